@@ -1,0 +1,7 @@
+"""Gate access that checks plate, permit and car together."""
+
+import os
+
+# These libraries report home by default, and read the switch when they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

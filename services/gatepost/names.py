@@ -1,0 +1,29 @@
+"""When two spellings are the same plate, make, model or design."""
+
+import re
+import unicodedata
+
+LONGEST_PLATE = 16
+_MAKE_ALIASES = {"vw": "volkswagen", "mercedes": "mercedesbenz", "chevy": "chevrolet"}
+
+
+def name_key(name: str) -> str:
+    """Without case, accents, spaces or punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+def make_key(make: str) -> str:
+    return _MAKE_ALIASES.get(name_key(make), name_key(make))
+
+
+def model_key(make: str, model: str) -> tuple[str, str]:
+    return make_key(make), name_key(model)
+
+
+def plate_key(plate: str) -> str:
+    """A plate as the reader would give it."""
+    key = name_key(plate).upper()
+    # Wildcards, lists and a spreadsheet's 1.2E+07 would otherwise turn into some other car's plate.
+    if re.search(r"[*?+,;=%#@|()]", plate) or not re.fullmatch(f"[A-Z0-9]{{1,{LONGEST_PLATE}}}", key):
+        raise ValueError(f"{plate[:40]!r} is not a plate of 1 to {LONGEST_PLATE} Latin letters and digits")
+    return key

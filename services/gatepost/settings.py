@@ -1,0 +1,61 @@
+"""Settings, from GATEPOST_* environment variables."""
+
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_cache_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from tzlocal import get_localzone
+
+from gatepost.errors import UserError
+
+PREFIX = "GATEPOST_"
+HOST_AND_PORT = r"^[^/\s]+:\d+$"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, protected_namespaces=())
+
+    data: Path
+    """The site folder."""
+    database_url: SecretStr | None = None
+    """PostgreSQL's URL. Without it, SQLite in the site folder."""
+    redis_url: SecretStr | None = None
+    """Caches registrations."""
+    triton_url: str | None = Field(None, pattern=HOST_AND_PORT)
+    """Triton's gRPC address. Without it, the models run in this process."""
+    decision_url: str | None = Field(None, pattern=HOST_AND_PORT)
+    """The decision service's gRPC address, for `gatepost gateway`."""
+    service_token: SecretStr | None = None
+    """The secret that the gateway and the decision service share."""
+    time_zone: ZoneInfo = Field(default_factory=get_localzone)
+    """The zone in which registrations begin and end."""
+    model_dir: Path | None = None
+    """A folder from `gatepost models export`, used in place of the shipped models and the hub."""
+    cache_dir: Path = user_cache_path("gatepost")
+    """Where the hub's weights are kept, ready to run."""
+    model_timeout_seconds: float = Field(3, gt=0)
+    """How long Triton may take over one call."""
+
+    def required_service_token(self) -> str:
+        token = self.service_token.get_secret_value() if self.service_token else ""
+        if not token or not token.isascii() or not token.isprintable():
+            raise UserError(
+                f"Set {PREFIX}SERVICE_TOKEN to the same ASCII secret for the gateway and the decision service, "
+                "such as the output of `openssl rand -hex 32`."
+            )
+        return token
+
+
+def load_settings(data: Path) -> Settings:
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        return Settings(data=data)
+    except ValidationError as error:
+        problems = (
+            f"{PREFIX}{str(each['loc'][0]).upper()}: "
+            + ("must be host:port" if each["type"] == "string_pattern_mismatch" else each["msg"])
+            for each in error.errors()
+        )
+        raise UserError("\n".join(problems)) from error

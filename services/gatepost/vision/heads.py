@@ -1,0 +1,36 @@
+"""The small classifiers that a site learns on top of a frozen network."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+
+from gatepost.inference.runtime import Floats, Model
+
+
+@dataclass(frozen=True)
+class Head:
+    backbone: str
+    """The fingerprint of the network whose features it was fitted to."""
+    names: list[list[str]]
+    """Each class's design, or its make and model. One more class, the last, is all else."""
+    weights: Floats
+    biases: Floats
+
+    def chances(self, features: Floats) -> Floats:
+        logits = features @ self.weights.T + self.biases
+        powers = np.exp(logits - logits.max(-1, keepdims=True))
+        return np.asarray(powers / powers.sum(-1, keepdims=True))
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez(buffer, **vars(self))
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Head":
+        arrays = np.load(io.BytesIO(data), allow_pickle=False)
+        return cls(str(arrays["backbone"]), arrays["names"].tolist(), arrays["weights"], arrays["biases"])
+
+
+Heads = dict[Model, Head]

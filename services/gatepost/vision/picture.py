@@ -1,0 +1,110 @@
+"""Bytes to upright RGB pixels, within limits, and the cutting of crops."""
+
+import io
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from gatepost.errors import UserError
+from gatepost.geometry import Box
+
+Pixels = NDArray[np.uint8]
+Size = tuple[int, int]
+"""Width, height."""
+
+MAX_BYTES = 20_000_000
+MAX_PIXELS = 50_000_000
+GREY = (128, 128, 128)
+TOO_MANY_BYTES = f"The picture is over the limit of {MAX_BYTES // 10**6} MB."
+DAMAGED = "The picture is damaged or cut short."
+
+
+class BadPicture(UserError):
+    pass
+
+
+class UnknownFormat(BadPicture):
+    pass
+
+
+class PictureTooLarge(BadPicture):
+    pass
+
+
+def open_picture(data: bytes) -> Image.Image:
+    """Reads the header alone, so that a picture over a limit costs nothing."""
+    if not data:
+        raise BadPicture("The picture is empty.")
+    if len(data) > MAX_BYTES:
+        raise PictureTooLarge(TOO_MANY_BYTES)
+    too_many_pixels = PictureTooLarge(f"The picture is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+    try:
+        # A JPEG's decoder reads a little ahead, which fails where a camera has left off the end marker.
+        image = Image.open(io.BytesIO(data + bytes(16)), formats=["JPEG", "PNG", "WEBP"])
+    except UnidentifiedImageError as error:
+        raise UnknownFormat("This is not a JPEG, PNG or WebP picture.") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise too_many_pixels from error
+    except Exception as error:  # Decoders raise errors of many kinds on damaged data.
+        raise BadPicture(DAMAGED) from error
+    if image.width * image.height > MAX_PIXELS:
+        raise too_many_pixels
+    return image
+
+
+def decode(data: bytes, mode: str = "RGB") -> Pixels:
+    image = open_picture(data)
+    try:
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode == "I;16":  # Converting would clip it to white.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return np.asarray(image if image.mode == mode else image.convert(mode))
+    except Exception as error:
+        raise BadPicture(DAMAGED) from error
+
+
+def read_picture(path: Path, mode: str = "RGB") -> Pixels:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(MAX_BYTES + 1), mode)
+    except OSError as error:
+        raise BadPicture(f"{path}: {error.strerror}") from error
+    except BadPicture as error:
+        raise type(error)(f"{path}: {error}") from error
+
+
+def encoded(pixels: Pixels, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, kind, quality=90)
+    return buffer.getvalue()
+
+
+def bounds(pixels: Pixels) -> Box:
+    return Box(0, 0, pixels.shape[1], pixels.shape[0])
+
+
+def resized(pixels: Pixels, size: Size) -> Pixels:
+    """Halving first keeps fine detail from aliasing, at a fraction of the cost of area resampling."""
+    while pixels.shape[1] > 2 * size[0] or pixels.shape[0] > 2 * size[1]:
+        half = max(pixels.shape[1] // 2, size[0]), max(pixels.shape[0] // 2, size[1])
+        pixels = np.asarray(cv2.resize(pixels, half), np.uint8)
+    return np.asarray(cv2.resize(pixels, size), np.uint8)
+
+
+def crop(pixels: Pixels, box: Box, size: Size) -> Pixels:
+    """The box, stretched to `size`. What lies outside the picture is grey."""
+    x0, y0, x1, y1 = box.rounded()
+    whole = Box(x0, y0, max(x1, x0 + 1), max(y1, y0 + 1))
+    seen = whole.within(bounds(pixels))
+    across, down = size[0] / whole.width, size[1] / whole.height
+    left, top, right, bottom = Box(
+        (seen.x0 - x0) * across, (seen.y0 - y0) * down, (seen.x1 - x0) * across, (seen.y1 - y0) * down
+    ).rounded()
+    result = np.full((size[1], size[0], *pixels.shape[2:]), GREY[0], np.uint8)
+    if right > left and bottom > top:
+        x0, y0, x1, y1 = seen.rounded()
+        result[top:bottom, left:right] = resized(pixels[y0:y1, x0:x1], (right - left, bottom - top))
+    return result

@@ -1,0 +1,39 @@
+"""Finds stickers on a windshield, and verifies which of them are the site's permits."""
+
+import numpy as np
+
+from gatepost.geometry import Box
+from gatepost.inference.runtime import Model, Runtime
+from gatepost.sighting import Permit, Sticker
+from gatepost.vision.detections import suppressed
+from gatepost.vision.heads import Head
+from gatepost.vision.picture import Pixels
+from gatepost.vision.views import STICKER, WINDSHIELD
+
+LEAST_CONFIDENCE, MOST_CANDIDATES = 0.05, 6
+SURE_STICKER, SURE_PERMIT = 0.65, 0.8
+
+
+async def find_stickers(
+    runtime: Runtime, pixels: Pixels, windshield: Box, head: Head | None
+) -> tuple[list[Sticker], list[Permit]]:
+    """Both best first."""
+    rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])
+    found = suppressed(rows[0], WINDSHIELD.window(windshield), 0, LEAST_CONFIDENCE, overlap=0.2)
+    candidates = [each for each in found if windshield.grown(0.02, 0.06).holds(each.box)][:MOST_CANDIDATES]
+    if not candidates:
+        return [], []
+    verified = await runtime.run(
+        Model.STICKER_VERIFIER, np.stack([STICKER.cut(pixels, each.box) for each in candidates])
+    )
+    stickers, permits = [], []
+    for candidate, row in zip(candidates, verified, strict=True):
+        box, score = candidate.box.rounded(), float(np.sqrt(candidate.score * row[0]))
+        if head and (chances := head.chances(row[1:])[:-1]).max() >= SURE_PERMIT:
+            score = max(score, float(chances.max()))
+            permits.append(
+                Permit(design=head.names[chances.argmax()][0], score=round(float(chances.max()), 3), box=box)
+            )
+        if score >= SURE_STICKER:
+            stickers.append(Sticker(box=box, score=round(score, 3)))
+    return sorted(stickers, key=lambda each: -each.score), sorted(permits, key=lambda each: -each.score)

@@ -1,0 +1,33 @@
+"""Finds the vehicle at the gate."""
+
+from gatepost.inference.runtime import Model, Runtime
+from gatepost.vision.detections import Detection, suppressed
+from gatepost.vision.labels import VEHICLE_TREE
+from gatepost.vision.picture import Pixels, bounds
+from gatepost.vision.views import FRAME
+
+LEAST_SCORE = 0.5
+SURE_TYPE = 0.5
+
+
+async def find_vehicles(runtime: Runtime, pixels: Pixels) -> list[Detection]:
+    """The one at the gate comes first: the largest, unless it is doubtful or off to one side."""
+    frame = bounds(pixels)
+    rows = await runtime.run(Model.VEHICLE_DETECTOR, FRAME.cut(pixels, frame)[None])
+
+    def prominence(vehicle: Detection) -> float:
+        off_centre = abs(vehicle.box.centre[0] / frame.width - 0.5)
+        return vehicle.box.area * vehicle.score**2 * (1 - off_centre)
+
+    return sorted(suppressed(rows[0], frame, 0, LEAST_SCORE), key=prominence, reverse=True)
+
+
+def vehicle_type(vehicle: Detection) -> str:
+    """The deepest class of the tree that is likelier than not."""
+    confidences, name = dict(zip(VEHICLE_TREE, vehicle.confidences.tolist(), strict=True)), "vehicle"
+    while children := [child for child, parent in VEHICLE_TREE.items() if parent == name]:
+        best = max(children, key=confidences.__getitem__)
+        if confidences[best] < SURE_TYPE * confidences[name]:
+            break
+        name = best
+    return name

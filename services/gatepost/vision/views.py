@@ -1,0 +1,41 @@
+"""What each model is shown. Training and serving both cut their crops by these."""
+
+from dataclasses import dataclass
+
+from gatepost.geometry import Box
+from gatepost.inference.runtime import Model
+from gatepost.vision.picture import Pixels, Size, crop
+
+
+@dataclass(frozen=True)
+class View:
+    size: Size
+    margin: tuple[float, float] = (0, 0)
+    """Across and down, as shares of the box."""
+    square: bool = False
+
+    def window(self, box: Box) -> Box:
+        if self.square:
+            side = max(box.width, box.height)
+            box = Box.around(*box.centre, side, side)
+        return Box(*box.grown(*self.margin).rounded())
+
+    def cut(self, pixels: Pixels, box: Box) -> Pixels:
+        return crop(pixels, self.window(box), self.size)
+
+
+FRAME = View((256, 192))
+VEHICLE = View((224, 224), (0.06, 0.06))
+WINDSHIELD = View((384, 128), (0.05, 0.14))
+STICKER = View((64, 64), (0.15, 0.15), square=True)
+PLATE = View((128, 48), (0.06, 0.1))
+FRONT = View((182, 98))
+
+VIEWS = {
+    Model.VEHICLE_DETECTOR: FRAME,
+    Model.PART_DETECTOR: VEHICLE,
+    Model.STICKER_DETECTOR: WINDSHIELD,
+    Model.STICKER_VERIFIER: STICKER,
+    Model.PLATE_READER: PLATE,
+    Model.MMR_CLASSIFIER: FRONT,
+}
