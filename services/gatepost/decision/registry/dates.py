@@ -1,0 +1,65 @@
+"""Dates as people write them, without guessing between day and month."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta
+from enum import StrEnum
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from dateutil import parser
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+
+
+_NUMERIC = re.compile(r"(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
+_SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
+
+
+class _ThisCentury(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        return year + 2000 if year < 100 else year
+
+
+def order_shown(texts: Iterable[str]) -> DateOrder | None:
+    """The order that a file's own dates prove, as 25/03/2027 does, unless they contradict each other."""
+    pairs = [(int(match[1]), int(match[3])) for text in texts if (match := _NUMERIC.search(text))]
+    day_first, month_first = (any(pair[at] > 12 for pair in pairs) for at in (0, 1))
+    return None if day_first == month_first else DateOrder.DAY_FIRST if day_first else DateOrder.MONTH_FIRST
+
+
+@lru_cache(4096)
+def parse_moment(text: str, order: DateOrder | None, zone: ZoneInfo, *, end: bool) -> datetime:
+    """On the site's wall clock. A day alone means its start, or with `end` its last instant."""
+    try:
+        moment = _parsed(text, order)
+        if moment.time() == time.min:  # Spreadsheets and databases write a day as its midnight.
+            return datetime.combine(moment.date(), time.max if end else time.min)
+        return moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
+    except (parser.ParserError, OverflowError) as error:
+        raise ValueError(f"{text!r} is not a date; write it as 2027-03-25") from error
+
+
+def _parsed(text: str, order: DateOrder | None) -> datetime:
+    if re.fullmatch(r"[3-9]\d{4}", text):
+        return _SPREADSHEET_EPOCH + timedelta(int(text))
+    if re.fullmatch(r"\d{1,7}", text):
+        raise parser.ParserError(text)
+    day_first = False
+    if match := _NUMERIC.match(text.lstrip("MonTueWdhFriSatsy, ")):
+        first, second = int(match[1]), int(match[3])
+        if order is None and first != second and max(first, second) <= 12:
+            raise ValueError(f"{text!r} may be day first or month first; pass --date-order dmy or mdy")
+        day_first = order is DateOrder.DAY_FIRST if order else first > 12
+        day, month = (first, second) if day_first else (second, first)
+        if month > 12 or day > 31:
+            raise parser.ParserError(text)
+    # Parsed against two defaults, a date that lacks its day, month or year comes out as two dates.
+    defaults = map(datetime.fromisoformat, ("2000-01-01", "2004-03-03"))
+    moments = {parser.parse(text, _ThisCentury(), dayfirst=day_first, default=each) for each in defaults}
+    if len(moments) > 1:
+        raise parser.ParserError(text)
+    return moments.pop()

@@ -1,0 +1,64 @@
+"""What a site has taught: the pictures, and the heads fitted to them."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from sqlalchemy import delete, update
+from sqlmodel import Session, col, select
+
+from gatepost.decision.rules.facts import Knowledge
+from gatepost.decision.store.tables import HeadRow, LessonRow, SiteRow
+from gatepost.errors import UserError
+from gatepost.inference.runtime import Model
+from gatepost.names import model_key, name_key
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: tuple[str, ...]
+    """A design, or a make and a model."""
+    png: bytes
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.png).hexdigest()
+
+
+def heads_revision(session: Session) -> UUID:
+    return session.get_one(SiteRow, 1).heads_revision
+
+
+def stored_lessons(session: Session, network: Model) -> list[Lesson]:
+    rows = session.exec(select(LessonRow).where(LessonRow.network == network).order_by("digest"))
+    return [Lesson(tuple(row.name), row.png) for row in rows]
+
+
+def lesson_counts(session: Session, network: Model) -> Counter[tuple[str, ...]]:
+    return Counter(map(tuple, session.exec(select(LessonRow.name).where(LessonRow.network == network))))
+
+
+def stored_heads(session: Session) -> list[HeadRow]:
+    return list(session.exec(select(HeadRow)))
+
+
+def knowledge(session: Session) -> Knowledge:
+    return Knowledge(
+        frozenset(name_key(*name) for name in lesson_counts(session, Model.STICKER_VERIFIER)),
+        {model_key(*name): count for name, count in lesson_counts(session, Model.MMR_CLASSIFIER).items()},
+    )
+
+
+def replace_lessons(session: Session, network: Model, lessons: list[Lesson], head: HeadRow | None, read: UUID) -> None:
+    """`read` is the revision that the lessons were built on."""
+    claimed = session.exec(update(SiteRow).where(col(SiteRow.heads_revision) == read).values(heads_revision=uuid4()))
+    if claimed.rowcount != 1:
+        raise UserError("Another command taught this site meanwhile. Nothing was changed: run this one again.")
+    session.exec(delete(LessonRow).where(col(LessonRow.network) == network))
+    session.exec(delete(HeadRow).where(col(HeadRow.network) == network))
+    session.add_all(
+        LessonRow(network=network, digest=each.digest, name=list(each.name), png=each.png) for each in lessons
+    )
+    if head:
+        session.add(head)
