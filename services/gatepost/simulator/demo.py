@@ -1,0 +1,73 @@
+"""Sets up a throw-away site, serves it, and drives the demo's cars up to its gate over HTTP."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from gatepost.access import Role
+from gatepost.decision.registry.importing import read_import
+from gatepost.decision.store.keys import create_key
+from gatepost.decision.store.registrations import apply_import
+from gatepost.progress import console, track
+from gatepost.settings import Settings
+from gatepost.sighting import Decision
+from gatepost.simulator.demo_site import DESIGN, VISITS, write_site_files
+from gatepost.simulator.scene import arrival, empty_lane
+from gatepost.vision.drawing import drawn
+from gatepost.vision.picture import Pixels, encoded
+from gatepost.web.server import address_of, listen, server_for
+from gatepost.wiring import embedded_app, open_teacher
+
+CAMERA = "main-gate"
+
+
+@dataclass(frozen=True)
+class Demo:
+    address: str
+    keys: dict[Role, str]
+    serving: asyncio.Task[None]
+
+
+@asynccontextmanager
+async def running_demo(settings: Settings, port: int) -> AsyncIterator[Demo]:
+    listener = listen("127.0.0.1", port)
+    console.print("Setting up a site: one permit design, four models of car and four registrations")
+    art, photos, registry = write_site_files(settings.data)
+    async with open_teacher(settings) as teacher:
+        await teacher.add_permit(DESIGN, [art])
+        await teacher.add_makes_and_models(photos)
+        with teacher.database.transaction() as session:
+            apply_import(session, read_import(registry, settings.time_zone).entries, replace=False)
+            keys = {role: create_key(session, CAMERA if role is Role.CAMERA else role, role) for role in Role}
+    async with embedded_app(settings) as app:
+        server = server_for(app)
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield Demo(address_of(listener), keys, serving)
+        finally:
+            server.should_exit = True
+            await serving
+
+
+async def drive_cars_up(demo: Demo, pictures: Path) -> list[tuple[str, Decision]]:
+    """Leaves each car's frame in `pictures`, plain and with its verdict drawn."""
+    headers, decisions, rng = {"Authorization": f"Bearer {demo.keys[Role.CAMERA]}"}, [], random.Random(2000)
+    async with httpx.AsyncClient(base_url=demo.address, headers=headers, timeout=60, trust_env=False) as camera:
+
+        async def send(pixels: Pixels) -> Decision:
+            response = await camera.post(f"/v1/cameras/{CAMERA}/frames", content=encoded(pixels, "JPEG"))
+            return Decision.model_validate_json(response.raise_for_status().content)
+
+        for visit in track(VISITS, "Cars arriving"):
+            pixels, name = arrival(visit.car, rng).pixels, "-".join(visit.story.split()[1:])
+            decision = await send(pixels)
+            await send(empty_lane(rng))
+            decisions.append((visit.story, decision))
+            (pictures / f"{name}.jpg").write_bytes(encoded(pixels, "JPEG"))
+            drawn(pixels, decision).save(pictures / f"{name}-verdict.jpg", quality=90)
+    return decisions

@@ -1,0 +1,65 @@
+"""Random framing, shared by the detectors."""
+
+import random
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from gatepost.geometry import Box
+from gatepost.simulator.camera import degraded, relit
+from gatepost.vision.picture import GREY, Pixels, Size, crop, read_picture
+
+cached_picture = cache(read_picture)
+
+
+@dataclass(frozen=True)
+class Framing:
+    """A window on a picture, perhaps mirrored and turned a little, as an image of `size`."""
+
+    window: Box
+    size: Size
+    mirrored: bool = False
+    degrees: float = 0
+
+    def _turn(self) -> np.ndarray:
+        return cv2.getRotationMatrix2D((self.size[0] / 2, self.size[1] / 2), self.degrees, 1)
+
+    def cut(self, pixels: Pixels) -> Pixels:
+        image: np.ndarray = crop(pixels, self.window, self.size)
+        if self.mirrored:
+            image = cv2.flip(image, 1)
+        if self.degrees:
+            image = cv2.warpAffine(image, self._turn(), self.size, borderValue=GREY)
+        return image
+
+    def points(self, points: np.ndarray) -> np.ndarray:
+        window = Box(*self.window.rounded())
+        moved = (points - window[:2]) * (self.size[0] / window.width, self.size[1] / window.height)
+        if self.mirrored:
+            moved[:, 0] = self.size[0] - moved[:, 0]
+        return np.asarray(moved @ self._turn()[:, :2].T + self._turn()[:, 2])
+
+    def box(self, box: Box) -> Box:
+        # Halfway between the corners and the middles of the sides: turned corners alone overstate a rounded thing.
+        shares = np.array([(x, y) for x in (0, 1) for y in (0.2, 0.8)] + [(x, y) for x in (0.2, 0.8) for y in (0, 1)])
+        moved = self.points(shares * (box.width, box.height) + box[:2])
+        return Box(*moved.min(0).tolist(), *moved.max(0).tolist())
+
+
+def jittered(box: Box, rng: random.Random, least: float, most: float) -> Box:
+    """Each side moved outwards by its own share of the box."""
+    left, top, right, bottom = (rng.uniform(least, most) for _ in range(4))
+    return box.part(Box(-left, -top, 1 + right, 1 + bottom))
+
+
+def restyled(image: Pixels, rng: random.Random, blur: float = 1.0) -> Pixels:
+    """Other paint, light and camera; now and then the grey of infrared."""
+    chance = rng.random()
+    result: np.ndarray = image
+    if chance < 0.08:
+        result = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    elif chance < 0.35:
+        result = np.ascontiguousarray(image[..., rng.sample(range(3), 3)])
+    return degraded(relit(result, rng), rng, blur)

@@ -1,0 +1,98 @@
+"""From torch to a Triton model folder, and back for fine-tuning."""
+
+import io
+import json
+import struct
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+from torch import nn
+
+from gatepost.inference.hub import HUB_WEIGHTS, WEIGHTS_FILE, download
+from gatepost.inference.repository import CONFIG_FILE
+from gatepost.inference.runtime import INPUT, MAX_BATCH, OUTPUT, Model
+from gatepost.vision.views import VIEWS
+
+HALF = ".half"
+CONFIG = """\
+name: "{model}"
+backend: "onnxruntime"
+max_batch_size: {batch}
+input [{{ name: "{input}", data_type: TYPE_UINT8, dims: {input_shape} }}]
+output [{{ name: "{output}", data_type: TYPE_FP32, dims: {output_shape} }}]
+dynamic_batching {{}}
+"""
+
+
+def export(network: nn.Module, model: Model, path: Path) -> None:
+    """Writes the graph to `path`, and Triton's configuration beside its version folder."""
+    width, height = VIEWS[model].size
+    example = torch.zeros(2, height, width, 1 if model is Model.PLATE_READER else 3, dtype=torch.uint8)
+    network = network.to(memory_format=torch.contiguous_format).eval()
+    output_shape, buffer = list(network(example).shape[1:]), io.BytesIO()
+    # Unfolded, every weight keeps its name and its bytes. ONNX Runtime folds them as it loads.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network,
+            (example,),
+            buffer,  # type: ignore[arg-type]
+            input_names=[INPUT],
+            output_names=[OUTPUT],
+            dynamic_axes={INPUT: {0: "batch"}, OUTPUT: {0: "batch"}},
+            opset_version=17,
+            do_constant_folding=False,
+            dynamo=False,
+        )
+    exported = onnx.load_from_string(buffer.getvalue())
+    for dimension, size in zip(exported.graph.output[0].type.tensor_type.shape.dim[1:], output_shape, strict=True):
+        dimension.dim_value = size
+    if model in HUB_WEIGHTS:
+        _point_into(exported.graph, download(HUB_WEIGHTS[model]))
+    else:
+        _halve(exported.graph)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(exported.SerializeToString())
+    partial.replace(path)
+    shapes = {"input_shape": list(example.shape[1:]), "output_shape": output_shape}
+    config = CONFIG.format(model=model, batch=MAX_BATCH, input=INPUT, output=OUTPUT, **shapes)
+    (path.parents[1] / CONFIG_FILE).write_text(config)
+
+
+def _halve(graph: onnx.GraphProto) -> None:
+    """Stores the large weights as float16, which halves what is shipped. Arithmetic stays float32."""
+    for tensor in graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) == 4:
+            name = tensor.name
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + HALF))
+            graph.node.insert(0, helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT))
+
+
+def _point_into(graph: onnx.GraphProto, safetensors: Path) -> None:
+    """Replaces each weight that the hub's file holds by its place in that file."""
+    data = safetensors.read_bytes()
+    start = 8 + struct.unpack_from("<Q", data)[0]
+    spans = [entry["data_offsets"] for name, entry in json.loads(data[8:start]).items() if name != "__metadata__"]
+    offsets = {data[start + begin : start + end]: start + begin for begin, end in spans}
+    for tensor in graph.initializer:
+        if tensor.raw_data in offsets:
+            onnx.external_data_helper.set_external_data(
+                tensor, WEIGHTS_FILE, offsets[tensor.raw_data], len(tensor.raw_data)
+            )
+            tensor.ClearField("raw_data")
+
+
+def load_weights(network: nn.Module, path: Path) -> None:
+    graph = onnx.load(path).graph
+    stored = {each.name.removesuffix(HALF): numpy_helper.to_array(each) for each in graph.initializer}
+    # The exporter keeps one of several equal weights and aliases the rest.
+    aliases = (node for node in graph.node if node.op_type == "Identity" and node.input[0] in stored)
+    stored |= {node.output[0]: stored[node.input[0]] for node in aliases}
+    state = network.state_dict()
+    network.load_state_dict(
+        {name: value if "num_batches" in name else torch.tensor(stored[name]) for name, value in state.items()}
+    )

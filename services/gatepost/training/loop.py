@@ -1,0 +1,68 @@
+"""The one training loop: AdamW on a cosine schedule, with checkpoints to resume from."""
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gatepost.progress import console, track
+
+REPORT_EVERY = 100
+
+
+@dataclass(frozen=True)
+class Run:
+    steps: int
+    work: Path
+    """Holds checkpoints and the teacher's labels."""
+    device: str = "cpu"
+
+    def tensor(self, values: list[np.ndarray]) -> Tensor:
+        return torch.from_numpy(np.stack(values)).to(self.device)
+
+
+def fit(name: str, model: nn.Module, batch_loss: Callable[[random.Random], Tensor], run: Run, rate: float) -> None:
+    """Leaves the model on the CPU, ready for inference."""
+    model.to(run.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    learnable = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    groups = [
+        {"params": [each for each in learnable if each.ndim > 1], "weight_decay": 0.05},
+        {"params": [each for each in learnable if each.ndim <= 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, rate, fused=True)
+    run.work.mkdir(parents=True, exist_ok=True)
+    checkpoint, done = run.work / f"{name}.pt", 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, map_location=run.device)
+        model.load_state_dict(saved["model"])
+        optimiser.load_state_dict(saved["optimiser"])
+        done = saved["step"]
+        console.print(f"Resuming {name} at step {done} from {checkpoint}")
+    losses = []
+    for step in track(range(done + 1, run.steps + 1), f"Training {name}"):
+        warm_up = min(1, step / min(150, run.steps / 10))
+        for group in optimiser.param_groups:
+            group["lr"] = rate * warm_up * (0.505 + 0.495 * math.cos(math.pi * step / run.steps))
+        with torch.autocast(torch.device(run.device).type, torch.bfloat16, enabled=_has_bfloat16(run.device)):
+            loss = batch_loss(random.Random(step))
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(learnable, 5.0)
+        optimiser.step()
+        losses.append(loss.item())
+        if step % REPORT_EVERY == 0 or step == run.steps:
+            partial = checkpoint.with_suffix(".partial")
+            torch.save({"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step}, partial)
+            partial.replace(checkpoint)
+            console.print(f"{name}: step {step} of {run.steps}, loss {np.mean(losses[-REPORT_EVERY:]):.3f}")
+    model.cpu().eval()
+
+
+def _has_bfloat16(device: str) -> bool:
+    """Emulated bfloat16 is many times slower than float32."""
+    return torch.cuda.is_bf16_supported() if device.startswith("cuda") else bool(torch.cpu._is_avx512_bf16_supported())

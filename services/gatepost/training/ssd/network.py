@@ -1,0 +1,95 @@
+"""SSD-ML: prior boxes with an objectness score and independent classes, on a light backbone."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from gatepost.training.layers import LightBackbone, conv
+from gatepost.vision.labels import PART_TREE, VEHICLE_TREE, Tree, lineage
+from gatepost.vision.views import FRAME, VEHICLE, View
+
+WIDTH = 64
+KEPT = 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    tree: Tree
+    view: View
+    priors: dict[int, list[tuple[float, float]]]
+    """For each stride, the widths and heights of its prior boxes."""
+
+
+def _priors(sides: list[float], aspects: list[float]) -> list[tuple[float, float]]:
+    return [(side * math.sqrt(aspect), side / math.sqrt(aspect)) for side in sides for aspect in aspects]
+
+
+VEHICLES = Layout(
+    "vehicle_detector",
+    VEHICLE_TREE,
+    FRAME,
+    {16: _priors([26, 40, 60], [0.55, 1, 1.8]), 32: _priors([88, 125, 175], [0.55, 1, 1.8])},
+)
+PARTS = Layout(
+    "part_detector",
+    PART_TREE,
+    VEHICLE,
+    {8: _priors([14, 21, 30], [1.3, 3]), 16: _priors([44, 62, 88], [1.5, 3.2]), 32: _priors([125], [1.2, 2.6])},
+)
+
+
+class SsdMl(nn.Module):
+    priors: Tensor
+    lineages: Tensor
+
+    def __init__(self, layout: Layout, pretrained: bool = True) -> None:
+        super().__init__()
+        self.layout, self.backbone = layout, LightBackbone(4, pretrained)
+        self.laterals = nn.ModuleList(conv(each, WIDTH, 1) for each in self.backbone.channels[-len(layout.priors) :])
+        self.blends = nn.ModuleList(conv(WIDTH, WIDTH) for _ in layout.priors)
+        self.columns = 4 + len(layout.tree)
+        self.heads = nn.ModuleList()
+        for shapes in layout.priors.values():
+            head = nn.Conv2d(WIDTH, len(shapes) * self.columns, 3, padding=1)
+            nn.init.normal_(head.weight, std=0.01)
+            self.heads.append(head)
+        width, height = layout.view.size
+        priors = [
+            (x + stride / 2, y + stride / 2, *shape)
+            for stride, shapes in layout.priors.items()
+            for y in range(0, height, stride)
+            for x in range(0, width, stride)
+            for shape in shapes
+        ]
+        self.register_buffer("priors", torch.tensor(priors), persistent=False)
+        lineages = [[float(each in lineage(layout.tree, name)) for name in layout.tree] for each in layout.tree]
+        self.register_buffer("lineages", torch.tensor(lineages), persistent=False)
+
+    def predict(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """For every prior box, its offsets and its logits."""
+        features = self.backbone(images)[-len(self.heads) :]
+        outputs: list[Tensor] = []
+        coarser = None
+        for level in reversed(range(len(self.heads))):
+            merged = self.laterals[level](features[level])
+            coarser = self.blends[level](merged if coarser is None else merged + interpolate(coarser, scale_factor=2))
+            outputs.insert(0, self.heads[level](coarser).permute(0, 2, 3, 1).reshape(images.shape[0], -1, self.columns))
+        output = torch.cat(outputs, 1).float()
+        return output[..., :4], output[..., 4:]
+
+    def boxes(self, offsets: Tensor) -> Tensor:
+        centres = self.priors[:, :2] + offsets[..., :2] * 0.1 * self.priors[:, 2:]
+        halves = self.priors[:, 2:] * torch.exp(offsets[..., 2:] * 0.2) / 2
+        return torch.cat([centres - halves, centres + halves], -1)
+
+    def forward(self, images: Tensor) -> Tensor:
+        """The best rows: a box in shares of the image, then each class's confidence, multiplied down the tree."""
+        offsets, logits = self.predict(images)
+        confidences = torch.exp(torch.log(logits.sigmoid() + 1e-9) @ self.lineages)
+        rows = torch.cat([self.boxes(offsets) / torch.tensor(self.layout.view.size * 2), confidences], -1)
+        best = confidences.amax(-1).topk(KEPT).indices
+        return rows.gather(1, best[..., None].expand(-1, -1, self.columns))
