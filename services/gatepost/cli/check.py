@@ -1,0 +1,65 @@
+import asyncio
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
+from gatepost.errors import UserError
+from gatepost.progress import console, track
+
+
+def check(
+    pictures: Annotated[list[Path], typer.Argument(help="JPEG, PNG or WebP files.", show_default=False)],
+    as_json: Annotated[bool, typer.Option("--json", help="One verdict a line, in order, in place of a table.")] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Write the pictures here with their boxes drawn."),
+    ] = None,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Judge each picture as a camera's single frame. Records nothing and opens nothing.
+
+    A picture that cannot be read is reported, the others are still judged, and the exit status is 1.
+    """
+    from gatepost.cli.verdicts import print_verdicts
+    from gatepost.sighting import Verdict
+    from gatepost.vision.drawing import drawn
+    from gatepost.vision.picture import read_picture
+    from gatepost.wiring import open_embedded
+
+    verdicts: list[tuple[str, Verdict]] = []
+
+    async def judge_all() -> None:
+        async with open_embedded(site_settings(data)) as (observer, decisions):
+            for path in track(pictures, "Checking"):
+                try:
+                    pixels = read_picture(path)
+                except UserError as error:
+                    console.print(f"Error: {error}", style="red")
+                    if as_json:  # Keeps each line with its picture.
+                        print(json.dumps({"error": str(error)}), flush=True)
+                    continue
+                verdict = decisions.service.check(await observer.observe(pixels))
+                verdicts.append((path.name, verdict))
+                if as_json:
+                    print(verdict.model_dump_json(), flush=True)
+                if save:
+                    drawn(pixels, verdict).save(_unused_name(save, path), quality=92)
+
+    asyncio.run(judge_all())
+    if verdicts and not as_json:
+        print_verdicts("Picture", verdicts)
+    if len(verdicts) < len(pictures):
+        raise typer.Exit(1)
+
+
+def _unused_name(folder: Path, picture: Path) -> Path:
+    """Never the original's, nor that of a namesake from another folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path, number = folder / f"{picture.stem}.jpg", 1
+    while path.exists():
+        number += 1
+        path = folder / f"{picture.stem}-{number}.jpg"
+    return path

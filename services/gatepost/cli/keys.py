@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+
+from gatepost.access import Role
+from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+
+app = typer.Typer(help="Keys for cameras and staff.")
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Whose key it is. For a camera, the name in its URL.")],
+    role: Annotated[Role, typer.Option(help="A camera sends frames; guards and admins read decisions.")],
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    from gatepost.decision.store.keys import create_key
+
+    with site_transaction(data) as session:
+        key = create_key(session, name, role)
+    print(key)
+
+
+@app.command("list")
+def list_keys(data: Data = DEFAULT_DATA) -> None:
+    """Show the keys that exist."""
+    from gatepost.decision.store.keys import ID_LENGTH, all_keys
+
+    with site_transaction(data) as session:
+        rows = [[key.digest[:ID_LENGTH], key.name, key.role, f"{key.created:%F %R} UTC"] for key in all_keys(session)]
+    print_table(["Id", "Name", "Role", "Created"], rows)
+
+
+@app.command()
+def revoke(
+    key_id: Annotated[str, typer.Argument(metavar="ID", help="From `gatepost keys list`.")], data: Data = DEFAULT_DATA
+) -> None:
+    """Stop a key from working, at once."""
+    from gatepost.decision.store.keys import revoke_key
+
+    with site_transaction(data) as session:
+        revoke_key(session, key_id)
+    print(f"Revoked {key_id}.")

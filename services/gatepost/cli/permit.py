@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.cli.teach import teach
+
+app = typer.Typer(help="The site's permit designs.")
+Name = Annotated[str, typer.Argument(help="The design's name, as in the registry's `permit` column.")]
+
+
+@app.command()
+def add(
+    name: Name,
+    pictures: Annotated[list[Path], typer.Argument(help="The artwork, or close photos of the permit.")],
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Teach the site a permit design, or more pictures of one. A running gateway takes it up at once."""
+    teach(data, lambda teacher: teacher.add_permit(name, pictures))
+    print(f"Learned the design {name!r}.")
+
+
+@app.command()
+def remove(name: Name, data: Data = DEFAULT_DATA) -> None:
+    """Forget a design. Registrations that name it go to review."""
+    teach(data, lambda teacher: teacher.remove_permit(name))
+    print(f"Removed the design {name!r}.")
+
+
+@app.command("list")
+def list_designs(data: Data = DEFAULT_DATA) -> None:
+    """Show the designs that have been taught."""
+    from gatepost.decision.store.lessons import lesson_counts
+    from gatepost.inference.runtime import Model
+
+    with site_transaction(data) as session:
+        counts = lesson_counts(session, Model.STICKER_VERIFIER)
+    print_table(["Design", "Pictures"], [[*name, str(count)] for name, count in sorted(counts.items())])
