@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo install test lint proto triton
+
+demo: install
+	$(BIN)/gatepost demo
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+proto: .venv/installed-dev
+	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=services --pyi_out=services --grpc_python_out=services \
+		gatepost/rpc/decision.proto
+
+triton: .tools/triton/tritonserver
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gatepost needs Python 3.11 or newer.")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	@echo "Installing Gatepost into .venv, which takes a minute or two"
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	@echo "Installing Gatepost, torch and the test tools into .venv, which takes a few minutes"
+	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	@touch $@ .venv/installed
+
+.tools/triton/tritonserver: tests/triton/install.sh tests/triton/model.py
+	PYTHON=$(PYTHON) bash tests/triton/install.sh .tools/triton

@@ -1,0 +1,129 @@
+import os
+import random
+import shutil
+from uuid import uuid4
+
+import httpx
+import hypothesis
+import psycopg
+import pytest
+from servers import ROOT, gatepost, gatepost_server, postgres_server, redis_server
+
+from gatepost.settings import load_settings
+from gatepost.simulator.demo_site import DESIGN, VISITS, write_site_files
+from gatepost.simulator.scene import arrival, empty_lane
+from gatepost.vision.picture import encoded
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+hypothesis.settings.load_profile("seeded")
+
+# The tests must never reach a real site's servers.
+for name in [name for name in os.environ if name.startswith("GATEPOST_")]:
+    del os.environ[name]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    return folder if (folder / "data").exists() else pytest.skip("the photo sets are not in ../shared/data")
+
+
+@pytest.fixture(scope="session")
+def site_files(tmp_path_factory):
+    return write_site_files(tmp_path_factory.mktemp("site_files"))
+
+
+@pytest.fixture(scope="session")
+def taught_site(tmp_path_factory, site_files):
+    """The demo's site, set up as its manager would. Tests that change it take `site`."""
+    data, (art, photos, registry) = tmp_path_factory.mktemp("taught"), site_files
+    gatepost("permit", "add", DESIGN, art, data=data)
+    gatepost("train", "mmr", photos, data=data)
+    gatepost("registry", "import", registry, data=data)
+    return data
+
+
+@pytest.fixture
+def site(taught_site, tmp_path):
+    return shutil.copytree(taught_site, tmp_path / "site")
+
+
+@pytest.fixture(scope="session")
+def frames(tmp_path_factory):
+    """Files of the demo's cars, by story, in scenes that neither the demo nor training draws."""
+    folder, rng = tmp_path_factory.mktemp("frames"), random.Random(3000)
+    scenes = {visit.story: arrival(visit.car, rng).pixels for visit in VISITS} | {"Nobody": empty_lane(rng)}
+    for story, pixels in scenes.items():
+        (folder / f"{story}.jpg").write_bytes(encoded(pixels, "JPEG"))
+    return {story: folder / f"{story}.jpg" for story in scenes}
+
+
+class Client(httpx.Client):
+    def __init__(self, url, key, camera="gate"):
+        super().__init__(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60)
+        self.route = f"/v1/cameras/{camera}/frames"
+
+    def send_frame(self, path):
+        return self.post(self.route, content=path.read_bytes()).raise_for_status().json()
+
+    def decisions(self, **filters):
+        return self.get("/v1/decisions", params=filters).raise_for_status().json()
+
+
+def new_key(name, role, data, env=None):
+    return gatepost("keys", "create", name, "--role", role, data=data, env=env).stdout.strip()
+
+
+@pytest.fixture(scope="session")
+def embedded(taught_site, tmp_path_factory):
+    data = shutil.copytree(taught_site, tmp_path_factory.mktemp("embedded") / "site")
+    with gatepost_server("serve", data=data) as server:
+        server.data = data
+        yield server
+
+
+@pytest.fixture(scope="session")
+def camera(embedded):
+    with Client(embedded.url, new_key("gate", "camera", embedded.data)) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def guard(embedded):
+    with Client(embedded.url, new_key("gatehouse", "guard", embedded.data)) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    with redis_server(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+def new_database(postgres):
+    name = f"site_{uuid4().hex}"
+    with psycopg.connect(postgres.url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return postgres.url.removesuffix("postgres") + name
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def settings(request, tmp_path, monkeypatch):
+    """An empty site on each database."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("GATEPOST_DATABASE_URL", new_database(request.getfixturevalue("postgres")))
+    return load_settings(tmp_path / "site")

@@ -1,0 +1,128 @@
+"""Real servers on loopback, started and stopped by the tests."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psycopg
+import pytest
+import redis
+
+ROOT = Path(__file__).parents[1]
+GATEPOST = Path(sys.executable).with_name("gatepost")
+
+
+def program(name, *also_in):
+    path = shutil.which(name, path=os.pathsep.join([*map(str, also_in), os.environ["PATH"]]))
+    return path or pytest.skip(f"{name} is not installed; docs/development.md says how to get it")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError, redis.ConnectionError, psycopg.OperationalError):
+            if condition():
+                return
+        time.sleep(0.1)
+    raise TimeoutError(f"{condition} did not come true in {seconds} s")
+
+
+class Server:
+    def __init__(self, command, url, ready, **options):
+        self.command, self.url, self.ready, self.options = [*map(str, command)], url, ready, options
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, start_new_session=True, **self.options)
+        try:
+            wait_until(lambda: self.process.poll() is not None or self.ready())
+            assert self.process.poll() is None, f"{self.command} exited"
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def signal(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(15)
+        self.signal(signal.SIGKILL)
+        self.process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+
+def gatepost(*arguments, data, env=None, check=True):
+    command = [GATEPOST, *map(str, arguments), "--data", data]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), timeout=600)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def gatepost_server(*arguments, data, env=None, probe="readyz"):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    command = [GATEPOST, *arguments, "--port", port, "--data", data]
+    return Server(command, url, lambda: httpx.get(f"{url}/{probe}").is_success, env=os.environ | (env or {}))
+
+
+def redis_server(folder):
+    url = f"redis://127.0.0.1:{(port := free_port())}/0"
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", ""]
+    return Server(command, url, lambda: redis.from_url(url).ping())
+
+
+@contextmanager
+def postgres_server():
+    binaries = Path(program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))).resolve().parent
+    # PostgreSQL refuses to run as root.
+    as_user = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        if as_user:
+            shutil.chown(folder, "postgres")
+        initdb = [binaries / "initdb", "-D", folder, "-U", "gatepost", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run(initdb, check=True, capture_output=True, **as_user)
+        url = f"postgresql://gatepost@127.0.0.1:{(port := free_port())}/postgres"
+        command = [binaries / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", port, "-k", folder]
+        with Server(command, url, lambda: psycopg.connect(url).close() is None, **as_user) as server:
+            yield server
+
+
+def triton_server(repository):
+    grpc_port, http_port = free_port(), free_port()
+    command = [
+        program("tritonserver", ROOT / ".tools/triton"),
+        f"--model-repository={repository}",
+        *("--grpc-address=127.0.0.1", f"--grpc-port={grpc_port}"),
+        *("--http-address=127.0.0.1", f"--http-port={http_port}"),
+        *("--allow-metrics=false", "--exit-timeout-secs=1", "--log-info=false"),
+    ]
+    ready = f"http://127.0.0.1:{http_port}/v2/health/ready"
+    return Server(command, f"127.0.0.1:{grpc_port}", lambda: httpx.get(ready).is_success)

@@ -1,0 +1,127 @@
+"""The gateway and the decision service apart, with real Triton, Redis and PostgreSQL behind them."""
+
+import csv
+import json
+import signal
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import httpx
+import pytest
+import redis
+from conftest import Client, new_database, new_key
+from servers import free_port, gatepost, gatepost_server, triton_server, wait_until
+
+from gatepost.simulator.demo_site import DESIGN
+
+
+@pytest.fixture(scope="module")
+def triton(taught_site, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported")
+    gatepost("models", "export", folder, data=taught_site)
+    with triton_server(folder) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def stack(triton, postgres, cache, site_files, tmp_path_factory):
+    data, grpc_port, (art, photos, registry) = tmp_path_factory.mktemp("stack"), free_port(), site_files
+    both = {"GATEPOST_SERVICE_TOKEN": "a shared secret", "GATEPOST_TRITON_URL": triton.url}
+    site = both | {"GATEPOST_DATABASE_URL": new_database(postgres), "GATEPOST_REDIS_URL": cache.url}
+    link = both | {"GATEPOST_DECISION_URL": f"127.0.0.1:{grpc_port}"}
+    with ExitStack() as running:
+        decision = running.enter_context(gatepost_server("decision", "--grpc-port", grpc_port, data=data, env=site))
+        gateway = running.enter_context(gatepost_server("gateway", data=tmp_path_factory.mktemp("gateway"), env=link))
+        # Taught while it runs.
+        for command in (["permit", "add", DESIGN, art], ["train", "mmr", photos], ["registry", "import", registry]):
+            gatepost(*command, data=data, env=site)
+        yield SimpleNamespace(
+            manage=lambda *command: gatepost(*command, data=data, env=site),
+            link=link,
+            decision=decision,
+            camera=running.enter_context(Client(gateway.url, new_key("gate", "camera", data, site))),
+            guard=running.enter_context(Client(decision.url, new_key("gatehouse", "guard", data, site))),
+        )
+
+
+def close_to(value):
+    """Scores may differ in their last digit between two builds of ONNX Runtime."""
+    if isinstance(value, dict):
+        return {key: close_to(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [close_to(each) for each in value]
+    return pytest.approx(value, abs=0.005) if isinstance(value, float) else value
+
+
+def assert_same_verdicts(pictures, site, triton):
+    local, remote = (
+        [json.loads(line) for line in gatepost("check", "--json", *pictures, data=site, env=env).stdout.splitlines()]
+        for env in ({}, {"GATEPOST_TRITON_URL": triton.url})
+    )
+    assert remote == close_to(local)
+    return local
+
+
+def test_triton_and_in_process_give_the_same_verdicts(triton, taught_site, frames):
+    verdicts = assert_same_verdicts(frames.values(), taught_site, triton)
+    assert {verdict["outcome"] for verdict in verdicts} == {"allow", "review", "deny", "none"}
+
+
+def test_triton_and_in_process_agree_on_real_photos(triton, taught_site, shared):
+    photos = sorted((shared / "data/acceptance/site/frames").iterdir())[:15]
+    assert all(verdict["vehicle"] for verdict in assert_same_verdicts(photos, taught_site, triton))
+
+
+def test_the_services_apart_answer_as_the_embedded_one_does(stack, camera, frames):
+    for path in frames.values():
+        apart, embedded = (each.send_frame(path) for each in (stack.camera, camera))
+        assert apart == close_to(embedded | {"id": apart["id"], "time": apart["time"]})
+        assert (apart["id"] is None) == (embedded["id"] is None)
+    first = stack.guard.decisions(limit=3)
+    assert len(first["items"] + stack.guard.decisions(cursor=first["next"])["items"]) == 5
+
+
+@pytest.mark.parametrize("fault", ["down", "hanging"])
+def test_a_silent_triton_means_review_until_it_is_back(stack, triton, frames, fault):
+    with ExitStack() as outage:
+        if fault == "down":
+            outage.enter_context(triton.stopped())
+        else:
+            triton.signal(signal.SIGSTOP)
+            outage.callback(triton.signal, signal.SIGCONT)
+        decision = stack.camera.send_frame(frames["A resident"])
+        assert (decision["outcome"], decision["reasons"]) == ("review", ["model_unavailable"])
+        assert stack.guard.get(f"/v1/decisions/{decision['id']}").json() == decision
+        assert [stack.camera.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+    wait_until(lambda: stack.camera.get("/readyz").is_success)
+    assert stack.camera.send_frame(frames["A resident"])["outcome"] == "allow"
+
+
+@pytest.mark.parametrize("server", ["postgres", "decision"])
+def test_nothing_is_answered_that_cannot_be_recorded(stack, postgres, frames, server):
+    with (postgres if server == "postgres" else stack.decision).stopped():
+        response = stack.camera.post(stack.camera.route, content=frames["A resident"].read_bytes())
+        assert (response.status_code, response.headers["retry-after"]) == (503, "1")
+    wait_until(lambda: stack.camera.get("/readyz").is_success)
+    assert stack.camera.send_frame(frames["A resident"])["outcome"] == "allow"
+
+
+def test_a_gateway_with_the_wrong_service_token_is_refused(stack, tmp_path):
+    env = stack.link | {"GATEPOST_SERVICE_TOKEN": "another"}
+    with gatepost_server("gateway", data=tmp_path, env=env, probe="healthz") as gateway:
+        assert httpx.post(gateway.url + stack.camera.route, headers=stack.camera.headers).status_code == 503
+
+
+def test_a_real_photo_is_allowed_and_can_be_queried(stack, cache, shared):
+    site = shared / "data/acceptance/site"
+    for artwork in (site / "permits").iterdir():
+        stack.manage("permit", "add", artwork.stem, artwork)
+    stack.manage("train", "mmr", site / "make_model")
+    stack.manage("registry", "import", site / "registry.csv")
+    arrival = next(
+        row for row in csv.DictReader((site / "expected.csv").read_text().splitlines()) if row["case"] == "valid"
+    )
+    decision = stack.camera.send_frame(site / "frames" / arrival["file"])
+    assert (decision["outcome"], set(decision["checks"].values())) == ("allow", {"passed"})
+    assert stack.guard.decisions(plate=arrival["plate"]) == {"items": [decision], "next": None}
+    assert redis.from_url(cache.url).keys(f"*{arrival['plate']}*")
