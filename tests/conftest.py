@@ -7,7 +7,9 @@ import httpx
 import hypothesis
 import psycopg
 import pytest
-from servers import ROOT, gatepost, gatepost_server, postgres_server, redis_server
+from gatehouse import Gatehouse
+from receivers import http_device
+from servers import ROOT, gatepost, gatepost_server, mosquitto_server, postgres_server, redis_server
 
 from gatepost.settings import load_settings
 from gatepost.simulator.demo_site import DESIGN, VISITS, write_site_files
@@ -85,8 +87,8 @@ def new_key(name, role, data, env=None):
 @pytest.fixture(scope="session")
 def embedded(taught_site, tmp_path_factory):
     data = shutil.copytree(taught_site, tmp_path_factory.mktemp("embedded") / "site")
-    with gatepost_server("serve", data=data) as server:
-        server.data = data
+    with (data.parent / "log").open("w") as log, gatepost_server("serve", data=data, stderr=log) as server:
+        server.data, server.log = data, data.parent / "log"
         yield server
 
 
@@ -127,3 +129,30 @@ def settings(request, tmp_path, monkeypatch):
     if request.param == "postgresql":
         monkeypatch.setenv("GATEPOST_DATABASE_URL", new_database(request.getfixturevalue("postgres")))
     return load_settings(tmp_path / "site")
+
+
+@pytest.fixture
+def gate(tmp_path):
+    return Gatehouse(load_settings(tmp_path / "site"))
+
+
+@pytest.fixture
+def stream(tmp_path):
+    return Gatehouse(load_settings(tmp_path / "site"), mode="stream")
+
+
+@pytest.fixture
+def any_gate(settings):
+    return Gatehouse(settings)
+
+
+@pytest.fixture
+def device():
+    with http_device() as running:
+        yield running
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with mosquitto_server(tmp_path) as server:
+        yield server

@@ -1,5 +1,6 @@
 """Real servers on loopback, started and stopped by the tests."""
 
+import getpass
 import os
 import shutil
 import signal
@@ -7,14 +8,17 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import av
 import httpx
 import psycopg
 import pytest
 import redis
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 GATEPOST = Path(sys.executable).with_name("gatepost")
@@ -33,7 +37,7 @@ def free_port():
 def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(httpx.TransportError, redis.ConnectionError, psycopg.OperationalError):
+        with suppress(httpx.TransportError, ConnectionError, redis.ConnectionError, psycopg.OperationalError):
             if condition():
                 return
         time.sleep(0.1)
@@ -87,10 +91,10 @@ def gatepost(*arguments, data, env=None, check=True):
     return done
 
 
-def gatepost_server(*arguments, data, env=None, probe="readyz"):
+def gatepost_server(*arguments, data, env=None, probe="readyz", **options):
     url = f"http://127.0.0.1:{(port := free_port())}"
     command = [GATEPOST, *arguments, "--port", port, "--data", data]
-    return Server(command, url, lambda: httpx.get(f"{url}/{probe}").is_success, env=os.environ | (env or {}))
+    return Server(command, url, lambda: httpx.get(f"{url}/{probe}").is_success, env=os.environ | (env or {}), **options)
 
 
 def redis_server(folder):
@@ -126,3 +130,58 @@ def triton_server(repository):
     ]
     ready = f"http://127.0.0.1:{http_port}/v2/health/ready"
     return Server(command, f"127.0.0.1:{grpc_port}", lambda: httpx.get(ready).is_success)
+
+
+def listens(port):
+    return lambda: socket.create_connection(("127.0.0.1", port)).close() is None
+
+
+def mosquitto_server(folder):
+    """One that keeps sessions and retained messages over a restart."""
+    port, config = free_port(), folder / "mosquitto.conf"
+    config.write_text(
+        f"listener {port} 127.0.0.1\nallow_anonymous true\nuser {getpass.getuser()}\n"
+        f"persistence true\npersistence_location {folder}/\n"
+    )
+    return Server([program("mosquitto", "/usr/sbin"), "-c", config], f"mqtt://127.0.0.1:{port}", listens(port))
+
+
+def write_video(target, pictures, **options):
+    with av.open(str(target), "w", **options) as video:
+        stream = video.add_stream("mpeg4", 10, width=960, height=720, bit_rate=6_000_000, gop_size=5)
+        for number, path in enumerate(pictures):
+            frame = av.VideoFrame.from_image(Image.open(path))
+            frame.pts = number
+            video.mux(stream.encode(frame))
+        video.mux(stream.encode())
+
+
+@contextmanager
+def rtsp_camera(folder, picture):
+    """mediamtx behind a password, with one picture published to it as video."""
+    port, config, done = free_port(), folder / "mediamtx.yml", threading.Event()
+    binary = program("mediamtx", ROOT / ".tools/mediamtx/bin")
+    config.write_text(
+        f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\nrtmp: no\nhls: no\nwebrtc: no\nsrt: no\n"
+        "authInternalUsers: [{user: admin, pass: hunter2, permissions: [{action: read}, {action: publish}]}]\n"
+        "paths: {gate: {}}\n"
+    )
+
+    def pictures():
+        while not done.wait(0.1):
+            yield picture
+
+    def publish():
+        while not done.wait(0.1):
+            with suppress(av.FFmpegError):
+                write_video(server.url, pictures(), format="rtsp", options={"rtsp_transport": "tcp"}, timeout=5)
+
+    with Server([binary, config], f"rtsp://admin:hunter2@127.0.0.1:{port}/gate", listens(port), cwd=folder) as server:
+        publisher = threading.Thread(target=publish, daemon=True)
+        publisher.start()
+        try:
+            yield server
+        finally:
+            done.set()
+            server.signal(signal.SIGCONT)
+            publisher.join(10)

@@ -2,7 +2,13 @@
 
 from gatepost.sighting import Character, Looks, MakeModel, Permit, PlateRead, Sighting, Vehicle, Windshield
 
-BOX = (10, 20, 110, 60)
+BOX, NEAR, FAR = (10, 20, 110, 60), (200, 100, 700, 600), (400, 150, 600, 350)
+RED, BLUE = "#a02020", "#2040a0"
+EMPTY = Sighting()
+
+
+def car(box=NEAR, colour=RED):
+    return Vehicle(box=box, score=0.99, type="car", colour=colour)
 
 
 def read(text, doubts=None):
@@ -19,7 +25,8 @@ def looks(**chances):
 
 def sighting(plate="AB0123", permits=("staff",), **changes):
     fields = {
-        "vehicle": Vehicle(box=BOX, score=0.99, type="car"),
+        "vehicle": car(),
+        "width": 1000,
         "plate": read(plate) if isinstance(plate, str) else plate,
         "windshield": Windshield(box=BOX),
         "permits": [Permit(design=design, score=0.97, box=BOX) for design in permits],

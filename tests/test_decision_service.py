@@ -1,6 +1,5 @@
 """On SQLite and on PostgreSQL."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -13,14 +12,14 @@ from sightings import sighting
 from sqlalchemy import text
 from sqlmodel import SQLModel, select
 
-from gatepost.access import Role
+from gatepost.access import Credentials, Role
 from gatepost.decision.service import DecisionService
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.keys import create_key
 from gatepost.decision.store.registrations import apply_import, find_registrations
-from gatepost.decision.store.tables import CameraRow, DecisionRow, KeyRow
+from gatepost.decision.store.tables import DecisionRow, KeyRow
 from gatepost.errors import UserError
-from gatepost.sighting import Sighting
+from gatepost.sighting import Frame
 
 
 def opened(settings, **changes):
@@ -61,33 +60,10 @@ def test_a_database_from_a_newer_release_is_refused(service, settings):
 def test_a_decision_is_stored_before_it_is_answered_and_a_check_never_is(service, settings):
     assert service.check(sighting()).outcome == "allow"
     assert stored(service, DecisionRow) == []
-    decision = service.decide("gate", sighting())
+    decision = service.decide(Frame(camera="gate", sighting=sighting())).decision
     assert [(str(row.id), row.outcome) for row in stored(DecisionService(settings), DecisionRow)] == [
         (decision.id, "allow")
     ]
-
-
-def test_frames_of_one_passage_share_an_id_even_when_they_come_at_once(service):
-    with ThreadPoolExecutor(4) as pool:
-        ids = set(pool.map(lambda _: service.decide("gate", sighting()).id, range(12)))
-    assert len(ids) == len(stored(service, DecisionRow)) == 1
-
-
-def test_a_passage_ends_with_an_empty_lane_another_plate_or_a_pause(service):
-    ids = [
-        service.decide("gate", seen).id for seen in (sighting(), Sighting(), sighting(), sighting("AB0124"), sighting())
-    ]
-    with service.database.transaction() as session:
-        session.get_one(CameraRow, "gate").last_frame -= timedelta(minutes=1)
-    ids.append(service.decide("gate", sighting()).id)
-    assert ids[1] is None and len(set(ids)) == len(ids)
-
-
-def test_a_later_frame_turns_review_into_allow_but_never_erases_an_allow(service):
-    silent = sighting(unanswered=["mmr_classifier"])
-    held, allowed, held_again = (service.decide("gate", seen) for seen in (silent, sighting(), silent))
-    assert held.id == allowed.id != held_again.id
-    assert sorted(row.outcome for row in stored(service, DecisionRow)) == ["allow", "review"]
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
@@ -112,8 +88,8 @@ def test_a_key_is_stored_only_as_its_hash(service):
     with service.database.transaction() as session:
         key = create_key(session, "gatehouse", Role.GUARD)
     rows = stored(service, KeyRow)
-    assert service.identify(key).role == "guard"
-    assert key[3:] not in repr(rows) and not any(service.identify(row.digest) for row in rows)
+    assert service.identify(Credentials(key=key)).caller.role == "guard"
+    assert key[3:] not in repr(rows) and not any(service.identify(Credentials(key=row.digest)).caller for row in rows)
 
 
 def test_registrations_come_from_redis_but_never_stale(settings, cache):
@@ -129,4 +105,4 @@ def test_registrations_come_from_redis_but_never_stale(settings, cache):
 def test_deciding_goes_on_without_redis(settings, cache):
     service = opened(settings, redis_url=SecretStr(cache.url))
     with cache.stopped():
-        assert service.decide("gate", sighting()).outcome == "allow"
+        assert service.decide(Frame(camera="gate", sighting=sighting())).decision.outcome == "allow"

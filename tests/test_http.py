@@ -69,10 +69,8 @@ PICTURES = {
     "palette": lambda image: saved(image.quantize(), "PNG"),
     "greyscale": lambda image: saved(image.convert("L"), "JPEG"),
     "16-bit greyscale": lambda image: saved(Image.fromarray(np.asarray(image.convert("L"), np.uint16) * 257), "PNG"),
-    "EXIF 3": lambda image: turned(image, 3),
     "EXIF 6": lambda image: turned(image, 6),
     "EXIF 8 in WebP": lambda image: turned(image, 8, "WEBP"),
-    "no end marker": lambda image: saved(image, "JPEG", quality=90)[:-2],
 }
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sightings import looks, read, sighting
 
-from gatepost.decision.rules.facts import Knowledge, Registration
+from gatepost.decision.rules.facts import Facts, Knowledge, Registration
 from gatepost.decision.rules.plate import LOOK_ALIKES, SURE, spellings
 from gatepost.decision.rules.policy import judge
 from gatepost.inference.runtime import Model
@@ -23,7 +23,7 @@ def registration(**changes):
 
 
 def verdict(seen, *registrations):
-    return judge(seen, {each.plate: each for each in registrations}, KNOWN, NOW)
+    return judge(seen, Facts(NOW, {each.plate: each for each in registrations}, KNOWN))
 
 
 PLATE_ONLY = {"make": None, "model": None, "permit": None}
@@ -98,7 +98,7 @@ def test_the_plate_stays_as_read_when_it_is_bridged():
 def test_a_verdict_says_whether_the_looks_were_checked():
     assert verdict(sighting(), registration()).checks["make_model"] == "passed"
     assert verdict(sighting(looks=None), registration()).checks["make_model"] == "not_seen"
-    assert verdict(sighting(), registration(**PLATE_ONLY)).checks["make_model"] == "not_needed"
+    assert "make_model" not in verdict(sighting(), registration(**PLATE_ONLY)).checks
 
 
 def test_every_reason_has_words():

@@ -75,7 +75,7 @@ def test_triton_and_in_process_agree_on_real_photos(triton, taught_site, shared)
 def test_the_services_apart_answer_as_the_embedded_one_does(stack, camera, frames):
     for path in frames.values():
         apart, embedded = (each.send_frame(path) for each in (stack.camera, camera))
-        assert apart == close_to(embedded | {"id": apart["id"], "time": apart["time"]})
+        assert apart == close_to(embedded | {name: apart[name] for name in ("id", "time", "models")})
         assert (apart["id"] is None) == (embedded["id"] is None)
     first = stack.guard.decisions(limit=3)
     assert len(first["items"] + stack.guard.decisions(cursor=first["next"])["items"]) == 5

@@ -18,6 +18,17 @@ class Reason(StrEnum):
     PERMIT_WRONG = auto()
     PERMIT_UNTAUGHT = auto()
     MAKE_MODEL_MISMATCH = auto()
+    NO_COLOUR = auto()
+    OUT_OF_HOURS = auto()
+    WRONG_GATE = auto()
+    GROUP_UNKNOWN = auto()
+    PASS_USED_UP = auto()
+    PASSBACK = auto()
+    REPLAYED = auto()
+    APPROACHING = auto()
+    NEVER_ARRIVED = auto()
+    LEFT = auto()
+    GUARD_DENIED = auto()
 
 
 IN_WORDS = {
@@ -35,4 +46,15 @@ IN_WORDS = {
     Reason.PERMIT_WRONG: "The permit is not the design that the registration names.",
     Reason.PERMIT_UNTAUGHT: "The registration names a permit design that has not been taught.",
     Reason.MAKE_MODEL_MISMATCH: "The vehicle does not look like its registered make and model.",
+    Reason.NO_COLOUR: "The picture has no colour, so the permit cannot be verified.",
+    Reason.OUT_OF_HOURS: "It is outside the permitted hours.",
+    Reason.WRONG_GATE: "The registration's group may not use this gate.",
+    Reason.GROUP_UNKNOWN: "The registration names a group that has not been set up.",
+    Reason.PASS_USED_UP: "The visitor pass has no entries left.",
+    Reason.PASSBACK: "This plate is already on site.",
+    Reason.REPLAYED: "The camera sent this event long after it happened, or twice.",
+    Reason.APPROACHING: "The vehicle is still on its way.",
+    Reason.NEVER_ARRIVED: "The vehicle did not come up to the gate.",
+    Reason.LEFT: "The vehicle left before it could be allowed.",
+    Reason.GUARD_DENIED: "A guard turned the vehicle away.",
 }

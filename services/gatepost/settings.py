@@ -37,6 +37,12 @@ class Settings(BaseSettings):
     """Where the hub's weights are kept, ready to run."""
     model_timeout_seconds: float = Field(3, gt=0)
     """How long Triton may take over one call."""
+    picture_days: float = Field(30, ge=0)
+    """How long evidence pictures are kept."""
+    picture_megabytes: float = Field(2000, ge=0)
+    """Beyond this, the oldest pictures go."""
+    decision_days: float = Field(365, ge=1)
+    """How long decisions are kept."""
 
     def required_service_token(self) -> str:
         token = self.service_token.get_secret_value() if self.service_token else ""

@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from gatepost.reasons import Reason
 
@@ -19,6 +19,8 @@ class Vehicle(Frozen):
     box: PixelBox
     score: float
     type: str
+    colour: str | None = None
+    """The paint as this frame shows it, as #rrggbb. None in a greyscale frame."""
 
 
 class Character(Frozen):
@@ -73,6 +75,54 @@ class Sighting(Frozen):
     looks: Looks | None = None
     unanswered: list[str] = []
     """The models that failed."""
+    models: dict[str, str] = {}
+    """The version of each."""
+    width: int = 0
+    """The picture's, in pixels."""
+    greyscale: bool = False
+    others: list[Vehicle] = []
+    """The other vehicles in the lane."""
+
+
+class CameraRead(Frozen):
+    text: str
+    score: float
+
+
+class Frame(Frozen):
+    """What a camera sent."""
+
+    camera: str
+    sighting: Sighting | None = None
+    """None for a heartbeat or another event without a usable picture."""
+    digest: str = ""
+    """Of the picture's bytes."""
+    age_seconds: float = 0
+    """Since the request began to arrive. An age needs no agreement between the gateway's clock and the service's."""
+    camera_time: str | None = None
+    """ISO 8601. Without an offset, it is taken to be on the site's clock."""
+    camera_read: CameraRead | None = None
+
+
+class Point(Frozen):
+    """In shares of the picture's width and height."""
+
+    x: float = Field(ge=0, le=1)
+    y: float = Field(ge=0, le=1)
+
+
+class Parked(Frozen):
+    box: PixelBox
+    allowed: bool
+    others: list[Vehicle] = []
+    """Those that have been in view all along."""
+
+
+class Lane(Frozen):
+    """Where to look for the vehicle at the gate."""
+
+    polygon: list[Point] = []
+    parked: list[Parked] = []
 
 
 class Outcome(StrEnum):
@@ -80,19 +130,21 @@ class Outcome(StrEnum):
     REVIEW = "review"
     DENY = "deny"
     NONE = "none"
+    PENDING = "pending"
 
 
 class Result(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     NOT_SEEN = "not_seen"
-    NOT_NEEDED = "not_needed"
 
 
 class Verdict(Frozen):
     outcome: Outcome
     reasons: list[Reason] = []
     checks: dict[str, Result] = {}
+    """Those that this gate and this registration call for."""
+    alerts: list[Reason] = []
     registration: str | None = None
     """The plate of the registration that the vehicle was judged against."""
     vehicle: Vehicle | None = None
@@ -100,10 +152,45 @@ class Verdict(Frozen):
     stickers: list[Sticker] = []
     permit: Permit | None = None
     make_model: MakeModel | None = None
+    models: dict[str, str] = {}
+
+
+class BarrierState(StrEnum):
+    WAITING = "waiting"
+    OPENED = "opened"
+    FAILED = "failed"
+    SHADOW = "shadow"
+    ALREADY_OPENED = "already_opened"
+    VEHICLE_GONE = "vehicle_gone"
+
+
+class Answer(Frozen):
+    """A guard's word."""
+
+    by: str
+    time: datetime
+    overruled: Outcome
+    note: str = ""
 
 
 class Decision(Verdict):
     id: str | None = None
     """Shared by the frames of one passage. An empty lane has none."""
     camera: str
+    gate: str
+    direction: str
     time: datetime
+    camera_time: datetime | None = None
+    other_reads: list[str] = []
+    """Sure reads in this passage that differed from its plate."""
+    barrier: BarrierState | None = None
+    barrier_error: str | None = None
+    answer: Answer | None = None
+
+
+class Ruling(Frozen):
+    """The decision service's reply to a frame."""
+
+    decision: Decision
+    wants_picture: bool = False
+    mode: str = "trigger"

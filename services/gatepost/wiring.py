@@ -71,17 +71,21 @@ async def open_embedded(settings: Settings) -> AsyncIterator[tuple[Observer, Emb
 
 @asynccontextmanager
 async def embedded_app(settings: Settings) -> AsyncIterator["FastAPI"]:
+    from gatepost.decision.background import Background
+    from gatepost.gateway.intake import Intake
     from gatepost.gateway.routes import gateway_routes
     from gatepost.staff.routes import staff_routes
     from gatepost.web.app import create_app
 
     async with open_embedded(settings) as (observer, decisions):
-        routers = [gateway_routes(observer, decisions), staff_routes(decisions.service)]
-        yield create_app(routers, decisions.identify, observer.ready)
+        routers = [gateway_routes(Intake(observer, decisions)), staff_routes(decisions.service)]
+        with Background(decisions.service).running():
+            yield create_app(routers, decisions.identify, observer.ready)
 
 
 @asynccontextmanager
 async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
+    from gatepost.gateway.intake import Intake
     from gatepost.gateway.routes import gateway_routes
     from gatepost.rpc.client import RemoteDecisions
     from gatepost.web.app import create_app
@@ -91,16 +95,17 @@ async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
     decisions = RemoteDecisions(settings.decision_url, settings.required_service_token())
     async with open_runtime(settings) as runtime:
         observer = Observer(runtime, repository_of(settings), decisions)
-        yield create_app([gateway_routes(observer, decisions)], decisions.identify, observer.ready)
+        yield create_app([gateway_routes(Intake(observer, decisions))], decisions.identify, observer.ready)
     await decisions.close()
 
 
 @asynccontextmanager
 async def decision_app(settings: Settings, host: str, grpc_port: int) -> AsyncIterator["FastAPI"]:
+    from gatepost.decision.background import Background
     from gatepost.rpc.server import serving
     from gatepost.staff.routes import staff_routes
     from gatepost.web.app import create_app
 
     token, decisions = settings.required_service_token(), EmbeddedDecisions(await open_service(settings))
-    with serving(decisions.service, token, host, grpc_port):
+    with serving(decisions.service, token, host, grpc_port), Background(decisions.service).running():
         yield create_app([staff_routes(decisions.service)], decisions.identify, decisions.ready)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gatepost.cli import check, demo, keys, models, permit, registry, serve, train
+from gatepost.cli import check, demo, keys, models, permit, registry, serve, site, train, watch
 from gatepost.errors import Unavailable, UserError
 from gatepost.progress import console
 
@@ -16,9 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision):
+for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision, watch.watch):
     app.command()(command)
-for name, group in {"registry": registry, "permit": permit, "keys": keys, "train": train, "models": models}.items():
+for name, group in {
+    "registry": registry,
+    "permit": permit,
+    "site": site,
+    "keys": keys,
+    "train": train,
+    "models": models,
+}.items():
     app.add_typer(group.app, name=name, no_args_is_help=True)
 
 

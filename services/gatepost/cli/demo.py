@@ -33,11 +33,10 @@ def demo(
     It never touches a real site: it has a folder of its own, and ignores GATEPOST_DATABASE_URL and GATEPOST_REDIS_URL.
     """
     from gatepost.cli.verdicts import print_verdicts
-    from gatepost.simulator.demo import CAMERA, drive_cars_up, running_demo
+    from gatepost.simulator.demo import CAMERA, drive_cars_up, running_demo, throw_away
 
     async def run(folder: Path, pictures: Path) -> None:
-        settings = site_settings(folder).model_copy(update={"database_url": None, "redis_url": None})
-        async with running_demo(settings, port) as site:
+        async with running_demo(throw_away(site_settings(folder)), port) as site:
             print_verdicts("Who arrives", [*await drive_cars_up(site, pictures)])
             guard, camera = (f"curl -H 'Authorization: Bearer {site.keys[role]}'" for role in (Role.GUARD, Role.CAMERA))
             frame = shlex.quote(f"@{pictures / 'resident.jpg'}")

@@ -22,23 +22,36 @@ def create(
     print(key)
 
 
+@app.command()
+def digest(camera: Annotated[str, typer.Argument(help="Also the user name.")], data: Data = DEFAULT_DATA) -> None:
+    """Print a new password for a camera that signs in with HTTP Digest. A key does not work there."""
+    from gatepost.decision.store.keys import create_digest_password
+
+    with site_transaction(data) as session:
+        password = create_digest_password(session, camera)
+    print(password)
+
+
 @app.command("list")
 def list_keys(data: Data = DEFAULT_DATA) -> None:
     """Show the keys that exist."""
-    from gatepost.decision.store.keys import ID_LENGTH, all_keys
+    from gatepost.decision.store.keys import all_keys, key_id
 
     with site_transaction(data) as session:
-        rows = [[key.digest[:ID_LENGTH], key.name, key.role, f"{key.created:%F %R} UTC"] for key in all_keys(session)]
+        rows = [
+            [key_id(key), key.name, key.role + " (Digest)" * key.for_digest, f"{key.created:%F %R} UTC"]
+            for key in all_keys(session)
+        ]
     print_table(["Id", "Name", "Role", "Created"], rows)
 
 
 @app.command()
 def revoke(
-    key_id: Annotated[str, typer.Argument(metavar="ID", help="From `gatepost keys list`.")], data: Data = DEFAULT_DATA
+    wanted: Annotated[str, typer.Argument(metavar="ID", help="From `gatepost keys list`.")], data: Data = DEFAULT_DATA
 ) -> None:
     """Stop a key from working, at once."""
     from gatepost.decision.store.keys import revoke_key
 
     with site_transaction(data) as session:
-        revoke_key(session, key_id)
-    print(f"Revoked {key_id}.")
+        revoke_key(session, wanted)
+    print(f"Revoked {wanted}.")

@@ -20,9 +20,9 @@ def import_file(
 ) -> None:
     """Add or update registrations by plate: all rows or none.
 
-    The columns are `plate` and, if you wish, `holder`, `make`, `model`, `permit` (a design's name), `valid_from`,
-    `valid_until` (that day included) and `status` (active or blocked). A column that the file lacks is left as it is.
-    A blank cell clears its field, but a blank status never unblocks.
+    The columns are `plate` and, if you wish, `holder`, `make`, `model`, `permit` (a design's name), `group`,
+    `valid_from`, `valid_until` (that day included) and `status` (active or blocked). A column that the file lacks is
+    left as it is. A blank cell clears its field, but a blank status never unblocks.
     """
     from gatepost.decision.registry.importing import read_import
     from gatepost.decision.store.lessons import knowledge
@@ -51,10 +51,10 @@ def list_registrations(data: Data = DEFAULT_DATA) -> None:
         registrations = find_registrations(session).values()
     rows = [
         [
-            *(text or "-" for text in (each.plate, each.holder, each.make, each.model, each.permit)),
+            *(text or "-" for text in (each.plate, each.holder, each.make, each.model, each.permit, each.group)),
             *(f"{moment:%F %R}" if moment else "-" for moment in (each.valid_from, each.valid_until)),
             "blocked" if each.blocked else "active",
         ]
         for each in registrations
     ]
-    print_table(["Plate", "Holder", "Make", "Model", "Permit", "From", "Until", "Status"], rows)
+    print_table(["Plate", "Holder", "Make", "Model", "Permit", "Group", "From", "Until", "Status"], rows)

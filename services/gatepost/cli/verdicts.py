@@ -11,7 +11,7 @@ def why(verdict: Verdict) -> str:
     if verdict.reasons:
         return " ".join(IN_WORDS[reason] for reason in verdict.reasons)
     passed, unseen = (
-        ", ".join(words for name, words in CHECKS.items() if verdict.checks[name] is result)
+        ", ".join(words for name, words in CHECKS.items() if verdict.checks.get(name) is result)
         for result in (Result.PASSED, Result.NOT_SEEN)
     )
     return f"Passed: {passed}." + (f" Not checked: {unseen}." if unseen else "")

@@ -3,23 +3,27 @@
 import asyncio
 from dataclasses import dataclass
 
-from gatepost.access import Caller
+from gatepost.access import Credentials, Identity
+from gatepost.brief import Brief
 from gatepost.decision.service import DecisionService
-from gatepost.sighting import Decision, Sighting
+from gatepost.sighting import Frame, Ruling
 
 
 @dataclass(frozen=True)
 class EmbeddedDecisions:
     service: DecisionService
 
-    async def identify(self, key: str) -> Caller | None:
-        return await asyncio.to_thread(self.service.identify, key)
+    async def identify(self, credentials: Credentials) -> Identity:
+        return await asyncio.to_thread(self.service.identify, credentials)
 
-    async def heads(self, known_revision: str) -> tuple[str, dict[str, bytes]]:
-        return await asyncio.to_thread(self.service.heads, known_revision)
+    async def brief(self, camera: str, known_revision: str) -> Brief:
+        return await asyncio.to_thread(self.service.brief, camera, known_revision)
 
-    async def decide(self, camera: str, sighting: Sighting) -> Decision:
-        return await asyncio.to_thread(self.service.decide, camera, sighting)
+    async def decide(self, frame: Frame) -> Ruling:
+        return await asyncio.to_thread(self.service.decide, frame)
+
+    async def keep_picture(self, decision: str, jpeg: bytes) -> None:
+        await asyncio.to_thread(self.service.keep_picture, decision, jpeg)
 
     async def ready(self) -> bool:
         return await asyncio.to_thread(self.service.ready)

@@ -1,62 +1,84 @@
-"""The decision service: looks up, judges and records. Its methods block."""
+"""The decision service, as gateways call it. Its methods block."""
 
+import threading
+from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import partial
 from uuid import UUID
 
-from sqlmodel import Session
+from sqlmodel import select
 
-from gatepost.access import Caller
-from gatepost.decision.registry.cache import RegistrationCache
-from gatepost.decision.rules.facts import Knowledge
-from gatepost.decision.rules.plate import spellings
+from gatepost.access import Credentials, Identity
+from gatepost.brief import Brief
+from gatepost.decision.facts import FactFinder
+from gatepost.decision.frames import FrameJudge
+from gatepost.decision.post import manned_post, stored_passages
+from gatepost.decision.rules.passage import Passage
 from gatepost.decision.rules.policy import judge
-from gatepost.decision.store import decisions, keys, lessons
+from gatepost.decision.rules.site import Camera
+from gatepost.decision.store import digest, keys, lessons, retention
 from gatepost.decision.store.database import Database
-from gatepost.decision.store.registrations import find_registrations
-from gatepost.decision.store.tables import SiteRow
+from gatepost.decision.store.site_settings import find_setting
+from gatepost.decision.store.tables import CameraRow, PassageRow, SiteRow
 from gatepost.settings import Settings
-from gatepost.sighting import Decision, Sighting, Verdict
+from gatepost.sighting import BarrierState, Frame, Lane, Outcome, Parked, Ruling, Sighting, Verdict
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
 
 
 class DecisionService:
-    def __init__(self, settings: Settings) -> None:
-        self.database, self.zone = Database(settings), settings.time_zone
-        self._cache = RegistrationCache(settings.redis_url.get_secret_value()) if settings.redis_url else None
-        self._known: tuple[UUID | None, Knowledge] = None, Knowledge()
+    def __init__(self, settings: Settings, clock: Callable[[], datetime] = _now) -> None:
+        self.settings, self.clock = settings, clock
+        self.database, self.finder = Database(settings), FactFinder(settings)
+        self.pulse_queued = threading.Event()
 
-    def identify(self, key: str) -> Caller | None:
+    def identify(self, credentials: Credentials) -> Identity:
         with self.database.transaction() as session:
-            return keys.identify(session, key)
+            if credentials.digest:
+                return digest.identify_by_digest(session, credentials.digest, self.clock())
+            caller = keys.identify(session, credentials.key)
+            return Identity(caller=caller) if caller else digest.challenge(session, self.clock())
 
     def ready(self) -> bool:
         with self.database.transaction() as session:
             return session.get(SiteRow, 1) is not None
 
-    def heads(self, known_revision: str) -> tuple[str, dict[str, bytes]]:
-        """The current revision and, unless the caller has it, its heads."""
+    def brief(self, camera: str, known_revision: str) -> Brief:
         with self.database.transaction() as session:
-            revision = str(lessons.heads_revision(session))
-            rows = [] if revision == known_revision else lessons.stored_heads(session)
-            return revision, {row.network: row.data for row in rows}
+            revision, settings = str(lessons.heads_revision(session)), find_setting(session, Camera, camera)
+            heads = [] if revision == known_revision else lessons.stored_heads(session)
+            parked = [
+                Parked(box=each.still_at, allowed=each.outcome is Outcome.ALLOW, others=each.company)
+                for each in (Passage.model_validate(row.state) for row in stored_passages(session, camera))
+                if each.parked and each.still_at and not each.ended
+            ]
+            lane = Lane(polygon=settings.lane if settings else [], parked=parked)
+            return Brief(revision, {row.network: row.data for row in heads}, lane)
 
     def check(self, sighting: Sighting) -> Verdict:
-        """Records nothing."""
+        """Under the default policy. Records nothing."""
         with self.database.transaction() as session:
-            return self._judge(session, sighting, datetime.now(UTC))
+            return judge(sighting, self.finder.about(session, sighting.plate, self.clock()))
 
-    def decide(self, camera: str, sighting: Sighting) -> Decision:
+    def decide(self, frame: Frame) -> Ruling:
         """Returns only once the decision is committed."""
-        with self.database.transaction() as session:
-            row, now = decisions.lock_camera(session, camera), datetime.now(UTC)
-            return decisions.record(session, row, self._judge(session, sighting, now), now)
+        with (
+            self.database.transaction() as session,
+            manned_post(session, self.finder, frame.camera, self.clock()) as post,
+        ):
+            ruling = FrameJudge(post, frame).ruling()
+        if ruling.decision.barrier is BarrierState.WAITING:
+            self.pulse_queued.set()
+        return ruling
 
-    def _judge(self, session: Session, sighting: Sighting, now: datetime) -> Verdict:
-        site, plates = session.get_one(SiteRow, 1), spellings(sighting.plate)
-        load = partial(find_registrations, session, plates)
-        registry = self._cache.find(site.registry_revision, plates, load) if self._cache and plates else load()
-        revision, knowledge = self._known
-        if revision != site.heads_revision:
-            knowledge = lessons.knowledge(session)
-            self._known = site.heads_revision, knowledge
-        return judge(sighting, registry, knowledge, now.astimezone(self.zone).replace(tzinfo=None))
+    def keep_picture(self, decision: str, jpeg: bytes) -> None:
+        retention.keep_picture(self.database, self.settings, UUID(decision), jpeg, self.clock())
+
+    def end_silent_passages(self) -> None:
+        """For cameras that have sent nothing more."""
+        with self.database.transaction() as session:
+            cameras = set(session.exec(select(PassageRow.camera).where(PassageRow.camera == CameraRow.name)))
+        for camera in cameras:
+            with self.database.transaction() as session, manned_post(session, self.finder, camera, self.clock()):
+                pass

@@ -2,15 +2,18 @@
 
 from typing import Protocol
 
-from gatepost.access import Caller
-from gatepost.sighting import Decision, Sighting
+from gatepost.access import Credentials, Identity
+from gatepost.brief import Brief
+from gatepost.sighting import Frame, Ruling
 
 
 class Decisions(Protocol):
     """Each call raises Unavailable when the service or its database is down."""
 
-    async def identify(self, key: str) -> Caller | None: ...
+    async def identify(self, credentials: Credentials) -> Identity: ...
 
-    async def heads(self, known_revision: str) -> tuple[str, dict[str, bytes]]: ...
+    async def brief(self, camera: str, known_revision: str) -> Brief: ...
 
-    async def decide(self, camera: str, sighting: Sighting) -> Decision: ...
+    async def decide(self, frame: Frame) -> Ruling: ...
+
+    async def keep_picture(self, decision: str, jpeg: bytes) -> None: ...

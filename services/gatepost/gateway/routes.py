@@ -1,39 +1,35 @@
 """HTTP for cameras."""
 
-import asyncio
-from collections import Counter
+from functools import partial
+from typing import Literal
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request, Response
 
-from gatepost.access import Role
-from gatepost.gateway.link import Decisions
-from gatepost.gateway.observer import Observer
-from gatepost.gateway.upload import picture_in, read_body
+from gatepost.access import MODE_HEADER, Role
+from gatepost.gateway.dialects import parse_dahua, parse_upload
+from gatepost.gateway.intake import Intake
 from gatepost.sighting import Decision
-from gatepost.web.auth import Calling, only
-from gatepost.web.problems import RETRY_SOON
-
-JUDGED_AT_ONCE, HELD_PER_CAMERA = 4, 16
+from gatepost.web.auth import CAMERAS, Calling, only
 
 
-def gateway_routes(observer: Observer, decisions: Decisions) -> APIRouter:
-    router = APIRouter(dependencies=[only(Role.CAMERA)])
-    turn, held = asyncio.Semaphore(JUDGED_AT_ONCE), Counter[str]()
+def gateway_routes(intake: Intake) -> APIRouter:
+    router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS])
 
     @router.post("/v1/cameras/{camera}/frames")
-    async def judge_frame(camera: str, caller: Calling, request: Request) -> Decision:
+    async def judge_frame(camera: str, caller: Calling, request: Request, response: Response) -> Decision:
         if caller.name != camera:
             raise HTTPException(403, "This key belongs to another camera.")
-        if held[camera] >= HELD_PER_CAMERA:
-            raise HTTPException(429, "This camera sends frames faster than they can be judged.", RETRY_SOON)
-        held[camera] += 1
-        try:
-            body = await read_body(request)
-            async with turn:
-                pixels = await asyncio.to_thread(picture_in, body, request.headers.get("content-type", ""))
-                sighting = await observer.observe(pixels)
-            return await decisions.decide(camera, sighting)
-        finally:
-            held[camera] -= 1
+        parse = partial(parse_upload, content_type=request.headers.get("content-type", ""))
+        ruling = await intake.take(camera, request, parse)
+        response.headers[MODE_HEADER] = ruling.mode
+        return ruling.decision
+
+    @router.post("/NotificationInfo/{event}")
+    async def dahua_event(
+        event: Literal["TollgateInfo", "KeepAlive", "DeviceInfo"], caller: Calling, request: Request
+    ) -> dict[str, bool]:
+        """These cameras post to fixed paths, so the credential alone names the camera."""
+        await intake.take(caller.name, request, parse_dahua)
+        return {"Result": True}
 
     return router

@@ -1,7 +1,7 @@
-"""The picture in a request: the body itself, or the largest one in a multipart form."""
+"""A request's body, within limits, and the parts of a multipart form."""
 
 import asyncio
-from contextlib import suppress
+from dataclasses import dataclass
 
 from fastapi import HTTPException, Request
 from python_multipart.exceptions import FormParserError
@@ -13,10 +13,6 @@ from gatepost.vision.picture import (
     TOO_MANY_BYTES,
     BadPicture,
     PictureTooLarge,
-    Pixels,
-    UnknownFormat,
-    decode,
-    open_picture,
 )
 
 MAX_PARTS, UPLOAD_SECONDS = 32, 30
@@ -37,36 +33,36 @@ async def read_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def picture_in(body: bytes, content_type: str) -> Pixels:
+@dataclass
+class Part:
+    headers: bytes = b""
+    """Their values, run together."""
+    data: bytes = b""
+
+
+def form_parts(body: bytes, content_type: str) -> list[Part] | None:
+    """None unless it is multipart. As bytes, since cameras leave out the file name that tells a file from text."""
     kind, options = parse_options_header(content_type)
     if not kind.lower().startswith(b"multipart/"):
-        return decode(body)
-    pictures = []
-    for part in filter(None, _parts(body, options.get(b"boundary", b""))):
-        with suppress(UnknownFormat):
-            width, height = open_picture(part).size
-            pictures.append((width * height, part))
-    if not pictures:
-        raise UnknownFormat("The form holds no JPEG, PNG or WebP picture.")
-    return decode(max(pictures)[1])
-
-
-def _parts(body: bytes, boundary: bytes) -> list[bytes]:
-    """As bytes, since cameras leave out the file name by which a form parser tells a file from text."""
-    parts: list[bytearray] = []
+        return None
+    if not options.get(b"boundary"):
+        raise BadPicture("The form's Content-Type names no boundary.")
+    parts: list[tuple[bytearray, bytearray]] = []
 
     def begin() -> None:
         if len(parts) == MAX_PARTS:
             raise PictureTooLarge(f"The form is over the limit of {MAX_PARTS} parts.")
-        parts.append(bytearray())
+        parts.append((bytearray(), bytearray()))
 
-    def add(data: bytes, start: int, end: int) -> None:
-        parts[-1] += data[start:end]
-
-    if not boundary:
-        raise BadPicture("The form's Content-Type names no boundary.")
     try:
-        MultipartParser(boundary, {"on_part_begin": begin, "on_part_data": add}).write(body)
+        MultipartParser(
+            options[b"boundary"],
+            {
+                "on_part_begin": begin,
+                "on_header_value": lambda data, start, end: parts[-1][0].extend(data[start:end]),
+                "on_part_data": lambda data, start, end: parts[-1][1].extend(data[start:end]),
+            },
+        ).write(body)
     except FormParserError as error:
         raise BadPicture(f"The multipart form is malformed: {error}") from error
-    return [bytes(part) for part in parts]
+    return [Part(bytes(headers), bytes(data)) for headers, data in parts]

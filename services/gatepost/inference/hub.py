@@ -51,11 +51,11 @@ def download(weights: HubWeights) -> Path:
 
 def completed(graph: Path, weights: HubWeights, cache: Path) -> Path:
     """A copy of the graph with its weights beside it."""
-    folder = cache / digest(graph)[:16]
+    folder = cache / digest(graph)[:16] / graph.parent.name
     if not folder.exists():
         console.print(f"First use: fetching {weights.repository} from the model hub")
         source = download(weights)
-        cache.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             staged = Path(scratch) / folder.name
             staged.mkdir()

@@ -23,6 +23,7 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
 
 class LocalRuntime:
     def __init__(self, files: dict[Model, Path]) -> None:
+        self.versions = {str(model): path.parent.name for model, path in files.items()}
         self._sessions = {}
         for model, path in files.items():
             try:

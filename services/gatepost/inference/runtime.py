@@ -28,10 +28,15 @@ class ModelUnavailable(Unavailable):
         self.model = model
 
 
-class Runtime(Protocol):
+class Runner(Protocol):
     async def run(self, model: Model, images: NDArray[np.uint8]) -> Floats:
         """Takes a batch of NHWC images. Raises ModelUnavailable for any failure."""
         ...
+
+
+class Runtime(Runner, Protocol):
+    versions: dict[str, str]
+    """The version of each model that last answered."""
 
     async def ready(self) -> bool: ...
 

@@ -18,6 +18,7 @@ class TritonRuntime:
     def __init__(self, address: str, timeout_seconds: float) -> None:
         self._client = InferenceServerClient(address, channel_args=QUICK_RECONNECT)
         self._timeout = timeout_seconds
+        self.versions: dict[str, str] = {}
 
     async def run(self, model: Model, images: NDArray[np.uint8]) -> Floats:
         tensor = InferInput(INPUT, list(images.shape), "UINT8").set_data_from_numpy(images)
@@ -26,6 +27,7 @@ class TritonRuntime:
         except InferenceServerException as error:
             log.error("%s failed: %s", model, error)
             raise ModelUnavailable(model) from error
+        self.versions[model.value] = result.get_response().model_version
         return np.asarray(result.as_numpy(OUTPUT), np.float32)
 
     async def ready(self) -> bool:

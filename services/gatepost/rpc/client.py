@@ -6,13 +6,14 @@ from typing import Any
 import grpc
 from google.protobuf.message import Message
 
-from gatepost.access import Caller
+from gatepost.access import Credentials, Identity
+from gatepost.brief import Brief
 from gatepost.channels import QUICK_RECONNECT
 from gatepost.errors import Unavailable
 from gatepost.rpc import decision_pb2 as pb
 from gatepost.rpc.decision_pb2_grpc import DecisionsStub
-from gatepost.rpc.messages import credentials, from_message, to_message
-from gatepost.sighting import Decision, Sighting
+from gatepost.rpc.messages import authorization, from_message, to_message
+from gatepost.sighting import Frame, Lane, Ruling
 
 log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 5
@@ -22,7 +23,7 @@ class RemoteDecisions:
     def __init__(self, address: str, token: str) -> None:
         self._channel = grpc.aio.insecure_channel(address, QUICK_RECONNECT)
         self._stub = DecisionsStub(self._channel)  # type: ignore[no-untyped-call]
-        self._metadata = (credentials(token),)
+        self._metadata = (authorization(token),)
 
     async def _call(self, method: Any, request: Message) -> Any:
         try:
@@ -31,17 +32,18 @@ class RemoteDecisions:
             log.error("The decision service failed: %s", error.details())
             raise Unavailable("The decision service did not answer.") from error
 
-    async def identify(self, key: str) -> Caller | None:
-        reply = await self._call(self._stub.Identify, pb.IdentifyRequest(key=key))
-        return from_message(reply.caller, Caller) if reply.HasField("caller") else None
+    async def identify(self, credentials: Credentials) -> Identity:
+        return from_message(await self._call(self._stub.Identify, to_message(credentials, pb.Credentials)), Identity)
 
-    async def heads(self, known_revision: str) -> tuple[str, dict[str, bytes]]:
-        reply = await self._call(self._stub.GetHeads, pb.HeadsRequest(known_revision=known_revision))
-        return reply.revision, dict(reply.heads)
+    async def brief(self, camera: str, known_revision: str) -> Brief:
+        reply = await self._call(self._stub.GetBrief, pb.BriefRequest(camera=camera, known_revision=known_revision))
+        return Brief(reply.revision, dict(reply.heads), from_message(reply.lane, Lane))
 
-    async def decide(self, camera: str, sighting: Sighting) -> Decision:
-        request = pb.DecideRequest(camera=camera, sighting=to_message(sighting, pb.Sighting))
-        return from_message(await self._call(self._stub.Decide, request), Decision)
+    async def decide(self, frame: Frame) -> Ruling:
+        return from_message(await self._call(self._stub.Decide, to_message(frame, pb.Frame)), Ruling)
+
+    async def keep_picture(self, decision: str, jpeg: bytes) -> None:
+        await self._call(self._stub.KeepPicture, pb.Picture(decision=decision, jpeg=jpeg))
 
     async def close(self) -> None:
         await self._channel.close()

@@ -1,5 +1,6 @@
 import datetime
 
+from google.protobuf import empty_pb2 as _empty_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -9,17 +10,30 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class IdentifyRequest(_message.Message):
-    __slots__ = ("key",)
+class Credentials(_message.Message):
+    __slots__ = ("key", "digest")
+    class DigestEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     KEY_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
     key: str
-    def __init__(self, key: _Optional[str] = ...) -> None: ...
+    digest: _containers.ScalarMap[str, str]
+    def __init__(self, key: _Optional[str] = ..., digest: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
-class IdentifyReply(_message.Message):
-    __slots__ = ("caller",)
+class Identity(_message.Message):
+    __slots__ = ("caller", "nonce", "stale")
     CALLER_FIELD_NUMBER: _ClassVar[int]
+    NONCE_FIELD_NUMBER: _ClassVar[int]
+    STALE_FIELD_NUMBER: _ClassVar[int]
     caller: Caller
-    def __init__(self, caller: _Optional[_Union[Caller, _Mapping]] = ...) -> None: ...
+    nonce: str
+    stale: bool
+    def __init__(self, caller: _Optional[_Union[Caller, _Mapping]] = ..., nonce: _Optional[str] = ..., stale: _Optional[bool] = ...) -> None: ...
 
 class Caller(_message.Message):
     __slots__ = ("name", "role")
@@ -29,14 +43,16 @@ class Caller(_message.Message):
     role: str
     def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ...) -> None: ...
 
-class HeadsRequest(_message.Message):
-    __slots__ = ("known_revision",)
+class BriefRequest(_message.Message):
+    __slots__ = ("camera", "known_revision")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
     KNOWN_REVISION_FIELD_NUMBER: _ClassVar[int]
+    camera: str
     known_revision: str
-    def __init__(self, known_revision: _Optional[str] = ...) -> None: ...
+    def __init__(self, camera: _Optional[str] = ..., known_revision: _Optional[str] = ...) -> None: ...
 
-class HeadsReply(_message.Message):
-    __slots__ = ("revision", "heads")
+class Brief(_message.Message):
+    __slots__ = ("revision", "heads", "lane")
     class HeadsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -46,27 +62,81 @@ class HeadsReply(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     REVISION_FIELD_NUMBER: _ClassVar[int]
     HEADS_FIELD_NUMBER: _ClassVar[int]
+    LANE_FIELD_NUMBER: _ClassVar[int]
     revision: str
     heads: _containers.ScalarMap[str, bytes]
-    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+    lane: Lane
+    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ...) -> None: ...
 
-class DecideRequest(_message.Message):
-    __slots__ = ("camera", "sighting")
+class Point(_message.Message):
+    __slots__ = ("x", "y")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    x: float
+    y: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
+
+class Parked(_message.Message):
+    __slots__ = ("box", "allowed", "others")
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_FIELD_NUMBER: _ClassVar[int]
+    OTHERS_FIELD_NUMBER: _ClassVar[int]
+    box: _containers.RepeatedScalarFieldContainer[int]
+    allowed: bool
+    others: _containers.RepeatedCompositeFieldContainer[Vehicle]
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., allowed: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ...) -> None: ...
+
+class Lane(_message.Message):
+    __slots__ = ("polygon", "parked")
+    POLYGON_FIELD_NUMBER: _ClassVar[int]
+    PARKED_FIELD_NUMBER: _ClassVar[int]
+    polygon: _containers.RepeatedCompositeFieldContainer[Point]
+    parked: _containers.RepeatedCompositeFieldContainer[Parked]
+    def __init__(self, polygon: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., parked: _Optional[_Iterable[_Union[Parked, _Mapping]]] = ...) -> None: ...
+
+class CameraRead(_message.Message):
+    __slots__ = ("text", "score")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    score: float
+    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
+
+class Frame(_message.Message):
+    __slots__ = ("camera", "sighting", "digest", "age_seconds", "camera_time", "camera_read")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     SIGHTING_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    AGE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_TIME_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_READ_FIELD_NUMBER: _ClassVar[int]
     camera: str
     sighting: Sighting
-    def __init__(self, camera: _Optional[str] = ..., sighting: _Optional[_Union[Sighting, _Mapping]] = ...) -> None: ...
+    digest: str
+    age_seconds: float
+    camera_time: str
+    camera_read: CameraRead
+    def __init__(self, camera: _Optional[str] = ..., sighting: _Optional[_Union[Sighting, _Mapping]] = ..., digest: _Optional[str] = ..., age_seconds: _Optional[float] = ..., camera_time: _Optional[str] = ..., camera_read: _Optional[_Union[CameraRead, _Mapping]] = ...) -> None: ...
+
+class Picture(_message.Message):
+    __slots__ = ("decision", "jpeg")
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    decision: str
+    jpeg: bytes
+    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ...) -> None: ...
 
 class Vehicle(_message.Message):
-    __slots__ = ("box", "score", "type")
+    __slots__ = ("box", "score", "type", "colour")
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_FIELD_NUMBER: _ClassVar[int]
     box: _containers.RepeatedScalarFieldContainer[int]
     score: float
     type: str
-    def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ..., type: _Optional[str] = ...) -> None: ...
+    colour: str
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., colour: _Optional[str] = ...) -> None: ...
 
 class Character(_message.Message):
     __slots__ = ("chances",)
@@ -134,7 +204,14 @@ class Looks(_message.Message):
     def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ...) -> None: ...
 
 class Sighting(_message.Message):
-    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "looks", "unanswered")
+    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "looks", "unanswered", "models", "width", "greyscale", "others")
+    class ModelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     VEHICLE_FIELD_NUMBER: _ClassVar[int]
     PLATE_FIELD_NUMBER: _ClassVar[int]
     WINDSHIELD_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +219,10 @@ class Sighting(_message.Message):
     PERMITS_FIELD_NUMBER: _ClassVar[int]
     LOOKS_FIELD_NUMBER: _ClassVar[int]
     UNANSWERED_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    GREYSCALE_FIELD_NUMBER: _ClassVar[int]
+    OTHERS_FIELD_NUMBER: _ClassVar[int]
     vehicle: Vehicle
     plate: Plate
     windshield: Windshield
@@ -149,11 +230,34 @@ class Sighting(_message.Message):
     permits: _containers.RepeatedCompositeFieldContainer[Permit]
     looks: Looks
     unanswered: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., looks: _Optional[_Union[Looks, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ...) -> None: ...
+    models: _containers.ScalarMap[str, str]
+    width: int
+    greyscale: bool
+    others: _containers.RepeatedCompositeFieldContainer[Vehicle]
+    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., looks: _Optional[_Union[Looks, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ...) -> None: ...
+
+class Answer(_message.Message):
+    __slots__ = ("by", "time", "overruled", "note")
+    BY_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    OVERRULED_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    by: str
+    time: _timestamp_pb2.Timestamp
+    overruled: str
+    note: str
+    def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time")
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer")
     class ChecksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class ModelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +276,15 @@ class Decision(_message.Message):
     ID_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    GATE_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_TIME_FIELD_NUMBER: _ClassVar[int]
+    OTHER_READS_FIELD_NUMBER: _ClassVar[int]
+    BARRIER_FIELD_NUMBER: _ClassVar[int]
+    BARRIER_ERROR_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     reasons: _containers.RepeatedScalarFieldContainer[str]
     checks: _containers.ScalarMap[str, str]
@@ -184,4 +297,23 @@ class Decision(_message.Message):
     id: str
     camera: str
     time: _timestamp_pb2.Timestamp
-    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    alerts: _containers.RepeatedScalarFieldContainer[str]
+    models: _containers.ScalarMap[str, str]
+    gate: str
+    direction: str
+    camera_time: _timestamp_pb2.Timestamp
+    other_reads: _containers.RepeatedScalarFieldContainer[str]
+    barrier: str
+    barrier_error: str
+    answer: Answer
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ...) -> None: ...
+
+class Ruling(_message.Message):
+    __slots__ = ("decision", "wants_picture", "mode")
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    WANTS_PICTURE_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    decision: Decision
+    wants_picture: bool
+    mode: str
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ...) -> None: ...

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from gatepost.rpc import decision_pb2 as gatepost_dot_rpc_dot_decision__pb2
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -36,18 +37,23 @@ class DecisionsStub:
         """
         self.Identify = channel.unary_unary(
                 '/gatepost.v1.Decisions/Identify',
-                request_serializer=gatepost_dot_rpc_dot_decision__pb2.IdentifyRequest.SerializeToString,
-                response_deserializer=gatepost_dot_rpc_dot_decision__pb2.IdentifyReply.FromString,
+                request_serializer=gatepost_dot_rpc_dot_decision__pb2.Credentials.SerializeToString,
+                response_deserializer=gatepost_dot_rpc_dot_decision__pb2.Identity.FromString,
                 _registered_method=True)
-        self.GetHeads = channel.unary_unary(
-                '/gatepost.v1.Decisions/GetHeads',
-                request_serializer=gatepost_dot_rpc_dot_decision__pb2.HeadsRequest.SerializeToString,
-                response_deserializer=gatepost_dot_rpc_dot_decision__pb2.HeadsReply.FromString,
+        self.GetBrief = channel.unary_unary(
+                '/gatepost.v1.Decisions/GetBrief',
+                request_serializer=gatepost_dot_rpc_dot_decision__pb2.BriefRequest.SerializeToString,
+                response_deserializer=gatepost_dot_rpc_dot_decision__pb2.Brief.FromString,
                 _registered_method=True)
         self.Decide = channel.unary_unary(
                 '/gatepost.v1.Decisions/Decide',
-                request_serializer=gatepost_dot_rpc_dot_decision__pb2.DecideRequest.SerializeToString,
-                response_deserializer=gatepost_dot_rpc_dot_decision__pb2.Decision.FromString,
+                request_serializer=gatepost_dot_rpc_dot_decision__pb2.Frame.SerializeToString,
+                response_deserializer=gatepost_dot_rpc_dot_decision__pb2.Ruling.FromString,
+                _registered_method=True)
+        self.KeepPicture = channel.unary_unary(
+                '/gatepost.v1.Decisions/KeepPicture',
+                request_serializer=gatepost_dot_rpc_dot_decision__pb2.Picture.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
 
 
@@ -55,21 +61,28 @@ class DecisionsServicer:
     """Missing associated documentation comment in .proto file."""
 
     def Identify(self, request, context):
-        """Whose key is this? The reply has no caller for an unknown key.
+        """Who is calling? The reply has no caller for wrong credentials.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def GetHeads(self, request, context):
-        """The classifiers that the site has learned.
+    def GetBrief(self, request, context):
+        """The classifiers that the site has learned, and where a camera should look.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Decide(self, request, context):
-        """Judges a sighting, and answers once the decision is stored.
+        """Judges a frame, and answers once the decision is stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def KeepPicture(self, request, context):
+        """Stores the picture that a ruling asked for.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -80,18 +93,23 @@ def add_DecisionsServicer_to_server(servicer, server):
     rpc_method_handlers = {
             'Identify': grpc.unary_unary_rpc_method_handler(
                     servicer.Identify,
-                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.IdentifyRequest.FromString,
-                    response_serializer=gatepost_dot_rpc_dot_decision__pb2.IdentifyReply.SerializeToString,
+                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.Credentials.FromString,
+                    response_serializer=gatepost_dot_rpc_dot_decision__pb2.Identity.SerializeToString,
             ),
-            'GetHeads': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetHeads,
-                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.HeadsRequest.FromString,
-                    response_serializer=gatepost_dot_rpc_dot_decision__pb2.HeadsReply.SerializeToString,
+            'GetBrief': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBrief,
+                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.BriefRequest.FromString,
+                    response_serializer=gatepost_dot_rpc_dot_decision__pb2.Brief.SerializeToString,
             ),
             'Decide': grpc.unary_unary_rpc_method_handler(
                     servicer.Decide,
-                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.DecideRequest.FromString,
-                    response_serializer=gatepost_dot_rpc_dot_decision__pb2.Decision.SerializeToString,
+                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.Frame.FromString,
+                    response_serializer=gatepost_dot_rpc_dot_decision__pb2.Ruling.SerializeToString,
+            ),
+            'KeepPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.KeepPicture,
+                    request_deserializer=gatepost_dot_rpc_dot_decision__pb2.Picture.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -119,8 +137,8 @@ class Decisions:
             request,
             target,
             '/gatepost.v1.Decisions/Identify',
-            gatepost_dot_rpc_dot_decision__pb2.IdentifyRequest.SerializeToString,
-            gatepost_dot_rpc_dot_decision__pb2.IdentifyReply.FromString,
+            gatepost_dot_rpc_dot_decision__pb2.Credentials.SerializeToString,
+            gatepost_dot_rpc_dot_decision__pb2.Identity.FromString,
             options,
             channel_credentials,
             insecure,
@@ -132,7 +150,7 @@ class Decisions:
             _registered_method=True)
 
     @staticmethod
-    def GetHeads(request,
+    def GetBrief(request,
             target,
             options=(),
             channel_credentials=None,
@@ -145,9 +163,9 @@ class Decisions:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/gatepost.v1.Decisions/GetHeads',
-            gatepost_dot_rpc_dot_decision__pb2.HeadsRequest.SerializeToString,
-            gatepost_dot_rpc_dot_decision__pb2.HeadsReply.FromString,
+            '/gatepost.v1.Decisions/GetBrief',
+            gatepost_dot_rpc_dot_decision__pb2.BriefRequest.SerializeToString,
+            gatepost_dot_rpc_dot_decision__pb2.Brief.FromString,
             options,
             channel_credentials,
             insecure,
@@ -173,8 +191,35 @@ class Decisions:
             request,
             target,
             '/gatepost.v1.Decisions/Decide',
-            gatepost_dot_rpc_dot_decision__pb2.DecideRequest.SerializeToString,
-            gatepost_dot_rpc_dot_decision__pb2.Decision.FromString,
+            gatepost_dot_rpc_dot_decision__pb2.Frame.SerializeToString,
+            gatepost_dot_rpc_dot_decision__pb2.Ruling.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def KeepPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/gatepost.v1.Decisions/KeepPicture',
+            gatepost_dot_rpc_dot_decision__pb2.Picture.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

@@ -19,5 +19,5 @@ def from_message(message: Message, kind: type[V]) -> V:
     return kind.model_validate(fields)
 
 
-def credentials(token: str) -> tuple[str, str]:
+def authorization(token: str) -> tuple[str, str]:
     return "authorization", f"Bearer {token}"

@@ -6,24 +6,26 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import grpc
+from google.protobuf.empty_pb2 import Empty
 
+from gatepost.access import Credentials
 from gatepost.decision.service import DecisionService
 from gatepost.errors import Unavailable, UserError
 from gatepost.rpc import decision_pb2 as pb
 from gatepost.rpc.decision_pb2_grpc import add_DecisionsServicer_to_server
-from gatepost.rpc.messages import credentials, from_message, to_message
-from gatepost.sighting import Sighting
+from gatepost.rpc.messages import authorization, from_message, to_message
+from gatepost.sighting import Frame
 
 WORKERS, GRACE_SECONDS = 8, 5
 
 
 class Servicer:
     def __init__(self, service: DecisionService, token: str) -> None:
-        self._service, self._credentials = service, credentials(token)
+        self._service, self._authorization = service, authorization(token)
 
     @contextmanager
     def _call(self, context: grpc.ServicerContext) -> Iterator[DecisionService]:
-        name, expected = self._credentials
+        name, expected = self._authorization
         given = next((str(value) for key, value in context.invocation_metadata() if key == name), "")
         if not hmac.compare_digest(given.encode(), expected.encode()):
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "GATEPOST_SERVICE_TOKEN differs between the services.")
@@ -32,19 +34,23 @@ class Servicer:
         except Unavailable as error:
             context.abort(grpc.StatusCode.UNAVAILABLE, str(error))
 
-    def Identify(self, request: pb.IdentifyRequest, context: grpc.ServicerContext) -> pb.IdentifyReply:
+    def Identify(self, request: pb.Credentials, context: grpc.ServicerContext) -> pb.Identity:
         with self._call(context) as service:
-            caller = service.identify(request.key)
-            return pb.IdentifyReply(caller=to_message(caller, pb.Caller) if caller else None)
+            return to_message(service.identify(from_message(request, Credentials)), pb.Identity)
 
-    def GetHeads(self, request: pb.HeadsRequest, context: grpc.ServicerContext) -> pb.HeadsReply:
+    def GetBrief(self, request: pb.BriefRequest, context: grpc.ServicerContext) -> pb.Brief:
         with self._call(context) as service:
-            revision, heads = service.heads(request.known_revision)
-            return pb.HeadsReply(revision=revision, heads=heads)
+            brief = service.brief(request.camera, request.known_revision)
+            return pb.Brief(revision=brief.revision, heads=brief.heads, lane=to_message(brief.lane, pb.Lane))
 
-    def Decide(self, request: pb.DecideRequest, context: grpc.ServicerContext) -> pb.Decision:
+    def Decide(self, request: pb.Frame, context: grpc.ServicerContext) -> pb.Ruling:
         with self._call(context) as service:
-            return to_message(service.decide(request.camera, from_message(request.sighting, Sighting)), pb.Decision)
+            return to_message(service.decide(from_message(request, Frame)), pb.Ruling)
+
+    def KeepPicture(self, request: pb.Picture, context: grpc.ServicerContext) -> Empty:
+        with self._call(context) as service:
+            service.keep_picture(request.decision, request.jpeg)
+            return Empty()
 
 
 @contextmanager

@@ -33,9 +33,12 @@ class Demo:
     serving: asyncio.Task[None]
 
 
-@asynccontextmanager
-async def running_demo(settings: Settings, port: int) -> AsyncIterator[Demo]:
-    listener = listen("127.0.0.1", port)
+def throw_away(settings: Settings) -> Settings:
+    """Cut off from a real site's servers."""
+    return settings.model_copy(update={"database_url": None, "redis_url": None})
+
+
+async def set_up_site(settings: Settings) -> dict[Role, str]:
     console.print("Setting up a site: one permit design, four models of car and four registrations")
     art, photos, registry = write_site_files(settings.data)
     async with open_teacher(settings) as teacher:
@@ -43,7 +46,12 @@ async def running_demo(settings: Settings, port: int) -> AsyncIterator[Demo]:
         await teacher.add_makes_and_models(photos)
         with teacher.database.transaction() as session:
             apply_import(session, read_import(registry, settings.time_zone).entries, replace=False)
-            keys = {role: create_key(session, CAMERA if role is Role.CAMERA else role, role) for role in Role}
+            return {role: create_key(session, CAMERA if role is Role.CAMERA else role, role) for role in Role}
+
+
+@asynccontextmanager
+async def running_demo(settings: Settings, port: int) -> AsyncIterator[Demo]:
+    listener, keys = listen("127.0.0.1", port), await set_up_site(settings)
     async with embedded_app(settings) as app:
         server = server_for(app)
         serving = asyncio.create_task(server.serve([listener]))

@@ -80,11 +80,27 @@ def arrival(car: Car, rng: random.Random, nearness: float = 1) -> Scene:
     def placed(box: Box) -> Box:
         return Box(*(origin + edge * scale for origin, edge in zip(place[:2] * 2, box, strict=True)))
 
-    across, down = zip(*car.body.glass, strict=True)
-    windshield, pixels = placed(Box(min(across), min(down), max(across), max(down))), np.array(image)
-    stickers = [
+    windshield, pixels = placed(_around(car.body.glass)), np.array(image)
+    stickers = _put_stickers(pixels, car, windshield, rng)
+    glass = [(place.x0 + x * scale, place.y0 + y * scale) for x, y in car.body.glass]
+    return Scene(pixels, placed(CANVAS._replace(y0=car.body.roof)), placed(PLATE), windshield, glass, stickers)
+
+
+def cut_out(car: Car, rng: random.Random) -> Image.Image:
+    """The car alone, as RGBA that fills CANVAS, to be moved from frame to frame."""
+    image = draw_car(car.body, car.paint, car.plate)
+    pixels = np.array(image.convert("RGB"))
+    _put_stickers(pixels, car, _around(car.body.glass), rng)
+    return Image.merge("RGBA", (*Image.fromarray(pixels).split(), image.getchannel("A")))
+
+
+def _around(points: Points) -> Box:
+    across, down = zip(*points, strict=True)
+    return Box(min(across), min(down), max(across), max(down))
+
+
+def _put_stickers(pixels: Pixels, car: Car, windshield: Box, rng: random.Random) -> list[Box]:
+    return [
         stick(pixels, art, windshield.part(Box(*spot, *spot)).centre, windshield.width * rng.uniform(0.085, 0.1), rng)
         for art, spot in zip(car.stickers, rng.sample(_STICKER_PLACES, len(car.stickers)), strict=True)
     ]
-    glass = [(place.x0 + x * scale, place.y0 + y * scale) for x, y in car.body.glass]
-    return Scene(pixels, placed(CANVAS._replace(y0=car.body.roof)), placed(PLATE), windshield, glass, stickers)

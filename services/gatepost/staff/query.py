@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from gatepost.access import CAMERA_NAME
-from gatepost.names import plate_key
+from gatepost.access import NAME
 from gatepost.sighting import Decision, Outcome
+from gatepost.staff.fields import PlateText
 
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 
@@ -30,12 +30,15 @@ def _is_moment(text: str) -> str:
     return text
 
 
+MomentText = Annotated[str, AfterValidator(_is_moment)]
+
+
 class DecisionQuery(BaseModel, extra="forbid"):
-    plate: Annotated[str, AfterValidator(plate_key)] | None = None
+    plate: PlateText | None = None
     outcome: Outcome | None = None
-    camera: str | None = Field(None, pattern=f"^{CAMERA_NAME}$")
-    since: Annotated[str, AfterValidator(_is_moment)] | None = None
-    until: Annotated[str, AfterValidator(_is_moment)] | None = None
+    camera: str | None = Field(None, pattern=f"^{NAME}$")
+    since: MomentText | None = None
+    until: MomentText | None = None
     limit: int = Field(50, ge=1, le=1000)
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,17}-[0-9a-f]{32}$")
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gatepost.geometry import Box
-from gatepost.inference.runtime import Model, Runtime
+from gatepost.inference.runtime import Model, Runner
 from gatepost.sighting import Looks, MakeModel
 from gatepost.vision.heads import Head
 from gatepost.vision.parts import Parts
@@ -26,7 +26,7 @@ def masked_front(pixels: Pixels, vehicle: Box, parts: Parts) -> Pixels:
     return image
 
 
-async def recognise(runtime: Runtime, front: Pixels, head: Head) -> Looks:
+async def recognise(runtime: Runner, front: Pixels, head: Head) -> Looks:
     chances = head.chances(await runtime.run(Model.MMR_CLASSIFIER, front[None]))[0, :-1]
     return Looks(
         candidates=[

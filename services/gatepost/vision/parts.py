@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gatepost.geometry import Box
-from gatepost.inference.runtime import Model, Runtime
+from gatepost.inference.runtime import Model, Runner
 from gatepost.vision.detections import suppressed
 from gatepost.vision.labels import PART_TREE
 from gatepost.vision.picture import Pixels, bounds
@@ -19,7 +19,7 @@ class Parts:
     plate: Box | None
 
 
-async def find_parts(runtime: Runtime, pixels: Pixels, vehicle: Box, neighbours: Sequence[Box] = ()) -> Parts:
+async def find_parts(runtime: Runner, pixels: Pixels, vehicle: Box, neighbours: Sequence[Box] = ()) -> Parts:
     rows = await runtime.run(Model.PART_DETECTOR, VEHICLE.cut(pixels, vehicle)[None])
 
     def best(name: str) -> Box | None:

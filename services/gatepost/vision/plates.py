@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gatepost.geometry import Box
-from gatepost.inference.runtime import Floats, Model, Runtime
+from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.sighting import Character, PlateRead
 from gatepost.vision.labels import ALPHABET
 from gatepost.vision.picture import Pixels
@@ -19,7 +19,7 @@ FRAMINGS = [(0, 0), (0.04, 0.06), (-0.02, -0.05)]
 """The box is only roughly right, so it is read with several margins."""
 
 
-async def read_plate(runtime: Runtime, pixels: Pixels, box: Box) -> PlateRead | None:
+async def read_plate(runtime: Runner, pixels: Pixels, box: Box) -> PlateRead | None:
     crops = [cv2.cvtColor(PLATE.cut(pixels, box.grown(*margin)), cv2.COLOR_RGB2GRAY) for margin in FRAMINGS]
     characters = agreed(
         [decoded(each) for each in await runtime.run(Model.PLATE_READER, np.array(crops, np.uint8)[..., None])]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gatepost.geometry import Box
-from gatepost.inference.runtime import Model, Runtime
+from gatepost.inference.runtime import Model, Runner
 from gatepost.sighting import Permit, Sticker
 from gatepost.vision.detections import suppressed
 from gatepost.vision.heads import Head
@@ -15,7 +15,7 @@ SURE_STICKER, SURE_PERMIT = 0.65, 0.8
 
 
 async def find_stickers(
-    runtime: Runtime, pixels: Pixels, windshield: Box, head: Head | None
+    runtime: Runner, pixels: Pixels, windshield: Box, head: Head | None
 ) -> tuple[list[Sticker], list[Permit]]:
     """Both best first."""
     rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])

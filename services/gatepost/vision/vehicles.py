@@ -1,6 +1,6 @@
 """Finds the vehicle at the gate."""
 
-from gatepost.inference.runtime import Model, Runtime
+from gatepost.inference.runtime import Model, Runner
 from gatepost.vision.detections import Detection, suppressed
 from gatepost.vision.labels import VEHICLE_TREE
 from gatepost.vision.picture import Pixels, bounds
@@ -10,8 +10,8 @@ LEAST_SCORE = 0.5
 SURE_TYPE = 0.5
 
 
-async def find_vehicles(runtime: Runtime, pixels: Pixels) -> list[Detection]:
-    """The one at the gate comes first: the largest, unless it is doubtful or off to one side."""
+async def find_vehicles(runtime: Runner, pixels: Pixels) -> list[Detection]:
+    """The most prominent comes first: the largest, unless it is doubtful or off to one side."""
     frame = bounds(pixels)
     rows = await runtime.run(Model.VEHICLE_DETECTOR, FRAME.cut(pixels, frame)[None])
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter, Depends, FastAPI
 
-from gatepost.access import Caller
+from gatepost.access import Credentials, Identity
 from gatepost.errors import Unavailable
 from gatepost.web.auth import signed_in
 from gatepost.web.problems import answer_errors_as_problems
@@ -12,7 +12,7 @@ from gatepost.web.problems import answer_errors_as_problems
 
 def create_app(
     routers: list[APIRouter],
-    identify: Callable[[str], Awaitable[Caller | None]],
+    identify: Callable[[Credentials], Awaitable[Identity]],
     ready: Callable[[], Awaitable[bool]],
 ) -> FastAPI:
     """No router's route can be reached without a key."""

@@ -1,20 +1,51 @@
-"""Signing in with a key."""
+"""Signing in. Staff send a Bearer key; a camera may also use Basic, a URL token or Digest."""
 
+import base64
+from contextlib import suppress
 from typing import Annotated, Any
+from urllib.request import parse_http_list
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.datastructures import Headers
 
-from gatepost.access import Caller, Role
+from gatepost.access import DIGEST_REALM, Caller, Credentials, Identity, Role
 
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+CAMERAS = "cameras"
+"""The tag of the routes that cameras call."""
 
 
-async def signed_in(request: Request, bearer: Bearer) -> Caller:
-    caller: Caller | None = await request.app.state.identify(bearer.credentials) if bearer else None
-    if caller is None:
-        raise HTTPException(401, "Send a valid key as `Authorization: Bearer KEY`.", {"WWW-Authenticate": "Bearer"})
-    return caller
+def _digest_fields(text: str, request: Request) -> dict[str, str]:
+    pairs = (item.partition("=") for item in parse_http_list(text))
+    fields = {name.strip().lower(): value.strip().strip('"') for name, _, value in pairs}
+    # The hash covers the URI that the header names, which is worth nothing unless that is where it was sent.
+    here = fields.get("uri", "").partition("?")[0].encode("latin-1") == request.scope["raw_path"]
+    return fields | {"method": request.method} if here and text.isprintable() else {}
+
+
+def _credentials(request: Request, from_camera: bool) -> Credentials:
+    scheme, _, text = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return Credentials(key=text.strip())
+    if from_camera and "token" in request.query_params:
+        return Credentials(key=request.query_params["token"])
+    if from_camera and scheme.lower() == "digest":
+        return Credentials(digest=_digest_fields(text, request))
+    if from_camera and scheme.lower() == "basic":
+        with suppress(ValueError):
+            return Credentials(key=base64.b64decode(text).decode().partition(":")[2])
+    return Credentials()
+
+
+async def signed_in(request: Request) -> Caller:
+    from_camera = CAMERAS in request.scope["route"].tags
+    identity: Identity = await request.app.state.identify(_credentials(request, from_camera))
+    if identity.caller:
+        return identity.caller
+    realm, stale = f'realm="{DIGEST_REALM}"', ", stale=true" * identity.stale
+    for_cameras = [f'Digest {realm}, qop="auth", algorithm=MD5, nonce="{identity.nonce}"{stale}', f"Basic {realm}"]
+    offers = [*(for_cameras if from_camera else ()), "Bearer"]
+    headers = Headers(raw=[(b"www-authenticate", offer.encode()) for offer in offers])
+    raise HTTPException(401, "Send a valid key as `Authorization: Bearer KEY`.", headers)
 
 
 Calling = Annotated[Caller, Depends(signed_in)]

@@ -17,6 +17,7 @@ HEADINGS = {
     "make": "vehicle make, manufacturer, brand",
     "model": "vehicle model",
     "permit": "permit design, permit type",
+    "group": "",
     "valid_from": "from, start, start date",
     "valid_until": "until, valid to, end, end date, expiry, expires, expiry date, expiration date",
     "status": "",

@@ -2,23 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
 
 from pydantic import NaiveDatetime
 
+from gatepost.decision.rules.site import Camera, Gate, Group
 from gatepost.reasons import Reason
 from gatepost.sighting import Frozen, Result
 
 
 class Registration(Frozen):
+    """Or a visitor pass, or an entry of the block list, in the same shape."""
+
     plate: str
     holder: str | None = None
     make: str | None = None
     model: str | None = None
     permit: str | None = None
+    group: str | None = None
     valid_from: NaiveDatetime | None = None
     valid_until: NaiveDatetime | None = None
     """Both on the site's wall clock, and inclusive."""
     blocked: bool = False
+    visitor_pass: UUID | None = None
+    entries_left: int | None = None
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,33 @@ class Knowledge:
 
 
 @dataclass(frozen=True)
+class Facts:
+    wall_clock: datetime
+    registry: Mapping[str, Registration]
+    """At least the registrations among the plate's `spellings`."""
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    gate: Gate = field(default_factory=Gate)
+    camera: Camera | None = None
+    groups: Mapping[str, Group] = field(default_factory=dict)
+    on_site: frozenset[str] = frozenset()
+    admitted: bool = False
+    """This very vehicle was let in just now, so its own entry does not count against it."""
+    looks_doubted: bool = False
+    """An earlier frame of the passage contradicted the registered make or model."""
+
+    @property
+    def leaving(self) -> bool:
+        return self.camera is not None and self.camera.direction == "exit"
+
+
+@dataclass(frozen=True)
 class Check:
     result: Result
     reason: Reason | None = None
     """Set whenever the check stands in the way of `allow`."""
 
 
-PASSED, NOT_NEEDED, NOT_SEEN = Check(Result.PASSED), Check(Result.NOT_NEEDED), Check(Result.NOT_SEEN)
+PASSED, NOT_SEEN = Check(Result.PASSED), Check(Result.NOT_SEEN)
 
 
 def failed(reason: Reason) -> Check:

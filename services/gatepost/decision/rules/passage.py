@@ -1,15 +1,132 @@
-"""When a frame belongs to the passage that a camera has open."""
+"""One vehicle's visit, and the evidence that its frames add up to."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import cached_property
 
-from gatepost.sighting import Outcome, Verdict
+from pydantic import BaseModel
 
-LONGEST_GAP = timedelta(seconds=10)
+from gatepost.decision.rules.plate import SURE, spellings
+from gatepost.decision.rules.site import Camera
+from gatepost.decision.rules.votes import mean_looks, voted
+from gatepost.geometry import Box
+from gatepost.sighting import Character, Frame, Frozen, Outcome, PixelBox, PlateRead, Sighting, Vehicle
+
+FRAMES_KEPT = 10
+STILL_IOU = 0.85
+STOPPED_AFTER, PARKED_AFTER, PARKED_FRAMES = timedelta(seconds=1), timedelta(seconds=10), 50
 
 
-def continues(earlier: Verdict, later: Verdict, gap: timedelta) -> bool:
-    """Only the same plate does, and only where the record would not lose an `allow` or a `deny`."""
-    if not (earlier.plate and later.plate and timedelta(0) <= gap <= LONGEST_GAP):
-        return False
-    same_plate = (earlier.registration or earlier.plate.text) == (later.registration or later.plate.text)
-    return same_plate and earlier.outcome in {later.outcome, Outcome.REVIEW}
+class Glimpse(Frozen):
+    """One frame's view of a vehicle."""
+
+    sighting: Sighting
+    reads: list[PlateRead]
+    """Ours and the camera's own."""
+    near: bool
+    digest: str
+    time: datetime
+
+    @classmethod
+    def of(cls, frame: Frame, sighting: Sighting, camera: Camera, time: datetime) -> "Glimpse":
+        vehicle, reads, theirs = sighting.vehicle, [sighting.plate] if sighting.plate else [], frame.camera_read
+        # With several vehicles in the lane and no read of ours, nothing says whose plate the camera read.
+        if vehicle and theirs and (reads or not sighting.others):
+            characters = [Character(chances={letter: theirs.score}) for letter in theirs.text]
+            box = reads[0].box if reads else vehicle.box
+            reads.append(PlateRead(text=theirs.text, score=theirs.score, box=box, characters=characters))
+        far = camera.mode == "stream" and vehicle and Box(*vehicle.box).width < camera.near_width * sighting.width
+        return cls(sighting=sighting, reads=reads, near=not far, digest=frame.digest, time=time)
+
+    @cached_property
+    def read(self) -> PlateRead | None:
+        return voted(self.reads)
+
+    @property
+    def surely_read(self) -> bool:
+        return self.near and self.read is not None and self.read.score >= SURE
+
+    def shows(self, plate: PlateRead | None) -> bool:
+        """Whether this frame's own read vouches for that plate."""
+        if self.read is None or plate is None:
+            return False
+        return self.read.text == plate.text or plate.text in spellings(self.read)
+
+
+class Passage(BaseModel):
+    glimpses: list[Glimpse]
+    last_seen: datetime
+    last_vouched: datetime
+    """When a frame last showed that this is still the same vehicle."""
+    still_since: datetime
+    still_at: PixelBox | None = None
+    still_frames: int = 0
+    company: list[Vehicle] = []
+    """The other vehicles that were in view when it stopped."""
+    outcome: Outcome = Outcome.PENDING
+    by_guard: bool = False
+    admitted: bool = False
+    """Its entry has been counted."""
+    opened: bool = False
+    """The barrier has had its one pulse for this plate."""
+    looks_doubted: bool = False
+    dissents: int = 0
+    """Sure reads in a row that were one character off."""
+    ended: bool = False
+
+    @classmethod
+    def begun(cls, glimpse: Glimpse) -> "Passage":
+        return cls(glimpses=[], last_seen=glimpse.time, last_vouched=glimpse.time, still_since=glimpse.time)
+
+    @property
+    def latest(self) -> Glimpse:
+        return self.glimpses[-1]
+
+    @property
+    def arrived(self) -> bool:
+        return any(each.near for each in self.glimpses)
+
+    @property
+    def plate(self) -> PlateRead | None:
+        near = [read for each in self.glimpses if each.near for read in each.reads]
+        return voted(near or [read for each in self.glimpses for read in each.reads])
+
+    @property
+    def stopped(self) -> bool:
+        return self.last_seen - self.still_since >= STOPPED_AFTER
+
+    @property
+    def parked(self) -> bool:
+        return self.still_frames >= PARKED_FRAMES or (
+            self.still_frames > 2 and self.last_seen - self.still_since >= PARKED_AFTER
+        )
+
+    def follow(self, glimpse: Glimpse) -> None:
+        """Notes where the vehicle is."""
+        vehicle = glimpse.sighting.vehicle
+        self.last_seen = max(self.last_seen, glimpse.time)
+        if vehicle and (self.still_at is None or Box(*self.still_at).iou(Box(*vehicle.box)) < STILL_IOU):
+            self.still_at, self.still_since, self.still_frames = vehicle.box, self.last_seen, 0
+            self.company = glimpse.sighting.others
+        self.still_frames += 1
+
+    def add(self, glimpse: Glimpse) -> None:
+        """A repeated picture is no new evidence, and the last frame that showed each permit is never dropped."""
+        kept = [each for each in self.glimpses if each.digest != glimpse.digest] + [glimpse]
+        with_permit = {permit.design: each.digest for each in kept for permit in each.sighting.permits}
+        recent = {each.digest for each in kept[-FRAMES_KEPT:]}
+        self.glimpses = [each for each in kept if each.digest in recent or each.digest in with_permit.values()]
+
+    def evidence(self) -> Sighting:
+        """Only frames whose own read vouches for the plate contribute, so no other vehicle's permit or looks can."""
+        plate, latest = self.plate, self.latest.sighting
+        vouched = [each for each in self.glimpses if each.shows(plate)] or [self.latest]
+        close = [each.sighting for each in vouched if each.near] or [each.sighting for each in vouched]
+        permits = {permit.design: permit for each in vouched for permit in reversed(each.sighting.permits)}
+        return latest.model_copy(
+            update={
+                "plate": plate,
+                "permits": sorted(permits.values(), key=lambda permit: -permit.score),
+                "windshield": next((each.windshield for each in reversed(close) if each.windshield), None),
+                "looks": mean_looks([each.looks for each in close if each.looks]),
+            }
+        )

@@ -1,18 +1,16 @@
 """Keys, stored only as hashes."""
 
 import hashlib
-import re
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from sqlmodel import Session, select
 
-from gatepost.access import CAMERA_NAME, Caller, Role
-from gatepost.decision.store.tables import CameraRow, KeyRow
+from gatepost.access import DIGEST_REALM, Caller, Role
+from gatepost.decision.store.site_settings import ensure_camera
+from gatepost.decision.store.tables import KeyRow
 from gatepost.errors import UserError
-
-ID_LENGTH = 8
 
 
 def _digest(key: str) -> str:
@@ -23,13 +21,24 @@ def _digest(key: str) -> str:
 def create_key(session: Session, name: str, role: Role) -> str:
     if not name.strip() or not name.isprintable() or len(name) > 64:
         raise UserError("A key's name must be 1 to 64 printable characters.")
-    if role is Role.CAMERA and not re.fullmatch(CAMERA_NAME, name):
-        raise UserError("A camera's name goes in its URL: use letters, digits, '.', '_' and '-', such as north-gate.")
-    if role is Role.CAMERA and session.get(CameraRow, name) is None:
-        session.add(CameraRow(name=name))
+    if role is Role.CAMERA:
+        ensure_camera(session, name)
     key = "gp_" + secrets.token_urlsafe(32)
     session.add(KeyRow(digest=_digest(key), name=name, role=role, created=datetime.now(UTC)))
     return key
+
+
+def create_digest_password(session: Session, camera: str) -> str:
+    """Short enough for a camera's password field. The user name is the camera's."""
+    ensure_camera(session, camera)
+    password = secrets.token_hex(12)
+    first_hash = hashlib.md5(f"{camera}:{DIGEST_REALM}:{password}".encode()).hexdigest()
+    session.add(KeyRow(digest=first_hash, name=camera, role=Role.CAMERA, created=datetime.now(UTC), for_digest=True))
+    return password
+
+
+def key_id(row: KeyRow) -> str:
+    return _digest(row.digest)[:8]
 
 
 def identify(session: Session, key: str) -> Caller | None:
@@ -41,8 +50,8 @@ def all_keys(session: Session) -> Sequence[KeyRow]:
     return session.exec(select(KeyRow).order_by("name", "created")).all()
 
 
-def revoke_key(session: Session, key_id: str) -> None:
-    row = next((row for row in all_keys(session) if row.digest[:ID_LENGTH] == key_id), None)
+def revoke_key(session: Session, wanted: str) -> None:
+    row = next((row for row in all_keys(session) if key_id(row) == wanted), None)
     if row is None:
-        raise UserError(f"No key has the id {key_id!r}. `gatepost keys list` shows them.")
+        raise UserError(f"No key has the id {wanted!r}. `gatepost keys list` shows them.")
     session.delete(row)

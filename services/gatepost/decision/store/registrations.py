@@ -9,7 +9,7 @@ from sqlalchemy import update
 from sqlmodel import Session, col, select
 
 from gatepost.decision.rules.facts import Registration
-from gatepost.decision.store.tables import RegistrationRow, SiteRow
+from gatepost.decision.store.tables import BlockRow, PassRow, RegistrationRow, SiteRow
 
 
 @dataclass
@@ -24,6 +24,14 @@ def find_registrations(session: Session, plates: Sequence[str] | None = None) ->
     query = select(RegistrationRow).order_by("plate")
     rows = session.exec(query if plates is None else query.where(col(RegistrationRow.plate).in_(plates)))
     return {row.plate: Registration(**row.model_dump()) for row in rows}
+
+
+def standing_entries(session: Session, plates: Sequence[str]) -> list[Registration]:
+    """The block list's and the visitor passes' entries. Passes are locked, as two gates may want the last entry."""
+    blocks = session.exec(select(BlockRow.plate).where(col(BlockRow.plate).in_(plates))).all()
+    query = select(PassRow).where(col(PassRow.plate).in_(plates)).order_by("valid_until").with_for_update()
+    passes = [Registration(**row.model_dump(exclude={"id"}), visitor_pass=row.id) for row in session.exec(query)]
+    return [Registration(plate=plate, blocked=True) for plate in blocks] + passes
 
 
 def apply_import(session: Session, entries: list[dict[str, Any]], replace: bool) -> Changes:

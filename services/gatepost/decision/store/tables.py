@@ -1,5 +1,6 @@
 """The database's tables. A change here needs a migration."""
 
+import secrets
 from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
@@ -16,6 +17,8 @@ class SiteRow(SQLModel, table=True):
     id: int = Field(default=1, primary_key=True)
     registry_revision: UUID = Field(default_factory=uuid4)
     heads_revision: UUID = Field(default_factory=uuid4)
+    secret: str = Field(default_factory=secrets.token_hex)
+    """Signs Digest nonces."""
 
 
 class RegistrationRow(SQLModel, table=True):
@@ -25,6 +28,7 @@ class RegistrationRow(SQLModel, table=True):
     make: str | None = None
     model: str | None = None
     permit: str | None = None
+    group: str | None = None
     valid_from: NaiveDatetime | None = None
     valid_until: NaiveDatetime | None = None
     blocked: bool = False
@@ -36,13 +40,38 @@ class KeyRow(SQLModel, table=True):
     name: str
     role: str
     created: datetime
+    for_digest: bool = False
+    """Then `digest` is HTTP Digest's HA1, which is as good as the password and so is never taken as a key."""
+
+
+class DigestUseRow(SQLModel, table=True):
+    """So that an overheard Digest header cannot be sent again with another picture."""
+
+    __tablename__ = "digest_use"
+    response: str = Field(primary_key=True)
+    time: datetime
+
+
+class SettingRow(SQLModel, table=True):
+    __tablename__ = "setting"
+    kind: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    data: dict[str, Any] = Field(sa_type=JSON)
 
 
 class CameraRow(SQLModel, table=True):
     __tablename__ = "camera"
     name: str = Field(primary_key=True)
-    last_frame: datetime | None = None
-    open_passage: UUID | None = None
+    health: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+
+
+class PassageRow(SQLModel, table=True):
+    """A passage that is open or has only just ended. Its id is its decision's."""
+
+    __tablename__ = "passage"
+    id: UUID = Field(primary_key=True)
+    camera: str
+    state: dict[str, Any] = Field(sa_type=JSON)
 
 
 class DecisionRow(SQLModel, table=True):
@@ -55,11 +84,93 @@ class DecisionRow(SQLModel, table=True):
     )
     id: UUID = Field(default_factory=uuid4, primary_key=True)
     camera: str
+    gate: str
+    direction: str
     time: datetime
+    camera_time: datetime | None = None
     outcome: str
     plate: str | None = None
     registration: str | None = None
     verdict: dict[str, Any] = Field(sa_type=JSON)
+    other_reads: list[str] = Field(default_factory=list, sa_type=JSON)
+    barrier: str | None = None
+    barrier_error: str | None = None
+    answer: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+
+
+class PictureRow(SQLModel, table=True):
+    __tablename__ = "picture"
+    decision: UUID = Field(primary_key=True)
+    time: datetime = Field(index=True)
+    size: int
+    jpeg: bytes
+
+
+class PassRow(SQLModel, table=True):
+    __tablename__ = "visitor_pass"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    plate: str = Field(index=True)
+    holder: str | None = None
+    group: str | None = None
+    valid_from: NaiveDatetime
+    valid_until: NaiveDatetime
+    entries_left: int | None = None
+
+
+class BlockRow(SQLModel, table=True):
+    __tablename__ = "block"
+    plate: str = Field(primary_key=True)
+    note: str = ""
+
+
+class PresenceRow(SQLModel, table=True):
+    __tablename__ = "presence"
+    decision: UUID = Field(primary_key=True)
+    plate: str = Field(index=True)
+    gate: str
+    since: datetime
+
+
+class PulseRow(SQLModel, table=True):
+    """A command to a barrier. It commits with its cause, and is sent at most once."""
+
+    __tablename__ = "pulse"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    gate: str
+    decision: UUID | None = None
+    expires: datetime
+    claimed: bool = False
+    seconds: float | None = None
+    """In place of the barrier's own pulse length."""
+
+
+class HoldRow(SQLModel, table=True):
+    """A gate that is held open."""
+
+    __tablename__ = "hold"
+    gate: str = Field(primary_key=True)
+    renew_at: datetime
+
+
+class DeliveryRow(SQLModel, table=True):
+    """A webhook's message. It commits with its cause, and stays until it is taken or given up."""
+
+    __tablename__ = "delivery"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    webhook: str
+    body: str
+    due: datetime = Field(index=True)
+    attempts: int = 0
+
+
+class AuditRow(SQLModel, table=True):
+    __tablename__ = "audit"
+    id: int | None = Field(default=None, primary_key=True)
+    time: datetime
+    actor: str
+    action: str
+    subject: str
+    detail: str = ""
 
 
 class LessonRow(SQLModel, table=True):

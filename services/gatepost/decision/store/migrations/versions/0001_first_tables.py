@@ -1,66 +1,105 @@
 """The first tables."""
 
+import secrets
+from typing import Any
 from uuid import uuid4
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, DateTime, Integer, LargeBinary, String, Uuid
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, Integer, LargeBinary, String, Table, Uuid
 
 revision = "0001"
 down_revision = None
 
+Moment = DateTime(timezone=True)
+
+
+def _table(table: str, key: str, optional: str = "", /, **columns: Any) -> Table:
+    return op.create_table(
+        table,
+        *(
+            Column(name, kind, primary_key=name in key.split(), nullable=name in optional.split())
+            for name, kind in columns.items()
+        ),
+    )
+
 
 def upgrade() -> None:
-    site = op.create_table(
-        "site",
-        Column("id", Integer, primary_key=True),
-        Column("registry_revision", Uuid, nullable=False),
-        Column("heads_revision", Uuid, nullable=False),
+    site = _table("site", "id", id=Integer, registry_revision=Uuid, heads_revision=Uuid, secret=String)
+    op.bulk_insert(
+        site, [{"id": 1, "registry_revision": uuid4(), "heads_revision": uuid4(), "secret": secrets.token_hex()}]
     )
-    op.bulk_insert(site, [{"id": 1, "registry_revision": uuid4(), "heads_revision": uuid4()}])
-    op.create_table(
+    _table(
         "registration",
-        Column("plate", String, primary_key=True),
-        *(Column(name, String) for name in ("holder", "make", "model", "permit")),
-        Column("valid_from", DateTime),
-        Column("valid_until", DateTime),
-        Column("blocked", Boolean, nullable=False),
+        "plate",
+        "holder make model permit group valid_from valid_until",
+        plate=String,
+        holder=String,
+        make=String,
+        model=String,
+        permit=String,
+        group=String,
+        valid_from=DateTime,
+        valid_until=DateTime,
+        blocked=Boolean,
     )
-    op.create_table(
-        "api_key",
-        Column("digest", String, primary_key=True),
-        Column("name", String, nullable=False),
-        Column("role", String, nullable=False),
-        Column("created", DateTime(timezone=True), nullable=False),
-    )
-    op.create_table(
-        "camera",
-        Column("name", String, primary_key=True),
-        Column("last_frame", DateTime(timezone=True)),
-        Column("open_passage", Uuid),
-    )
-    op.create_table(
+    _table("api_key", "digest", digest=String, name=String, role=String, created=Moment, for_digest=Boolean)
+    _table("digest_use", "response", response=String, time=Moment)
+    _table("setting", "kind name", kind=String, name=String, data=JSON)
+    _table("camera", "name", name=String, health=JSON)
+    _table("passage", "id", id=Uuid, camera=String, state=JSON)
+    _table(
         "decision",
-        Column("id", Uuid, primary_key=True),
-        Column("camera", String, nullable=False),
-        Column("time", DateTime(timezone=True), nullable=False),
-        Column("outcome", String, nullable=False),
-        Column("plate", String),
-        Column("registration", String),
-        Column("verdict", JSON, nullable=False),
+        "id",
+        "camera_time plate registration barrier barrier_error answer",
+        id=Uuid,
+        camera=String,
+        gate=String,
+        direction=String,
+        time=Moment,
+        camera_time=Moment,
+        outcome=String,
+        plate=String,
+        registration=String,
+        verdict=JSON,
+        other_reads=JSON,
+        barrier=String,
+        barrier_error=String,
+        answer=JSON,
     )
+    _table("picture", "decision", decision=Uuid, time=Moment, size=Integer, jpeg=LargeBinary)
+    _table(
+        "visitor_pass",
+        "id",
+        "holder group entries_left",
+        id=Uuid,
+        plate=String,
+        holder=String,
+        group=String,
+        valid_from=DateTime,
+        valid_until=DateTime,
+        entries_left=Integer,
+    )
+    _table("block", "plate", plate=String, note=String)
+    _table("presence", "decision", decision=Uuid, plate=String, gate=String, since=Moment)
+    _table(
+        "pulse",
+        "id",
+        "decision seconds",
+        id=Uuid,
+        gate=String,
+        decision=Uuid,
+        expires=Moment,
+        claimed=Boolean,
+        seconds=Float,
+    )
+    _table("hold", "gate", gate=String, renew_at=Moment)
+    _table("delivery", "id", id=Uuid, webhook=String, body=String, due=Moment, attempts=Integer)
+    _table("audit", "id", id=Integer, time=Moment, actor=String, action=String, subject=String, detail=String)
+    _table("lesson", "network digest", network=String, digest=String, name=JSON, png=LargeBinary)
+    _table("head", "network", network=String, backbone=String, data=LargeBinary)
+
     op.create_index("decision_by_time", "decision", ["time", "id"])
     for column in ("plate", "registration", "camera"):
         op.create_index(f"decision_by_{column}", "decision", [column, "time"])
-    op.create_table(
-        "lesson",
-        Column("network", String, primary_key=True),
-        Column("digest", String, primary_key=True),
-        Column("name", JSON, nullable=False),
-        Column("png", LargeBinary, nullable=False),
-    )
-    op.create_table(
-        "head",
-        Column("network", String, primary_key=True),
-        Column("backbone", String, nullable=False),
-        Column("data", LargeBinary, nullable=False),
-    )
+    for table, column in {"picture": "time", "visitor_pass": "plate", "presence": "plate", "delivery": "due"}.items():
+        op.create_index(f"ix_{table}_{column}", table, [column])

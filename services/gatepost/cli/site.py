@@ -1,0 +1,105 @@
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from enum import StrEnum, auto
+from typing import Annotated, Any
+
+import typer
+
+from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.errors import UserError
+
+app = typer.Typer(help="Gates, cameras, groups and webhooks. Changes take effect at once.")
+TEXT_FIELDS = {"username", "password", "gate"}
+
+
+class Kind(StrEnum):
+    GATE = auto()
+    CAMERA = auto()
+    GROUP = auto()
+    WEBHOOK = auto()
+
+
+Name = Annotated[str, typer.Argument(help="Letters, digits, '.', '_' and '-'.")]
+
+
+def _changes(assignments: list[str]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for assignment in assignments:
+        path, equals, text = assignment.partition("=")
+        if not equals:
+            raise UserError(f"Write each change as FIELD=VALUE, not {assignment!r}.")
+        outer, _, field = path.rpartition(".")
+        value = typer.prompt(path, hide_input=True, err=True) if text == "-" else text
+        with suppress(ValueError):
+            value = value if field in TEXT_FIELDS and text != "null" else json.loads(value)
+        (changes.setdefault(outer, {}) if outer else changes)[field] = value
+    return changes
+
+
+@app.command("set")
+def set_fields(
+    kind: Kind,
+    name: Name,
+    changes: Annotated[
+        list[str] | None, typer.Argument(metavar="FIELD=VALUE...", help="Text or JSON. The value - asks for a secret.")
+    ] = None,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Create or change one, and print it. Other fields stay as they are. docs/gates.md lists the fields.
+
+    For example: `gatepost site set gate north barrier.kind=shelly_gen2 barrier.url=http://relay.example`
+    """
+    from gatepost.decision.rules.site import KINDS
+    from gatepost.decision.store.audit import COMMAND_LINE
+    from gatepost.decision.store.site_settings import change_setting, shown
+
+    fields = _changes(changes or [])
+    with site_transaction(data) as session:
+        setting = change_setting(session, KINDS[f"{kind}s"], name, fields, COMMAND_LINE)
+    print(json.dumps(shown(setting), indent=2, ensure_ascii=False))
+
+
+@app.command()
+def show(data: Data = DEFAULT_DATA) -> None:
+    """Print them all, as JSON."""
+    from gatepost.decision.rules.site import KINDS
+    from gatepost.decision.store.site_settings import all_settings, shown
+
+    with site_transaction(data) as session:
+        found = {
+            kind: {name: shown(each) for name, each in all_settings(session, model).items()}
+            for kind, model in KINDS.items()
+        }
+    print(json.dumps(found, indent=2, ensure_ascii=False))
+
+
+@app.command()
+def remove(kind: Kind, name: Name, data: Data = DEFAULT_DATA) -> None:
+    """Remove one. A camera's keys go with it; its decisions stay."""
+    from gatepost.decision.rules.site import KINDS
+    from gatepost.decision.store.audit import COMMAND_LINE
+    from gatepost.decision.store.site_settings import remove_setting
+
+    with site_transaction(data) as session:
+        remove_setting(session, KINDS[f"{kind}s"], name, COMMAND_LINE)
+    print(f"Removed the {kind} {name!r}.")
+
+
+@app.command()
+def health(data: Data = DEFAULT_DATA) -> None:
+    """Show each camera's last frame, rate and clock, and whether it is stale or frozen."""
+    from gatepost.decision.camera_health import camera_health
+
+    with site_transaction(data) as session:
+        rows = [
+            [
+                each.camera,
+                each.status,
+                f"{each.last_frame:%F %T} UTC" if each.last_frame else "-",
+                f"{each.frames_per_second:g}",
+                "-" if each.clock_skew_seconds is None else f"{each.clock_skew_seconds:+.0f} s",
+            ]
+            for each in camera_health(session, datetime.now(UTC))
+        ]
+    print_table(["Camera", "Status", "Last frame", "Frames a second", "Clock"], rows)

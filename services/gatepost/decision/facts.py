@@ -1,0 +1,53 @@
+"""Gathers the facts that the rules need about a plate."""
+
+from collections import defaultdict
+from datetime import datetime
+from functools import partial
+from uuid import UUID
+
+from sqlmodel import Session, col, select
+
+from gatepost.decision.registry.cache import RegistrationCache
+from gatepost.decision.rules.facts import Facts, Knowledge
+from gatepost.decision.rules.plate import spellings
+from gatepost.decision.rules.site import Group
+from gatepost.decision.rules.standing import governing
+from gatepost.decision.store import lessons
+from gatepost.decision.store.registrations import find_registrations, standing_entries
+from gatepost.decision.store.site_settings import all_settings
+from gatepost.decision.store.tables import PresenceRow, SiteRow
+from gatepost.names import name_key
+from gatepost.settings import Settings
+from gatepost.sighting import PlateRead
+
+
+class FactFinder:
+    def __init__(self, settings: Settings) -> None:
+        self.zone = settings.time_zone
+        self._cache = RegistrationCache(settings.redis_url.get_secret_value()) if settings.redis_url else None
+        self._known: tuple[UUID | None, Knowledge] = None, Knowledge()
+
+    def about(self, session: Session, plate: PlateRead | None, now: datetime) -> Facts:
+        site, plates = session.get_one(SiteRow, 1), spellings(plate)
+        wall_clock = now.astimezone(self.zone).replace(tzinfo=None)
+        revision, knowledge = self._known
+        if revision != site.heads_revision:
+            knowledge = lessons.knowledge(session)
+            self._known = site.heads_revision, knowledge
+        if not plates:
+            return Facts(wall_clock, {}, knowledge)
+        load = partial(find_registrations, session, plates)
+        registered = self._cache.find(site.registry_revision, plates, load) if self._cache else load()
+        entries = defaultdict(list)
+        for entry in (*registered.values(), *standing_entries(session, plates)):
+            entries[entry.plate].append(entry)
+        registry = {text: governing(found, wall_clock) for text, found in entries.items()}
+        groups = all_settings(session, Group) if any(entry.group for entry in registry.values()) else {}
+        on_site = frozenset(session.exec(select(PresenceRow.plate).where(col(PresenceRow.plate).in_(plates))))
+        return Facts(
+            wall_clock,
+            registry,
+            knowledge,
+            groups={name_key(name): each for name, each in groups.items()},
+            on_site=on_site,
+        )

@@ -1,0 +1,71 @@
+"""What a guard can do: answer a decision, open a gate, hold it open."""
+
+from datetime import datetime
+from uuid import UUID
+
+from sqlmodel import Session
+
+from gatepost.decision.facts import FactFinder
+from gatepost.decision.post import manned_post
+from gatepost.decision.rules.site import Gate
+from gatepost.decision.store.audit import audit
+from gatepost.decision.store.decisions import as_decision, decision_row
+from gatepost.decision.store.outbox import PULSE_LIFE, announce
+from gatepost.decision.store.site_settings import get_setting
+from gatepost.decision.store.tables import HoldRow, PulseRow
+from gatepost.errors import Conflict
+from gatepost.sighting import Answer, BarrierState, Decision, Outcome
+
+
+def answer(
+    session: Session, finder: FactFinder, decision: UUID, outcome: Outcome, by: str, note: str, now: datetime
+) -> Decision:
+    """The first answer stands. It opens the barrier only while that vehicle is still at the gate."""
+    row = decision_row(session, decision)
+    with manned_post(session, finder, row.camera, now) as post:
+        session.flush()
+        session.refresh(row)  # It may have changed while we waited for our turn.
+        if row.answer:
+            raise Conflict(f"{row.answer['by']} has already answered {row.outcome}.")
+        if row.outcome == Outcome.ALLOW:
+            raise Conflict("This vehicle has already been allowed.")
+        row.answer = Answer(by=by, time=now, overruled=Outcome(row.outcome), note=note).model_dump(mode="json")
+        row.outcome, passage = outcome, post.passages.get(decision)
+        if outcome is Outcome.ALLOW:
+            if passage and post.at_gate(decision):
+                passage.opened, passage.last_vouched = False, now
+                post.ledger.let_through(row, passage, row.registration or row.plate, post.facts(passage))
+            else:
+                row.barrier = BarrierState.VEHICLE_GONE
+        if passage:
+            passage.outcome, passage.by_guard = outcome, True
+        announce(session, "decision.made", row, now)
+        audit(session, by, f"decision.{outcome}", str(decision), note)
+        return as_decision(row)
+
+
+def _check_can_open(session: Session, name: str) -> None:
+    gate = get_setting(session, Gate, name)
+    if gate.barrier is None:
+        raise Conflict("This gate has no barrier set up.")
+    if gate.shadow:
+        raise Conflict("This gate is in shadow mode, so it opens nothing.")
+
+
+def open_by_hand(session: Session, gate: str, by: str, note: str, now: datetime) -> None:
+    _check_can_open(session, gate)
+    session.add(PulseRow(gate=gate, expires=now + PULSE_LIFE))
+    audit(session, by, "gate.opened", gate, note)
+
+
+def hold_open(session: Session, gate: str, by: str, note: str, now: datetime) -> None:
+    _check_can_open(session, gate)
+    session.merge(HoldRow(gate=gate, renew_at=now))
+    audit(session, by, "gate.held_open", gate, note)
+
+
+def release(session: Session, gate: str, by: str) -> None:
+    get_setting(session, Gate, gate)
+    if hold := session.get(HoldRow, gate):
+        session.delete(hold)
+        audit(session, by, "gate.released", gate)

@@ -1,0 +1,51 @@
+"""The windshield and the vehicle's looks against a registration. A check that is not called for is None."""
+
+from collections import defaultdict
+
+from gatepost.decision.rules.facts import NOT_SEEN, PASSED, Check, Facts, Knowledge, Registration, failed
+from gatepost.names import make_key, model_key, name_key
+from gatepost.reasons import Reason
+from gatepost.sighting import Looks, Result, Sighting
+
+WELL_LEARNED_SAMPLES = 4
+SURE_MAKE, FITS, PLAINLY_UNFIT = 0.8, 0.5, 0.05
+
+
+def check_permit(design: str | None, sighting: Sighting, knowledge: Knowledge) -> Check:
+    """Without a design, any of the site's will do."""
+    wanted = knowledge.designs & {name_key(design)} if design else knowledge.designs
+    if not wanted:
+        return Check(Result.NOT_SEEN, Reason.PERMIT_UNTAUGHT)
+    if any(name_key(permit.design) in wanted for permit in sighting.permits):
+        return PASSED
+    if sighting.permits:
+        return failed(Reason.PERMIT_WRONG)
+    if sighting.greyscale:
+        return Check(Result.NOT_SEEN, Reason.NO_COLOUR)
+    return failed(Reason.PERMIT_MISSING) if sighting.windshield else Check(Result.NOT_SEEN, Reason.WINDSHIELD_NOT_SEEN)
+
+
+def sure_make(looks: Looks | None) -> str | None:
+    makes: defaultdict[str, float] = defaultdict(float)
+    for candidate in looks.candidates if looks else ():
+        makes[make_key(candidate.make)] += candidate.score
+    return next((make for make, chance in makes.items() if chance >= SURE_MAKE), None)
+
+
+def check_looks(registration: Registration, looks: Looks | None, facts: Facts) -> Check | None:
+    if registration.make is None and registration.model is None:
+        return None
+    if looks is None:
+        return NOT_SEEN
+    make, model = model_key(registration.make or "", registration.model or "")
+
+    def is_registered(key: tuple[str, str]) -> bool:
+        return make in {"", key[0]} and model in {"", key[1]}
+
+    fit = sum(each.score for each in looks.candidates if is_registered(model_key(each.make, each.model)))
+    if fit >= FITS:
+        return PASSED
+    samples = sum(count for key, count in facts.knowledge.samples.items() if is_registered(key))
+    another_make = make and sure_make(looks) not in {None, make}
+    plainly_unfit = model and samples >= WELL_LEARNED_SAMPLES and fit < PLAINLY_UNFIT
+    return failed(Reason.MAKE_MODEL_MISMATCH) if another_make or plainly_unfit or facts.looks_doubted else NOT_SEEN

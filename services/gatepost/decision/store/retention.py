@@ -1,0 +1,59 @@
+"""Evidence pictures, and forgetting what is old."""
+
+import shutil
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import delete, func
+from sqlmodel import Session, col, select
+
+from gatepost.decision.store.database import Database
+from gatepost.decision.store.digest import NONCE_LIFE
+from gatepost.decision.store.tables import DecisionRow, DigestUseRow, PassRow, PictureRow, PresenceRow
+from gatepost.settings import Settings
+
+DISK_RESERVE_BYTES = 200_000_000
+BATCH = 500
+
+
+def _disk_shortfall(database: Database, settings: Settings) -> int:
+    on_this_disk = database.engine.dialect.name == "sqlite"
+    return max(0, DISK_RESERVE_BYTES - shutil.disk_usage(settings.data).free) if on_this_disk else 0
+
+
+def keep_picture(database: Database, settings: Settings, decision: UUID, jpeg: bytes, now: datetime) -> None:
+    """The last of the disk is left for decisions."""
+    if settings.picture_days and settings.picture_megabytes and not _disk_shortfall(database, settings):
+        with database.transaction() as session:
+            session.merge(PictureRow(decision=decision, time=now, size=len(jpeg), jpeg=jpeg))
+
+
+def _surplus_pictures(session: Session, oldest: datetime, room: float) -> list[UUID]:
+    excess, surplus = (session.exec(select(func.sum(PictureRow.size))).one() or 0) - room, []
+    for decision, time, size in session.exec(
+        select(PictureRow.decision, PictureRow.time, PictureRow.size).order_by("time").limit(BATCH)
+    ).all():
+        if time < oldest or excess > 0:
+            surplus.append(decision)
+            excess -= size
+    return surplus
+
+
+def forget_old(database: Database, settings: Settings, now: datetime) -> None:
+    """In small transactions, so that frames are not kept waiting. Pictures go first."""
+    oldest = now - timedelta(settings.decision_days)
+    oldest_picture = max(oldest, now - timedelta(settings.picture_days))
+    surplus: list[UUID] | None = None
+    while surplus != []:
+        with database.transaction() as session:
+            surplus = _surplus_pictures(session, oldest_picture, settings.picture_megabytes * 10**6)
+            session.exec(delete(PictureRow).where(col(PictureRow.decision).in_(surplus)))
+    deleted = BATCH
+    while deleted == BATCH:
+        with database.transaction() as session:
+            batch = select(DecisionRow.id).where(DecisionRow.time < oldest).limit(BATCH)
+            deleted = session.exec(delete(DecisionRow).where(col(DecisionRow.id).in_(batch))).rowcount
+    with database.transaction() as session:
+        session.exec(delete(PresenceRow).where(col(PresenceRow.since) < oldest))
+        session.exec(delete(PassRow).where(col(PassRow.valid_until) < oldest.replace(tzinfo=None)))
+        session.exec(delete(DigestUseRow).where(col(DigestUseRow.time) < now - 2 * NONCE_LIFE))

@@ -1,0 +1,99 @@
+"""What is in a camera's request: a raw picture, a multipart form, or a Hikvision or Dahua event."""
+
+import base64
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from defusedxml.ElementTree import fromstring
+
+from gatepost.gateway.upload import Part, form_parts
+from gatepost.names import plate_key
+from gatepost.sighting import CameraRead
+from gatepost.vision.picture import BadPicture, UnknownFormat, open_picture
+
+MAX_XML_BYTES = 200_000
+UNSTATED_CONFIDENCE = 0.8
+"""Less than sure, so that a camera's bare word never opens the gate by itself."""
+NO_PLATE = {"UNKNOWN", "NOPLATE", "UNLICENSED", "NONE"}
+
+
+@dataclass(frozen=True)
+class Upload:
+    picture: bytes | None = None
+    from_vendor: bool = False
+    """Then it is acknowledged even without a usable picture, since these cameras resend anything else."""
+    time: str | None = None
+    read: CameraRead | None = None
+
+
+def parse_upload(body: bytes, content_type: str) -> Upload:
+    parts = form_parts(body, content_type)
+    if parts is None:
+        return _hikvision(body) or Upload(body)
+    event = next(filter(None, (_hikvision(part.data) for part in parts)), None)
+    # The crop of the plate shows no vehicle, and would pass for an empty lane.
+    scenes = [part for part in parts if b"licenseplatepicture" not in part.headers.lower()]
+    if event is None:
+        return Upload(_largest(scenes))
+    with suppress(BadPicture):
+        return replace(event, picture=_largest(scenes))
+    return event
+
+
+def _largest(parts: list[Part]) -> bytes:
+    pictures = []
+    for part in (part for part in parts if part.data):
+        with suppress(UnknownFormat):
+            width, height = open_picture(part.data).size
+            pictures.append((width * height, part.data))
+    if not pictures:
+        raise UnknownFormat("The form holds no JPEG, PNG or WebP picture.")
+    return max(pictures)[1]
+
+
+def _json(data: bytes) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(data)
+    return None
+
+
+def _at(tree: Any, path: str) -> str | None:
+    for name in path.split("/"):
+        tree = tree.get(name) if isinstance(tree, dict) else None
+    return str(tree) if isinstance(tree, str | int | float) else None
+
+
+def _event(time: str | None, plate: str | None, percent: str | None, picture: bytes | None = None) -> Upload:
+    read = None
+    with suppress(ValueError):
+        text, score = plate_key(plate or ""), float(percent) / 100 if percent else UNSTATED_CONFIDENCE
+        if text not in NO_PLATE and 0 < score <= 1:
+            read = CameraRead(text=text, score=score)
+    return Upload(picture, True, time.strip() if time and time.isascii() and len(time) < 50 else None, read)
+
+
+def _hikvision(data: bytes) -> Upload | None:
+    paths = ("dateTime", "ANPR/licensePlate", "ANPR/confidenceLevel")
+    start = data[:100].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] if len(data) <= MAX_XML_BYTES else b""
+    if start == b"<":
+        with suppress(ParseError, ValueError, LookupError):
+            root = fromstring(data.strip(), forbid_dtd=True)
+            if root.tag.rpartition("}")[2] == "EventNotificationAlert":
+                time, plate, percent = (root.findtext("{*}" + path.replace("/", "/{*}")) for path in paths)
+                return _event(time, plate, percent)
+    if start == b"{" and isinstance(tree := _json(data), dict):
+        tree = tree.get("EventNotificationAlert", tree)
+        if _at(tree, "eventType"):
+            time, plate, percent = (_at(tree, path) for path in paths)
+            return _event(time, plate, percent)
+    return None
+
+
+def parse_dahua(body: bytes) -> Upload:
+    tree, picture = _json(body), None
+    with suppress(ValueError):
+        picture = base64.b64decode(_at(tree, "Picture/NormalPic/Content") or "")
+    return _event(_at(tree, "Picture/SnapInfo/AccurateTime"), _at(tree, "Picture/Plate/PlateNumber"), None, picture)

@@ -1,0 +1,72 @@
+"""From a camera's request to the decision service's ruling."""
+
+import asyncio
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from fastapi import HTTPException, Request
+
+from gatepost.errors import Unavailable
+from gatepost.gateway.dialects import Upload
+from gatepost.gateway.link import Decisions
+from gatepost.gateway.observer import Observer
+from gatepost.gateway.upload import read_body
+from gatepost.sighting import Frame, Ruling
+from gatepost.vision.picture import BadPicture, Pixels, decode, encoded, resized
+from gatepost.web.problems import RETRY_SOON
+
+JUDGED_AT_ONCE, HELD_PER_CAMERA = 4, 16
+EVIDENCE_SIDE = 1920
+
+
+def _opened(parse: Callable[[bytes], Upload], body: bytes) -> tuple[Upload, Pixels | None, str]:
+    upload = parse(body)
+    try:
+        return upload, decode(upload.picture or b""), hashlib.sha256(upload.picture or b"").hexdigest()[:24]
+    except BadPicture:
+        if upload.from_vendor:
+            return upload, None, ""
+        raise
+
+
+def _evidence(pixels: Pixels) -> bytes:
+    scale = min(1, EVIDENCE_SIDE / max(pixels.shape))
+    return encoded(
+        resized(pixels, (max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale)))), "JPEG"
+    )
+
+
+class Intake:
+    def __init__(self, observer: Observer, decisions: Decisions) -> None:
+        self._observer, self._decisions = observer, decisions
+        self._turn, self._held = asyncio.Semaphore(JUDGED_AT_ONCE), Counter[str]()
+
+    async def take(self, camera: str, request: Request, parse: Callable[[bytes], Upload]) -> Ruling:
+        if self._held[camera] >= HELD_PER_CAMERA:
+            raise HTTPException(429, "This camera sends frames faster than they can be judged.", RETRY_SOON)
+        self._held[camera] += 1
+        try:
+            began, body = time.monotonic(), await read_body(request)
+            async with self._turn:
+                return await self._judge(camera, began, *await asyncio.to_thread(_opened, parse, body))
+        finally:
+            self._held[camera] -= 1
+
+    async def _judge(self, camera: str, began: float, upload: Upload, pixels: Pixels | None, digest: str) -> Ruling:
+        sighting = None if pixels is None else await self._observer.observe(pixels, camera)
+        frame = Frame(
+            camera=camera,
+            sighting=sighting,
+            digest=digest,
+            age_seconds=time.monotonic() - began,
+            camera_time=upload.time,
+            camera_read=upload.read,
+        )
+        ruling = await self._decisions.decide(frame)
+        if ruling.wants_picture and ruling.decision.id and pixels is not None:
+            with suppress(Unavailable):  # The decision stands without it.
+                await self._decisions.keep_picture(ruling.decision.id, await asyncio.to_thread(_evidence, pixels))
+        return ruling
