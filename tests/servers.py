@@ -34,7 +34,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.TransportError, ConnectionError, redis.ConnectionError, psycopg.OperationalError):

@@ -68,6 +68,26 @@ def test_a_read_one_character_off_never_inherits_allow(gate):
     assert gate.decisions[0].other_reads == ["AB0124"]
 
 
+def test_a_sure_read_of_a_character_that_was_doubted_is_the_same_vehicle_only_if_it_is_the_registered_one(gate):
+    for _ in range(9):
+        first = gate.send(sighting(read("ABO123", {2: {"O": 0.8, "0": 0.2}})))
+    assert {(each.id, each.outcome) for each in [gate.send(sighting("AB0123")) for _ in range(4)]} == {
+        (first.id, "allow")
+    }
+    assert gate.send(sighting("ABO123")).outcome != "allow" and gate.pulses == 1
+
+
+def test_a_doubted_read_of_another_plate_does_not_inherit_a_deny(gate):
+    gate.send(sighting("XY9876"))
+    assert gate.send(sighting(read("AB0123", {2: {"0": 0.45, "O": 0.44}}))).outcome == "allow"
+
+
+def test_a_parked_car_whose_plate_is_hidden_for_a_while_is_not_let_in_again(stream):
+    for seen in [sighting()] * 15 + [sighting(None)] * 60 + [sighting()]:
+        stream.send(seen, after=1)
+    assert stream.pulses == 1
+
+
 def test_a_block_takes_effect_in_the_middle_of_a_passage(gate):
     gate.send(sighting())
     gate.register("AB0123", blocked=True)

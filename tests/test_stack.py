@@ -106,6 +106,18 @@ def test_nothing_is_answered_that_cannot_be_recorded(stack, postgres, frames, se
     assert stack.camera.send_frame(frames["A resident"])["outcome"] == "allow"
 
 
+def test_frames_make_one_passage_whichever_gateway_takes_them(stack, frames, tmp_path):
+    key = stack.camera.headers["authorization"].split()[1]
+    with gatepost_server("gateway", data=tmp_path, env=stack.link) as second, Client(second.url, key) as other:
+        (decision_id,) = {each.send_frame(frames["A stranger"])["id"] for each in (stack.camera, other) * 3}
+    assert stack.guard.get(f"/v1/decisions/{decision_id}/picture").headers["content-type"] == "image/jpeg"
+
+
+def test_digest_works_through_a_separate_gateway(stack):
+    auth = httpx.DigestAuth("dahua", stack.manage("keys", "digest", "dahua").stdout.strip())
+    assert httpx.post(stack.camera.base_url.join("/NotificationInfo/KeepAlive"), auth=auth).json() == {"Result": True}
+
+
 def test_a_gateway_with_the_wrong_service_token_is_refused(stack, tmp_path):
     env = stack.link | {"GATEPOST_SERVICE_TOKEN": "another"}
     with gatepost_server("gateway", data=tmp_path, env=env, probe="healthz") as gateway:

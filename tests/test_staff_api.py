@@ -5,6 +5,7 @@ import httpx
 import pytest
 from conftest import Client, new_key
 from PIL import Image
+from test_http import assert_problem
 
 from gatepost.decision.service import DecisionService
 from gatepost.settings import load_settings
@@ -48,6 +49,14 @@ def test_a_setting_is_changed_in_part_and_its_password_is_never_shown(admin, yar
     assert admin.patch("/v1/gates/spare", json={"evidence": "none"}).status_code == 422
     assert admin.put("/v1/holds/spare").status_code == 409
     assert [admin.delete(f"/v1/gates/{name}").status_code for name in ("spare", "spare", "yard")] == [204, 404, 409]
+
+
+def test_a_large_or_deep_body_is_refused(embedded, admin):
+    assert_problem(httpx.post(f"{embedded.url}/v1/passes", json={"holder": "x" * 200_000}), 413)
+    deep = admin.patch(
+        "/v1/gates/deep", content=b'{"a":' * 5000 + b"1" + b"}" * 5000, headers={"content-type": "application/json"}
+    )
+    assert 400 <= deep.status_code < 500
 
 
 def test_a_guard_sees_the_picture_and_answers_once(yard, guard, frames):

@@ -154,6 +154,10 @@ class Verdict(Frozen):
     make_model: MakeModel | None = None
     models: dict[str, str] = {}
 
+    @property
+    def known_as(self) -> str | None:
+        return self.registration or (self.plate.text if self.plate else None)
+
 
 class BarrierState(StrEnum):
     WAITING = "waiting"

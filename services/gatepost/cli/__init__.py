@@ -1,6 +1,7 @@
 """The `gatepost` command. Each command imports what it needs, so that `--help` is quick."""
 
 import logging
+import signal
 import sys
 
 import typer
@@ -31,6 +32,8 @@ for name, group in {
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # Unwinds as Ctrl-C does, so that pulses in flight finish and the demo's site is deleted.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except (UserError, Unavailable, OSError) as error:

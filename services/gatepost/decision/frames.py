@@ -6,12 +6,11 @@ from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from gatepost.decision.post import REMEMBERED_FOR, Post
-from gatepost.decision.rules.passage import STILL_IOU, Glimpse, Passage
-from gatepost.decision.rules.policy import held, judge
-from gatepost.decision.rules.tracking import EMPTY_FOR, Tie, outlasts_allow, plainly_different, tie
+from gatepost.decision.rules.passage import Glimpse, Passage
+from gatepost.decision.rules.policy import held, judge, needs_no_plate, passage_verdict
+from gatepost.decision.rules.tracking import EMPTY_FOR, Tie, outlasts_allow, plainly_different, still_parked, tie
 from gatepost.decision.store.decisions import as_decision
 from gatepost.decision.store.tables import DecisionRow
-from gatepost.geometry import Box
 from gatepost.reasons import Reason
 from gatepost.sighting import BarrierState, Decision, Frame, Outcome, Ruling, Sighting, Verdict
 
@@ -120,11 +119,7 @@ class FrameJudge:
         passage.add(glimpse)
         self._recall(passage, glimpse)
         facts = self.post.facts(passage)
-        verdict = judge(passage.evidence(), facts)
-        if verdict.outcome is Outcome.ALLOW and not (
-            glimpse.shows(passage.plate) or self._needs_no_plate(passage, glimpse)
-        ):
-            verdict = held(verdict, Reason.PLATE_UNCERTAIN)
+        verdict = passage_verdict(passage, facts)
         passage.looks_doubted |= glimpse.near and Reason.MAKE_MODEL_MISMATCH in verdict.reasons
         settled = glimpse.near and (verdict.outcome is Outcome.ALLOW or passage.stopped)
         if self.post.camera.mode == "stream" and not settled and not glimpse.sighting.unanswered:
@@ -134,9 +129,7 @@ class FrameJudge:
         passage.outcome = verdict.outcome
         if verdict.outcome is Outcome.ALLOW:
             passage.last_vouched = glimpse.time
-            self.ledger.let_through(
-                row, passage, verdict.registration or (verdict.plate.text if verdict.plate else None), facts
-            )
+            self.ledger.let_through(row, passage, verdict.known_as, facts)
         return self._reply(row, verdict, self.ledger.write(row, verdict))
 
     def _recall(self, passage: Passage, glimpse: Glimpse) -> None:
@@ -149,28 +142,19 @@ class FrameJudge:
                     glimpse.sighting, earlier.latest.sighting
                 )
 
-    def _needs_no_plate(self, passage: Passage, glimpse: Glimpse) -> bool:
-        """As at a free exit, or where the permit alone is enough."""
-        unread = glimpse.sighting.model_copy(update={"plate": None})
-        return judge(unread, self.post.facts(passage)).outcome is Outcome.ALLOW
-
     def _after_allow(self, row: DecisionRow, passage: Passage, kind: Tie, glimpse: Glimpse) -> Ruling:
         """The record stays. A frame is answered `allow` only if it shows that it is still this vehicle."""
-        if kind is Tie.PLATE or (kind is Tie.SPOT and self._needs_no_plate(passage, glimpse)):
+        if kind is Tie.PLATE or (kind is Tie.SPOT and needs_no_plate(glimpse, self.post.facts(passage))):
             trial = passage.model_copy()
             trial.add(glimpse)
-            verdict = judge(trial.evidence(), self.post.facts(trial))
+            verdict = passage_verdict(trial, self.post.facts(trial))
             if passage.by_guard:
                 verdict = verdict.model_copy(update={"outcome": Outcome.ALLOW})
             if verdict.outcome is Outcome.ALLOW:
                 passage.follow(glimpse)
                 passage.glimpses, passage.last_vouched, passage.dissents = trial.glimpses, glimpse.time, 0
                 return self._reply(row, verdict)
-            if (
-                verdict.outcome is Outcome.DENY
-                or glimpse.sighting.unanswered
-                or verdict.reasons != [Reason.PLATE_UNCERTAIN]
-            ):
+            if verdict.reasons != [Reason.PLATE_UNCERTAIN]:
                 # Blocked meanwhile, say, or a model has gone silent: that needs a record of its own.
                 passage.ended = True
                 return self._begin(glimpse)
@@ -185,10 +169,10 @@ class FrameJudge:
     def _see_to_the_others(self, owner: UUID, glimpse: Glimpse) -> None:
         """A vehicle with a sure plate shows that the others have left, unless they are parked."""
         for key, passage in self.post.open_passages.items():
-            spot = Box(*passage.still_at or (0, 0, 0, 0))
             if key == owner:
                 continue
             if not passage.parked and glimpse.surely_read:
                 self.post.end(key)
-            elif passage.parked and any(spot.iou(Box(*each.box)) > STILL_IOU / 2 for each in glimpse.sighting.others):
+            elif still_parked(passage, glimpse):
+                # Just short of this frame, whose own vehicle is the one at the gate.
                 passage.last_seen = max(passage.last_seen, glimpse.time - timedelta(milliseconds=1))

@@ -18,7 +18,7 @@ from gatepost.decision.rules.site import Camera
 from gatepost.decision.store import digest, keys, lessons, retention
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.site_settings import find_setting
-from gatepost.decision.store.tables import CameraRow, PassageRow, SiteRow
+from gatepost.decision.store.tables import PassageRow, SiteRow
 from gatepost.settings import Settings
 from gatepost.sighting import BarrierState, Frame, Lane, Outcome, Parked, Ruling, Sighting, Verdict
 
@@ -78,7 +78,7 @@ class DecisionService:
     def end_silent_passages(self) -> None:
         """For cameras that have sent nothing more."""
         with self.database.transaction() as session:
-            cameras = set(session.exec(select(PassageRow.camera).where(PassageRow.camera == CameraRow.name)))
+            cameras = set(session.exec(select(PassageRow.camera)))
         for camera in cameras:
             with self.database.transaction() as session, manned_post(session, self.finder, camera, self.clock()):
                 pass

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from gatepost.gateway.upload import Part, form_parts
+from gatepost.gateway.forms import Part, form_parts
 from gatepost.names import plate_key
 from gatepost.sighting import CameraRead
 from gatepost.vision.picture import BadPicture, UnknownFormat, open_picture

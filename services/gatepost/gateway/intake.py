@@ -13,9 +13,9 @@ from gatepost.errors import Unavailable
 from gatepost.gateway.dialects import Upload
 from gatepost.gateway.link import Decisions
 from gatepost.gateway.observer import Observer
-from gatepost.gateway.upload import read_body
 from gatepost.sighting import Frame, Ruling
-from gatepost.vision.picture import BadPicture, Pixels, decode, encoded, resized
+from gatepost.vision.picture import MAX_BYTES, BadPicture, Pixels, decode, encoded, resized
+from gatepost.web.bodies import read_body
 from gatepost.web.problems import RETRY_SOON
 
 JUDGED_AT_ONCE, HELD_PER_CAMERA = 4, 16
@@ -49,7 +49,7 @@ class Intake:
             raise HTTPException(429, "This camera sends frames faster than they can be judged.", RETRY_SOON)
         self._held[camera] += 1
         try:
-            began, body = time.monotonic(), await read_body(request)
+            began, body = time.monotonic(), await read_body(request, MAX_BYTES)
             async with self._turn:
                 return await self._judge(camera, began, *await asyncio.to_thread(_opened, parse, body))
         finally:

@@ -93,7 +93,7 @@ def stick(pixels: Pixels, art: Pixels, centre: tuple[float, float], width: float
     reach = math.ceil(max(width, height) * 0.8) + 2
     fine = resized(art, (max(2, round(2 * width)), max(2, round(2 * height))))
     pose = cv2.getRotationMatrix2D((fine.shape[1] / 2, fine.shape[0] / 2), rng.gauss(0, 6), 1)
-    pose[0, 1] += rng.gauss(0, 0.08)
+    pose[0, 1] += rng.gauss(0, 0.16)
     pose[:, 2] = 2 * reach - pose[:, :2] @ (fine.shape[1] / 2, fine.shape[0] / 2)
     weighted = fine.astype(np.float32)
     weighted[..., 3] /= 255

@@ -17,6 +17,7 @@ from gatepost.sighting import Decision, Outcome
 from gatepost.staff.fields import Note
 from gatepost.staff.query import DecisionQuery, cursor_after, moment, position_of
 from gatepost.web.auth import Calling
+from gatepost.web.bodies import JsonRoute
 
 
 class Page(BaseModel):
@@ -38,7 +39,7 @@ DecisionId = Annotated[UUID, Depends(_decision_id)]
 
 
 def decision_routes(service: DecisionService) -> APIRouter:
-    router, zone = APIRouter(prefix="/decisions"), service.settings.time_zone
+    router, zone = APIRouter(prefix="/decisions", route_class=JsonRoute), service.settings.time_zone
 
     @router.get("")
     def list_decisions(query: Annotated[DecisionQuery, Query()]) -> Page:

@@ -10,10 +10,11 @@ from gatepost.decision.service import DecisionService
 from gatepost.decision.store.tables import HoldRow
 from gatepost.staff.fields import Note
 from gatepost.web.auth import Calling
+from gatepost.web.bodies import JsonRoute
 
 
 def gate_routes(service: DecisionService) -> APIRouter:
-    router, transaction = APIRouter(), service.database.transaction
+    router, transaction = APIRouter(route_class=JsonRoute), service.database.transaction
 
     @router.post("/gates/{gate}/open", status_code=202)
     def open_gate(gate: Name, caller: Calling, body: Note | None = None) -> None:

@@ -18,6 +18,7 @@ from gatepost.errors import NotFound, UserError
 from gatepost.staff.fields import Note, PlateText, Text
 from gatepost.staff.query import MomentText, moment
 from gatepost.web.auth import Calling, only
+from gatepost.web.bodies import JsonRoute
 
 
 class NewPass(BaseModel, extra="forbid"):
@@ -30,7 +31,11 @@ class NewPass(BaseModel, extra="forbid"):
 
 
 def plate_routes(service: DecisionService) -> APIRouter:
-    router, transaction, zone = APIRouter(), service.database.transaction, service.settings.time_zone
+    router, transaction, zone = (
+        APIRouter(route_class=JsonRoute),
+        service.database.transaction,
+        service.settings.time_zone,
+    )
 
     @router.post("/passes", status_code=201)
     def issue_pass(new: NewPass, caller: Calling) -> PassRow:

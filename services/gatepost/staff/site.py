@@ -11,10 +11,11 @@ from gatepost.decision.service import DecisionService
 from gatepost.decision.store import site_settings as store
 from gatepost.decision.store.tables import AuditRow
 from gatepost.web.auth import Calling, only
+from gatepost.web.bodies import JsonRoute
 
 
 def _setting_routes(service: DecisionService, kind: str, model: type[Setting]) -> APIRouter:
-    router, transaction = APIRouter(prefix=f"/{kind}"), service.database.transaction
+    router, transaction = APIRouter(prefix=f"/{kind}", route_class=JsonRoute), service.database.transaction
 
     @router.get("")
     def show_all() -> dict[str, dict[str, Any]]:
@@ -40,7 +41,7 @@ def _setting_routes(service: DecisionService, kind: str, model: type[Setting]) -
 
 
 def site_routes(service: DecisionService) -> APIRouter:
-    router = APIRouter(dependencies=[only(Role.ADMIN)])
+    router = APIRouter(dependencies=[only(Role.ADMIN)], route_class=JsonRoute)
     for kind, model in KINDS.items():
         router.include_router(_setting_routes(service, kind, model))
 

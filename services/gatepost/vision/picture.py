@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import simplejpeg
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -18,7 +19,7 @@ Size = tuple[int, int]
 MAX_BYTES = 20_000_000
 MAX_PIXELS = 50_000_000
 GREY = (128, 128, 128)
-TOO_MANY_BYTES = f"The picture is over the limit of {MAX_BYTES // 10**6} MB."
+JPEG_END = b"\xff\xd9"
 DAMAGED = "The picture is damaged or cut short."
 
 
@@ -39,11 +40,10 @@ def open_picture(data: bytes) -> Image.Image:
     if not data:
         raise BadPicture("The picture is empty.")
     if len(data) > MAX_BYTES:
-        raise PictureTooLarge(TOO_MANY_BYTES)
+        raise PictureTooLarge(f"The picture is over the limit of {MAX_BYTES // 10**6} MB.")
     too_many_pixels = PictureTooLarge(f"The picture is over the limit of {MAX_PIXELS // 10**6} megapixels.")
     try:
-        # A JPEG's decoder reads a little ahead, which fails where a camera has left off the end marker.
-        image = Image.open(io.BytesIO(data + bytes(16)), formats=["JPEG", "PNG", "WEBP"])
+        image = Image.open(io.BytesIO(data), formats=["JPEG", "PNG", "WEBP"])
     except UnidentifiedImageError as error:
         raise UnknownFormat("This is not a JPEG, PNG or WebP picture.") from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
@@ -55,9 +55,20 @@ def open_picture(data: bytes) -> Image.Image:
     return image
 
 
+def _lacks_only_its_end(jpeg: bytes) -> bool:
+    """Some cameras leave off the marker. Given one, Pillow would fill any missing half with grey, but this will not."""
+    try:
+        simplejpeg.decode_jpeg(jpeg + JPEG_END, min_height=1, min_width=1, strict=True)
+    except ValueError:
+        return False
+    return True
+
+
 def decode(data: bytes, mode: str = "RGB") -> Pixels:
     image = open_picture(data)
     try:
+        if image.format == "JPEG" and JPEG_END not in data[-64:] and _lacks_only_its_end(data):
+            image = open_picture(data + JPEG_END)
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode == "I;16":  # Converting would clip it to white.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

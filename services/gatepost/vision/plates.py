@@ -15,8 +15,8 @@ from gatepost.vision.views import PLATE
 CLASSES = ["", *ALPHABET]
 WORTH_TELLING = 0.02
 LEAST_LENGTH, LEAST_MEAN_CHANCE = 2, 0.6
-FRAMINGS = [(0, 0), (0.04, 0.06), (-0.02, -0.05)]
-"""The box is only roughly right, so it is read with several margins."""
+FRAMINGS = [(0, 0), (0.04, 0.06), (-0.02, -0.05), (0.02, 0.2)]
+"""The box is only roughly right, so it is read with several margins. The last would show a second row."""
 
 
 async def read_plate(runtime: Runner, pixels: Pixels, box: Box) -> PlateRead | None:

@@ -11,7 +11,7 @@ from gatepost.vision.picture import Pixels
 from gatepost.vision.views import STICKER, WINDSHIELD
 
 LEAST_CONFIDENCE, MOST_CANDIDATES = 0.05, 6
-SURE_STICKER, SURE_PERMIT = 0.65, 0.8
+SURE_STICKER, SURE_PERMIT = 0.65, 0.7
 
 
 async def find_stickers(

@@ -8,7 +8,7 @@ from gatepost.reasons import Reason
 from gatepost.sighting import Looks, Result, Sighting
 
 WELL_LEARNED_SAMPLES = 4
-SURE_MAKE, FITS, PLAINLY_UNFIT = 0.8, 0.5, 0.05
+SURE_MAKE, FITS, PLAINLY_UNFIT = 0.8, 0.5, 0.1
 
 
 def check_permit(design: str | None, sighting: Sighting, knowledge: Knowledge) -> Check:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from gatepost.decision.rules.plate import SURE, spellings
+from gatepost.decision.rules.plate import spellings
 from gatepost.decision.rules.site import Camera
 from gatepost.decision.rules.votes import mean_looks, voted
 from gatepost.geometry import Box
@@ -43,13 +43,16 @@ class Glimpse(Frozen):
 
     @property
     def surely_read(self) -> bool:
-        return self.near and self.read is not None and self.read.score >= SURE
+        """But for look-alike characters."""
+        return self.near and bool(spellings(self.read))
+
+    @property
+    def may_be(self) -> set[str]:
+        return {self.read.text, *spellings(self.read)} if self.read else set()
 
     def shows(self, plate: PlateRead | None) -> bool:
         """Whether this frame's own read vouches for that plate."""
-        if self.read is None or plate is None:
-            return False
-        return self.read.text == plate.text or plate.text in spellings(self.read)
+        return plate is not None and not self.may_be.isdisjoint([plate.text, *spellings(plate)])
 
 
 class Passage(BaseModel):

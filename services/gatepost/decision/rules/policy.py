@@ -2,6 +2,7 @@
 
 from gatepost.decision.rules.factors import FITS, check_looks, check_permit
 from gatepost.decision.rules.facts import NOT_SEEN, PASSED, Check, Facts, failed
+from gatepost.decision.rules.passage import Glimpse, Passage
 from gatepost.decision.rules.plate import Match, match_plate, spellings
 from gatepost.decision.rules.standing import check_gate, check_hours, check_passback, check_standing
 from gatepost.reasons import Reason
@@ -80,3 +81,16 @@ def judge(sighting: Sighting, facts: Facts) -> Verdict:
 
 def held(verdict: Verdict, reason: Reason, outcome: Outcome = Outcome.REVIEW) -> Verdict:
     return verdict.model_copy(update={"outcome": outcome, "reasons": list(dict.fromkeys([reason, *verdict.reasons]))})
+
+
+def needs_no_plate(glimpse: Glimpse, facts: Facts) -> bool:
+    """As at a free exit, or where the permit alone is enough."""
+    return judge(glimpse.sighting.model_copy(update={"plate": None}), facts).outcome is Outcome.ALLOW
+
+
+def passage_verdict(passage: Passage, facts: Facts) -> Verdict:
+    """On all of its evidence, but `allow` only where the latest frame shows that this is the vehicle in view."""
+    verdict, latest = judge(passage.evidence(), facts), passage.latest
+    if verdict.outcome is Outcome.ALLOW and verdict.known_as not in latest.may_be and not needs_no_plate(latest, facts):
+        return held(verdict, Reason.PLATE_UNCERTAIN)
+    return verdict

@@ -8,7 +8,6 @@ from rapidfuzz.distance import Levenshtein
 
 from gatepost.decision.rules.factors import sure_make
 from gatepost.decision.rules.passage import Glimpse, Passage
-from gatepost.decision.rules.plate import SURE
 from gatepost.decision.rules.site import Camera
 from gatepost.decision.rules.votes import OUTVOTING
 from gatepost.geometry import Box
@@ -20,7 +19,7 @@ WAITS_FOR = timedelta(seconds=120)
 IN_SIGHT_FOR = timedelta(seconds=5)
 EMPTY_FOR = timedelta(seconds=2)
 """In a stream, a shorter empty spell is the detector blinking or someone walking past."""
-SAME_SPOT_IOU, OTHER_PAINT = 0.35, 60
+SAME_SPOT_IOU, OTHER_PAINT, MOST_MISREAD = 0.35, 60, 3
 
 
 class Tie(IntEnum):
@@ -48,11 +47,11 @@ def tie(passage: Passage, glimpse: Glimpse) -> Tie:
         return Tie.PLATE
     if plate and read and glimpse.near and passage.arrived:
         # Only ever to tell vehicles apart: no edit distance leads to a registration.
-        distance = Levenshtein.distance(plate.text, read.text)
-        ever_sure = plate.score >= SURE or any(each.surely_read for each in passage.glimpses)
+        distance = min(Levenshtein.distance(plate.text, text) for text in glimpse.may_be)
+        ever_sure = any(each.surely_read for each in passage.glimpses)
         if glimpse.surely_read and distance == 1:
             return Tie.ONE_OFF
-        if (glimpse.surely_read and ever_sure) or (min(read.score, plate.score) >= 0.5 and distance > 3):
+        if (glimpse.surely_read and ever_sure) or distance > MOST_MISREAD:
             return Tie.NONE
     spot = Box(*seen.vehicle.box).iou(Box(*(passage.still_at or before.vehicle.box)))
     return Tie.SPOT if spot >= SAME_SPOT_IOU and glimpse.time - passage.last_seen <= IN_SIGHT_FOR else Tie.NONE
@@ -75,3 +74,11 @@ def timed_out(passage: Passage, camera: Camera, now: datetime) -> bool:
 
 def is_at_gate(passage: Passage, camera: Camera, now: datetime) -> bool:
     return not passage.ended and now - passage.last_seen <= (WAITS_FOR if camera.mode == "trigger" else IN_SIGHT_FOR)
+
+
+def still_parked(passage: Passage, glimpse: Glimpse) -> bool:
+    """Whether a frame that is about another passage also shows a vehicle where this one stands."""
+    seen = glimpse.sighting
+    vehicles = [*seen.others, *([] if glimpse.surely_read or seen.vehicle is None else [seen.vehicle])]
+    spot = Box(*passage.still_at or (0, 0, 0, 0))
+    return passage.parked and any(spot.iou(Box(*each.box)) >= SAME_SPOT_IOU for each in vehicles)

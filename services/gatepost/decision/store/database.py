@@ -31,6 +31,8 @@ def _engine(settings: Settings) -> Engine:
         return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 3})
     if url.get_backend_name() != "sqlite":
         raise UserError("GATEPOST_DATABASE_URL must name a postgresql:// or sqlite:// database.")
+    if url.database and not settings.database_url:
+        Path(url.database).touch(mode=0o600)  # It holds plates, pictures and the passwords of relays.
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 20})
 
     @event.listens_for(engine, "connect")

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.digest import NONCE_LIFE
-from gatepost.decision.store.tables import DecisionRow, DigestUseRow, PassRow, PictureRow, PresenceRow
+from gatepost.decision.store.tables import DecisionRow, DigestUseRow, PassageRow, PassRow, PictureRow, PresenceRow
 from gatepost.settings import Settings
 
 DISK_RESERVE_BYTES = 200_000_000
@@ -48,10 +48,10 @@ def forget_old(database: Database, settings: Settings, now: datetime) -> None:
         with database.transaction() as session:
             surplus = _surplus_pictures(session, oldest_picture, settings.picture_megabytes * 10**6)
             session.exec(delete(PictureRow).where(col(PictureRow.decision).in_(surplus)))
-    deleted = BATCH
+    deleted, over = BATCH, col(DecisionRow.id).not_in(select(PassageRow.id))
     while deleted == BATCH:
         with database.transaction() as session:
-            batch = select(DecisionRow.id).where(DecisionRow.time < oldest).limit(BATCH)
+            batch = select(DecisionRow.id).where(DecisionRow.time < oldest, over).limit(BATCH)
             deleted = session.exec(delete(DecisionRow).where(col(DecisionRow.id).in_(batch))).rowcount
     with database.transaction() as session:
         session.exec(delete(PresenceRow).where(col(PresenceRow.since) < oldest))

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from gatepost.access import NAME, Role
 from gatepost.decision.rules.site import KINDS, Camera, Gate, Group, Setting, Webhook
 from gatepost.decision.store.audit import COMMAND_LINE, audit
-from gatepost.decision.store.tables import CameraRow, DeliveryRow, HoldRow, KeyRow, SettingRow
+from gatepost.decision.store.tables import CameraRow, DeliveryRow, HoldRow, KeyRow, PassageRow, SettingRow
 from gatepost.errors import Conflict, NotFound, UserError
 from gatepost.names import name_key
 
@@ -87,6 +87,7 @@ def remove_setting(session: Session, model: type[Setting], name: str, by: str) -
         session.exec(delete(HoldRow).where(col(HoldRow.gate) == name))
     if model is Camera:
         session.exec(delete(KeyRow).where(col(KeyRow.name) == name, col(KeyRow.role) == Role.CAMERA))
+        session.exec(delete(PassageRow).where(col(PassageRow.camera) == name))
         session.exec(delete(CameraRow).where(col(CameraRow.name) == name))
     if model is Webhook:
         session.exec(delete(DeliveryRow).where(col(DeliveryRow.webhook) == name))

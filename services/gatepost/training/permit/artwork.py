@@ -1,13 +1,17 @@
-"""A permit cut out of its picture, and copies of it in the wrong colours."""
+"""A permit cut out of its picture, and copies of it with other serial numbers or in the wrong colours."""
 
 import random
+import string
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw
 
 from gatepost.errors import UserError
+from gatepost.geometry import Box
 from gatepost.simulator.camera import as_pixels
-from gatepost.simulator.stickers import WHITE, random_colour
+from gatepost.simulator.lettering import StrokeStyle
+from gatepost.simulator.stickers import WHITE, Colour, random_colour, write
 from gatepost.vision.picture import Pixels, resized
 
 KEPT_SIDE, SIDE, LEAST_SIDE = 512, 128, 12
@@ -82,3 +86,34 @@ def recoloured(rgba: Pixels, rng: random.Random) -> Pixels:
             nearness = np.clip(1.3 - np.linalg.norm(rgb - old, axis=2, keepdims=True) / 130, 0, 1)
             return np.dstack([as_pixels(rgb + (new - old) * nearness), rgba[..., 3]])
     return np.dstack([255 - rgba[..., :3], rgba[..., 3]])
+
+
+def rows_of_characters(rgba: Pixels) -> list[tuple[Box, Colour, Colour, int]]:
+    """Where a serial number may be: each row's place, ink, paper and length."""
+    grey, rows = cv2.cvtColor(rgba, cv2.COLOR_RGBA2GRAY), []
+    threshold, _ = cv2.threshold(grey[rgba[..., 3] > 127], 0, 255, cv2.THRESH_OTSU)
+    for marks in (grey <= threshold, grey > threshold):
+        _, _, stats, _ = cv2.connectedComponentsWithStats((marks & (rgba[..., 3] > 127)).astype(np.uint8))
+        blobs = [Box(x, y, x + wide, y + tall) for x, y, wide, tall, _ in stats[1:].tolist()]
+        blobs = [blob for blob in blobs if 0.08 < blob.height / len(grey) < 0.8 and blob.width < 2.2 * blob.height]
+        while blobs:
+            first = blobs[0]
+            row = [each for each in blobs if abs(each.y0 - first.y0) + abs(each.y1 - first.y1) < 0.35 * first.height]
+            blobs = [each for each in blobs if each not in row]
+            (x0, y0), (x1, y1) = np.min(row, 0)[:2].tolist(), np.max(row, 0)[2:].tolist()
+            inked, patch = marks[y0:y1, x0:x1], rgba[y0:y1, x0:x1, :3]
+            if len(row) >= 2 and 0.15 < inked.mean() < 0.8:
+                ink, paper = (tuple(np.median(patch[where], 0).astype(int).tolist()) for where in (inked, ~inked))
+                rows.append((Box(x0, y0, x1, y1), ink, paper, max(len(row), round((x1 - x0) / (y1 - y0)))))
+    return rows
+
+
+def renumbered(rgba: Pixels, rng: random.Random) -> Pixels:
+    """The same design with another serial number."""
+    image = Image.fromarray(rgba[..., :3])
+    for box, ink, paper, length in rows_of_characters(rgba):
+        if rng.random() < 0.6:
+            ImageDraw.Draw(image).rectangle(Box(box.x0 - 1, box.y0 - 1, box.x1, box.y1), paper)
+            style = StrokeStyle(rng.uniform(0.5, 0.7), rng.uniform(0.11, 0.2), 0.3, rng.randrange(100))
+            write(image, "".join(rng.choices(string.digits, k=length)), box, ink, style)
+    return np.dstack([np.asarray(image), rgba[..., 3]])

@@ -14,13 +14,13 @@ from gatepost.simulator.stickers import random_artwork, stick
 from gatepost.training.data.augment import jittered
 from gatepost.training.features import outputs_for
 from gatepost.training.linear import fit_linear
-from gatepost.training.permit.artwork import readings, recoloured
+from gatepost.training.permit.artwork import readings, recoloured, renumbered
 from gatepost.vision.picture import Pixels, decode
 from gatepost.vision.views import STICKER
 
 OTHER_STICKERS = SHIPPED / Model.STICKER_VERIFIER / "other_stickers.npy"
 """The verifier's features of real stickers, drawn ones and the detector's mistakes: none is any site's permit."""
-RIGHT, RECOLOURED, LOOK_ALIKE = 350, 300, 100
+SERIALS, RIGHT, RECOLOURED, LOOK_ALIKE = 40, 600, 450, 100
 
 
 def on_glass(art: Pixels, rng: random.Random) -> Pixels:
@@ -59,7 +59,8 @@ async def fit_permit_head(runtime: Runtime, lessons: list[Lesson]) -> tuple[list
         designs[lesson.name[0]] += readings(decode(lesson.png, "RGBA"))
     crops, classes, other = [], [], len(designs)
     for index, name in enumerate(sorted(designs)):
-        rng, arts = random.Random(0), designs[name]
+        rng = random.Random(0)
+        arts = [renumbered(art, rng) for art in designs[name] for _ in range(SERIALS)]
         crops += [on_glass(rng.choice(arts), rng) for _ in range(RIGHT)]
         crops += [on_glass(recoloured(rng.choice(arts), rng), rng) for _ in range(RECOLOURED)]
         crops += [on_glass(_same_colours(rng.choice(arts), rng), rng) for _ in range(LOOK_ALIKE)]

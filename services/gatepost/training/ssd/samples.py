@@ -11,8 +11,10 @@ from gatepost.training.data.augment import Framing, cached_picture, jittered, re
 from gatepost.training.data.labelled import Label, Photo
 from gatepost.training.data.vehicles import carrier, vehicles_of
 from gatepost.training.ssd.loss import Thing, Truth
+from gatepost.training.synthesis.fonts import stroke_faces
+from gatepost.training.synthesis.plates import synthetic_plate
 from gatepost.vision.labels import VEHICLE_TREE, lineage
-from gatepost.vision.picture import Pixels, bounds, crop
+from gatepost.vision.picture import Pixels, bounds, crop, resized
 from gatepost.vision.views import FRAME, VEHICLE
 
 Sample = tuple[Pixels, Truth]
@@ -93,6 +95,8 @@ class PartSamples:
         framing = Framing(window, VEHICLE.size, rng.random() < 0.5, rng.choice([0, rng.gauss(0, 4)]))
         if glass and rng.random() < 0.4:
             pixels = _with_glare(pixels, glass[0], rng)
+        if rng.random() < 0.25:
+            pixels, labels = _with_other_plate(pixels, labels, vehicle, rng)
         things = _things([(label, {label.name: True}) for label in labels], framing, 0.55, 6)
         main = max(vehicles_of(photo), key=lambda label: label.box.area).box
         complete = {"plate", "windshield"} if glass or (photo.view == "rear" and vehicle == main) else {"plate"}
@@ -105,6 +109,23 @@ def _front_alone(vehicle: Box, parts: list[Box]) -> Box:
     """Most photos show a flank too, while a gate camera sees the front fill the crop."""
     left, right = min(box.x0 for box in parts), max(box.x1 for box in parts)
     return vehicle.within(Box(left, vehicle.y0, right, vehicle.y1).grown(0.18, 0))
+
+
+def _with_other_plate(
+    pixels: Pixels, labels: list[Label], vehicle: Box, rng: random.Random
+) -> tuple[Pixels, list[Label]]:
+    """Few photos show a plate of two rows, and a box around its lower row alone would be read as another plate."""
+    old = next((each for each in labels if each.name == "plate" and vehicle.holds(each.box)), None)
+    if old is None:
+        return pixels, labels
+    flat, _ = synthetic_plate(rng, stroke_faces(), two_rows_share=0.7)
+    width = old.box.width * rng.uniform(1, 1.1)
+    height = max(old.box.height * 1.05, width * flat.shape[0] / flat.shape[1] * rng.uniform(0.75, 1))
+    x0, y0, x1, y1 = Box.around(*old.box.centre, width, height).within(bounds(pixels)).rounded()
+    paper = np.array(rng.choice([(1, 1, 1), (1, 1, 1), (1, 0.8, 0.15)])) * rng.uniform(0.6, 1)
+    pixels = pixels.copy()
+    pixels[y0:y1, x0:x1] = resized(flat, (x1 - x0, y1 - y0))[..., None] * paper
+    return pixels, [Label("plate", Box(x0, y0, x1, y1)) if each is old else each for each in labels]
 
 
 def _with_glare(pixels: Pixels, windshield: Label, rng: random.Random) -> Pixels:

@@ -49,11 +49,11 @@ PATTERNS = [
 _KINDS = {"L": string.ascii_uppercase, "9": string.digits, "X": ALPHABET, " ": " "}
 
 
-def synthetic_plate(rng: random.Random, faces: list[Glyphs]) -> tuple[Pixels, str]:
+def synthetic_plate(rng: random.Random, faces: list[Glyphs], two_rows_share: float = 0.1) -> tuple[Pixels, str]:
     """A plate and its text, with "/" between two rows."""
     text = "".join(rng.choice(_KINDS[kind]) for kind in rng.choice(PATTERNS))
     face = rng.choice(faces)
-    if " " in text and rng.random() < 0.1:
+    if " " in text and rng.random() < two_rows_share:
         rows, height = text.split(" ", 1), rng.randint(90, 130)
         places = [(0.08, 0.36), (0.55, 0.36)]
     elif rng.random() < 0.5:

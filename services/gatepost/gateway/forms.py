@@ -1,36 +1,16 @@
-"""A request's body, within limits, and the parts of a multipart form."""
+"""The parts of a multipart form."""
 
-import asyncio
 from dataclasses import dataclass
 
-from fastapi import HTTPException, Request
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
-from starlette.requests import ClientDisconnect
 
 from gatepost.vision.picture import (
-    MAX_BYTES,
-    TOO_MANY_BYTES,
     BadPicture,
     PictureTooLarge,
 )
 
-MAX_PARTS, UPLOAD_SECONDS = 32, 30
-
-
-async def read_body(request: Request) -> bytes:
-    if int(request.headers.get("content-length", 0)) > MAX_BYTES:
-        raise PictureTooLarge(TOO_MANY_BYTES)
-    body = bytearray()
-    try:
-        async with asyncio.timeout(UPLOAD_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BYTES:
-                    raise PictureTooLarge(TOO_MANY_BYTES)
-    except (TimeoutError, ClientDisconnect) as error:
-        raise HTTPException(408, f"The picture did not arrive whole within {UPLOAD_SECONDS} seconds.") from error
-    return bytes(body)
+MAX_PARTS = 32
 
 
 @dataclass
