@@ -124,6 +124,14 @@ def test_08_three_agreeing_reads_beat_a_sure_misread(gate, mode, misread):
     assert (answers[-1].outcome, answers[-1].plate.text, gate.outcomes) == ("allow", "AB0123", ["allow"])
 
 
+def test_06_the_permit_of_the_car_behind_never_counts(lens):
+    in_front = drawing(Car(RESIDENT.body, RED, RESIDENT.plate))
+    for seed in range(4):
+        behind = cut_out(Car(MINI, BLUE_PAINT, "WJ73 NXE", RESIDENT.stickers), random.Random(seed))
+        for offset in (-260, -230, -200, -170, 170, 200, 230, 260):
+            assert lens.see(picture((behind, 0.6, offset), (in_front, 1, 0)))["permit"] is None
+
+
 def test_09_lettering_on_the_body_is_no_plate(lens):
     van = drawing(Car(RESIDENT.body, RED, "A"))
     ImageDraw.Draw(van).rectangle(PLATE.grown(0.03, 0.1), (24, 25, 28))

@@ -21,8 +21,8 @@ from gatepost.training.verifier.train import train_verifier
 STEPS = {
     Model.VEHICLE_DETECTOR: 5000,
     Model.PART_DETECTOR: 6000,
-    Model.STICKER_DETECTOR: 3500,
-    Model.STICKER_VERIFIER: 4000,
+    Model.STICKER_DETECTOR: 4000,
+    Model.STICKER_VERIFIER: 3000,
     Model.PLATE_READER: 30000,
     Model.MMR_CLASSIFIER: 0,
 }

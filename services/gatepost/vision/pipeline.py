@@ -47,7 +47,9 @@ async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Si
     permit_head, make_head = None if greyscale else heads.get(Model.STICKER_VERIFIER), heads.get(Model.MMR_CLASSIFIER)
     plate, on_glass, looks = await asyncio.gather(
         attempt(read_plate(runtime, pixels, parts.plate) if parts.plate else None),
-        attempt(find_stickers(runtime, pixels, parts.windshield, permit_head) if parts.windshield else None),
+        attempt(
+            find_stickers(runtime, pixels, parts.windshield, permit_head, neighbours) if parts.windshield else None
+        ),
         attempt(
             recognise(runtime, masked_front(pixels, main, parts), make_head) if make_head and not unanswered else None
         ),

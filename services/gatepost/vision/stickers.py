@@ -1,26 +1,38 @@
 """Finds stickers on a windshield, and verifies which of them are the site's permits."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gatepost.geometry import Box
 from gatepost.inference.runtime import Model, Runner
 from gatepost.sighting import Permit, Sticker
-from gatepost.vision.detections import suppressed
+from gatepost.vision.detections import Detection, suppressed
 from gatepost.vision.heads import Head
 from gatepost.vision.picture import Pixels
 from gatepost.vision.views import STICKER, WINDSHIELD
 
 LEAST_CONFIDENCE, MOST_CANDIDATES = 0.05, 6
 SURE_STICKER, SURE_PERMIT = 0.65, 0.7
+ROOF_SHARE, SURE_IN_CORNER = 0.66, 0.6
+
+
+def is_on_glass(candidate: Detection, windshield: Box, neighbours: Sequence[Box]) -> bool:
+    """Glass narrows towards the roof, so the upper corners of its box may show the windshield of the car behind."""
+    x, y = candidate.box.centre
+    glass_share = ROOF_SHARE + (1 - ROOF_SHARE) * (y - windshield.y0) / windshield.height
+    in_corner = abs(x - windshield.centre[0]) > glass_share * windshield.width / 2
+    doubtful = candidate.score < SURE_IN_CORNER or any(each.holds(candidate.box) for each in neighbours)
+    return windshield.grown(0.02, 0.06).holds(candidate.box) and not (in_corner and doubtful)
 
 
 async def find_stickers(
-    runtime: Runner, pixels: Pixels, windshield: Box, head: Head | None
+    runtime: Runner, pixels: Pixels, windshield: Box, head: Head | None, neighbours: Sequence[Box]
 ) -> tuple[list[Sticker], list[Permit]]:
     """Both best first."""
     rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])
     found = suppressed(rows[0], WINDSHIELD.window(windshield), 0, LEAST_CONFIDENCE, overlap=0.2)
-    candidates = [each for each in found if windshield.grown(0.02, 0.06).holds(each.box)][:MOST_CANDIDATES]
+    candidates = [each for each in found if is_on_glass(each, windshield, neighbours)][:MOST_CANDIDATES]
     if not candidates:
         return [], []
     verified = await runtime.run(

@@ -71,6 +71,8 @@ class StickerSamples:
             self._reflect(pixels, glass, rng, rng.uniform(0.1, 0.45))
         for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
             self._add_sticker(pixels, shield, labels, rng)
+        for _ in range(rng.choice([0, 1, 2])):
+            self._add_neighbours_sticker(pixels, shield, rng)
         if rng.random() < 0.5:
             self._reflect(pixels, glass, rng, rng.uniform(0.05, 0.45))
         window = jittered(WINDSHIELD.window(shield.box), rng, -0.07, 0.1)
@@ -96,6 +98,26 @@ class StickerSamples:
                 box = stick(pixels, art, (x, y), width, rng)
                 change = cv2.absdiff(before, crop(pixels, place, (12, 12))).max(-1)
                 labels.append(Label("sticker", box, doubtful=bool(np.percentile(change, 75) < VISIBLE_CHANGE)))
+                return
+
+    def _add_neighbours_sticker(self, pixels: Pixels, shield: Windshield, rng: random.Random) -> None:
+        """The corners of a windshield's box show what is behind the vehicle, and a sticker there is not ours."""
+        window, width = WINDSHIELD.window(shield.box), rng.uniform(0.04, 0.09) * shield.box.width
+        outline = shield.outline.astype(np.float32)
+        for _ in range(30):
+            x, y = rng.uniform(window.x0, window.x1), rng.uniform(window.y0, window.centre[1])
+            if cv2.pointPolygonTest(outline, (x, y), True) < -0.8 * width:
+                if rng.random() < 0.6:
+                    other = rng.choice(self._windshields)
+                    height, whole_width = pixels.shape[:2]
+                    behind = crop(other.bare, other.box.grown(-0.15, -0.1), (whole_width, height))
+                    near = cv2.circle(
+                        np.zeros((height, whole_width), np.uint8), (round(x), round(y)), round(2.5 * width), 1, -1
+                    )
+                    cv2.fillPoly(near, [outline.astype(np.int32)], 0)
+                    cv2.polylines(near, [outline.astype(np.int32)], True, 0, round(0.8 * width))
+                    pixels[near > 0] = behind[near > 0]
+                stick(pixels, random_artwork(rng), (x, y), width, rng)
                 return
 
     def _reflect(self, pixels: Pixels, glass: np.ndarray, rng: random.Random, strength: float) -> None:
