@@ -105,6 +105,12 @@ def guard(embedded):
 
 
 @pytest.fixture(scope="session")
+def admin(embedded):
+    with Client(embedded.url, new_key("manager", "admin", embedded.data)) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
 def postgres():
     with postgres_server() as server:
         yield server

@@ -143,7 +143,7 @@ def test_no_key_or_a_wrong_one_gets_401(embedded, route, header):
 
 
 def test_only_the_health_checks_are_open(embedded):
-    paths = ["/healthz", "/readyz", "/", "/docs", "/redoc", "/openapi.json"]
+    paths = ["/healthz", "/readyz", "/", "/docs", "/redoc", "/openapi.json", "/v1/openapi.json"]
     assert [path for path in paths if httpx.get(embedded.url + path).is_success] == ["/healthz", "/readyz"]
 
 

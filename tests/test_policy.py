@@ -14,7 +14,11 @@ from gatepost.sighting import Sighting
 from gatepost.vision.labels import ALPHABET
 
 NOW, TICK = datetime.fromisoformat("2027-03-10T12:00"), timedelta(seconds=1)
-KNOWN = Knowledge(frozenset({"staff", "resident"}), {("audi", "a4"): 8, ("audi", "a3"): 1, ("volkswagen", "golf"): 8})
+KNOWN = Knowledge(
+    frozenset({"staff", "resident", "old"}),
+    {("audi", "a4"): 8, ("audi", "a3"): 1, ("volkswagen", "golf"): 8},
+    frozenset({"old"}),
+)
 ZERO_OR_O = {2: {"0": 0.6, "O": 0.39}}
 
 
@@ -57,6 +61,7 @@ RULES = {
     "no permit": (sighting(permits=[]), {}, "review", ["permit_missing"]),
     "another design": (sighting(permits=["resident"]), {}, "review", ["permit_wrong"]),
     "an untaught design": (sighting(), {"permit": "visitor"}, "review", ["permit_untaught"]),
+    "a retired design": (sighting(permits=["old"]), {"permit": "old"}, "review", ["permit_retired"]),
     "no windshield": (sighting(permits=[], windshield=None), {}, "review", ["windshield_not_seen"]),
     "surely another make": (sighting(looks=looks(VW_Golf=0.9)), {}, "review", ["make_model_mismatch"]),
     "another make contradicts an unlearned model too": (

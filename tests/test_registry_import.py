@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from gatepost.decision.registry.dates import DateOrder, parse_moment
-from gatepost.decision.registry.importing import read_import
+from gatepost.decision.registry.importing import exported_rows, read_import
+from gatepost.decision.registry.sheet import csv_lines
+from gatepost.decision.rules.facts import Registration
 from gatepost.errors import UserError
 from gatepost.names import plate_key
 
@@ -32,12 +34,9 @@ ENTRIES = [
 
 
 @pytest.fixture(scope="module")
-def entries(tmp_path_factory):
-    path = tmp_path_factory.mktemp("import") / "registry.csv"
-
+def entries():
     def read(content, order=None):
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_import(path, ZONE, order).entries
+        return read_import(content.encode() if isinstance(content, str) else content, ZONE, order).entries
 
     return read
 
@@ -128,7 +127,10 @@ def test_a_date_is_read_rightly_or_called_ambiguous(day, spelling):
         assert "day first or month first" in str(error) and day.day <= 12
 
 
-@given(st.text(st.characters(categories=["L", "N", "P"]), min_size=1, max_size=30), st.sampled_from(",;\t"))
+@given(
+    st.text(st.characters(categories=["L", "N", "P"], exclude_characters="'"), min_size=1, max_size=30),
+    st.sampled_from(",;\t"),
+)
 def test_a_holders_text_survives(entries, holder, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([["plate", "holder"], ["A1", holder]])
@@ -143,3 +145,25 @@ def test_any_rows_give_entries_or_a_message(entries, rows):
         assert str(error)
     else:
         assert all(plate_key(entry["plate"]) == entry["plate"] for entry in found)
+
+
+words = st.none() | st.text("aÜ1=+-@',;\"", min_size=1, max_size=8)
+moments = st.datetimes(datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2099-01-01"))
+ends = moments.map(lambda moment: moment if moment.time() != time.min else datetime.combine(moment, time.max))
+
+
+@given(
+    st.builds(
+        Registration,
+        plate=st.just("0123"),
+        holder=words,
+        make=words,
+        group=words,
+        valid_until=st.none() | ends,
+        blocked=st.booleans(),
+    )
+)
+def test_an_export_imports_back_the_same_and_holds_no_formula(entries, registration):
+    exported = "".join(csv_lines(exported_rows([registration])))
+    assert [Registration(**entry) for entry in entries(exported)] == [registration]
+    assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(io.StringIO(exported)) for cell in row)

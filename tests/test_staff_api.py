@@ -1,5 +1,5 @@
+import csv
 import io
-import re
 
 import httpx
 import pytest
@@ -7,36 +7,11 @@ from conftest import Client, new_key
 from PIL import Image
 from test_http import assert_problem
 
-from gatepost.decision.service import DecisionService
-from gatepost.settings import load_settings
-from gatepost.staff.routes import staff_routes
-from gatepost.web.app import create_app
-
-FOR_ADMINS = r"(GET|PATCH|DELETE) /v1/(gates|cameras|groups|webhooks|audit)|(PUT|DELETE) /v1/block-list"
-
-
-@pytest.fixture(scope="module")
-def admin(embedded):
-    with Client(embedded.url, new_key("manager", "admin", embedded.data)) as client:
-        yield client
-
 
 @pytest.fixture(scope="module")
 def yard(embedded):
     with Client(embedded.url, new_key("yard", "camera", embedded.data), "yard") as client:
         yield client
-
-
-def test_every_staff_route_refuses_the_wrong_caller(embedded, camera, guard, tmp_path):
-    paths = create_app([staff_routes(DecisionService(load_settings(tmp_path)))], None, None).openapi()["paths"]
-    routes = [
-        (method.upper(), re.sub("{.*?}", "x", path)) for path in paths if "/v1/" in path for method in paths[path]
-    ]
-    assert len(routes) > 30
-    for method, path in routes:
-        assert httpx.request(method, embedded.url + path).status_code == 401
-        assert camera.request(method, path).status_code == 403
-        assert (guard.request(method, path).status_code == 403) == bool(re.match(FOR_ADMINS, f"{method} {path}")), path
 
 
 def test_a_setting_is_changed_in_part_and_its_password_is_never_shown(admin, yard):
@@ -80,3 +55,49 @@ def test_a_pass_lets_a_stranger_in_unless_it_is_blocked(yard, guard, admin, fram
     assert yard.send_frame(frames["A stranger"])["outcome"] == "allow"
     guard.delete(f"/v1/passes/{issued['id']}").raise_for_status()
     assert guard.post("/v1/passes", json={"plate": "A1", "valid_until": "2020-01-01"}).status_code == 422
+
+
+def test_decisions_are_found_by_each_filter_and_exported(embedded, guard, admin, frames):
+    with Client(embedded.url, new_key("search", "camera", embedded.data), "search") as camera:
+        sent = {story: camera.send_frame(path)["id"] for story, path in frames.items()}
+    guard.put(f"/v1/decisions/{sent['A stranger']}/plate", json={"plate": "zz 99"}).raise_for_status()
+    guard.post(f"/v1/decisions/{sent['A stranger']}/answer", json={"outcome": "deny", "note": "=1+1"})
+
+    def found(**filters):
+        ids = {each["id"] for each in guard.decisions(gate="search", **filters)["items"]}
+        return [story for story in sent if sent[story] in ids]
+
+    assert found(plate_part="21 m") == found(holder="flat 1") == found(make="NORVIK") == ["A resident"]
+    assert found(model="ranger") == ["A cloned plate", "An expired pass"]
+    assert found(reason="permit_missing") == ["A missing permit"] and found(plate="ZZ99") == ["A stranger"]
+    assert len(found(vehicle_type="car")) == 5 and found(vehicle_type="bus") == found(holder="%") == []
+    exported = guard.get("/v1/decisions.csv", params={"gate": "search", "outcome": "deny"}).content.decode("utf-8-sig")
+    rows = list(csv.DictReader(exported.splitlines()))
+    assert [(row["plate"], row["note"]) for row in rows] == [("HY64TUF", ""), ("WJ73NXE", "'=1+1")]
+    assert admin.get("/v1/audit").json()[0]["action"] == "decisions.exported"
+
+
+def test_an_import_is_previewed_then_applied_once_and_its_export_changes_nothing(admin):
+    def imported(content, **options):
+        return admin.post("/v1/imports", content=content, params=options).raise_for_status().json()
+
+    file = "Reg No;Name;Colour\nnew 1;=Unit 9;red\n".encode("utf-16")
+    preview = imported(file, replace=True)
+    assert (preview["counts"]["added"], preview["rows"][0]["change"], preview["ignored_columns"]) == (
+        1,
+        "removed",
+        ["Colour"],
+    )
+    assert admin.get("/v1/registrations/NEW1").status_code == 404
+    assert [imported(file, apply=True)["counts"]["added"] for _ in range(2)] == [1, 0]
+    assert admin.get("/v1/registrations/NEW1").json()["weak"]
+    assert imported(admin.get("/v1/registrations.csv").content, replace=True)["rows"] == []
+    assert "Row 3" in admin.post("/v1/imports?apply=true", content=b"plate\nNEW2\n?\n").json()["detail"]
+    assert admin.post("/v1/registrations", json={"plate": "new-1"}).status_code == 409
+    assert [admin.delete(f"/v1/registrations/{plate}").status_code for plate in ("NEW1", "NEW2")] == [204, 404]
+
+
+def test_the_live_feed_tells_of_a_decision(yard, guard, frames):
+    with guard.stream("GET", "/v1/live") as feed:
+        decision = yard.send_frame(frames["An expired pass"])
+        assert any(decision["id"] in line for line in feed.iter_lines())

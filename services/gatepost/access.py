@@ -23,6 +23,8 @@ class Caller(BaseModel, frozen=True):
 
 class Credentials(BaseModel, frozen=True):
     key: str = ""
+    session: str = ""
+    """The console's cookie."""
     digest: dict[str, str] = {}
     """The fields of an HTTP Digest header, and the request's `method`."""
 

@@ -17,6 +17,7 @@ class Reason(StrEnum):
     PERMIT_MISSING = auto()
     PERMIT_WRONG = auto()
     PERMIT_UNTAUGHT = auto()
+    PERMIT_RETIRED = auto()
     MAKE_MODEL_MISMATCH = auto()
     NO_COLOUR = auto()
     OUT_OF_HOURS = auto()
@@ -45,6 +46,7 @@ IN_WORDS = {
     Reason.PERMIT_MISSING: "None of the site's permits is on the windshield.",
     Reason.PERMIT_WRONG: "The permit is not the design that the registration names.",
     Reason.PERMIT_UNTAUGHT: "The registration names a permit design that has not been taught.",
+    Reason.PERMIT_RETIRED: "The registration names a permit design that has been retired.",
     Reason.MAKE_MODEL_MISMATCH: "The vehicle does not look like its registered make and model.",
     Reason.NO_COLOUR: "The picture has no colour, so the permit cannot be verified.",
     Reason.OUT_OF_HOURS: "It is outside the permitted hours.",
@@ -57,4 +59,13 @@ IN_WORDS = {
     Reason.NEVER_ARRIVED: "The vehicle did not come up to the gate.",
     Reason.LEFT: "The vehicle left before it could be allowed.",
     Reason.GUARD_DENIED: "A guard turned the vehicle away.",
+}
+CHECKS_IN_WORDS = {
+    "plate": "plate",
+    "registration": "registration",
+    "permit": "permit",
+    "make_model": "make and model",
+    "hours": "hours",
+    "gate": "gate",
+    "passback": "passback",
 }

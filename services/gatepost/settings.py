@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     """Triton's gRPC address. Without it, the models run in this process."""
     decision_url: str | None = Field(None, pattern=HOST_AND_PORT)
     """The decision service's gRPC address, for `gatepost gateway`."""
+    gateway_address: str | None = Field(None, pattern="^https?://")
+    """Where cameras reach the gateway, for the console to show. By default, the console's own address."""
     service_token: SecretStr | None = None
     """The secret that the gateway and the decision service share."""
     time_zone: ZoneInfo = Field(default_factory=get_localzone)
@@ -61,7 +63,7 @@ def load_settings(data: Path) -> Settings:
     except ValidationError as error:
         problems = (
             f"{PREFIX}{str(each['loc'][0]).upper()}: "
-            + ("must be host:port" if each["type"] == "string_pattern_mismatch" else each["msg"])
+            + ("must be host:port" if each.get("ctx", {}).get("pattern") == HOST_AND_PORT else each["msg"])
             for each in error.errors()
         )
         raise UserError("\n".join(problems)) from error

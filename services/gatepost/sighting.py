@@ -5,8 +5,9 @@ from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gatepost.reasons import Reason
+from gatepost.reasons import CHECKS_IN_WORDS, IN_WORDS, Reason
 
+FACTORS = ("plate", "permit", "make_model")
 PixelBox = tuple[int, int, int, int]
 """x0, y0, x1, y1 in the upright picture."""
 
@@ -149,10 +150,23 @@ class Verdict(Frozen):
     """The plate of the registration that the vehicle was judged against."""
     vehicle: Vehicle | None = None
     plate: Plate | None = None
+    windshield: Windshield | None = None
     stickers: list[Sticker] = []
     permit: Permit | None = None
     make_model: MakeModel | None = None
     models: dict[str, str] = {}
+    width: int = 0
+    """The picture's, in pixels."""
+
+    @property
+    def in_words(self) -> str:
+        if self.reasons:
+            return " ".join(IN_WORDS[reason] for reason in self.reasons)
+        passed, unseen = (
+            ", ".join(CHECKS_IN_WORDS[name] for name in FACTORS if self.checks.get(name) is result)
+            for result in (Result.PASSED, Result.NOT_SEEN)
+        )
+        return (f"Passed: {passed}." if passed else "A free exit.") + (f" Not checked: {unseen}." if unseen else "")
 
     @property
     def known_as(self) -> str | None:
@@ -190,6 +204,7 @@ class Decision(Verdict):
     barrier: BarrierState | None = None
     barrier_error: str | None = None
     answer: Answer | None = None
+    corrected_plate: str | None = None
 
 
 class Ruling(Frozen):
@@ -197,4 +212,6 @@ class Ruling(Frozen):
 
     decision: Decision
     wants_picture: bool = False
+    wants_snapshot: bool = False
+    """The camera's latest frame, for drawing its lane on."""
     mode: str = "trigger"

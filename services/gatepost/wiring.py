@@ -9,6 +9,7 @@ from gatepost.decision.service import DecisionService
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.lessons import stored_heads
 from gatepost.errors import UserError
+from gatepost.gateway.link import Decisions
 from gatepost.gateway.observer import Observer
 from gatepost.inference.repository import SHIPPED, Repository
 from gatepost.inference.runtime import Model, Runtime
@@ -69,33 +70,49 @@ async def open_embedded(settings: Settings) -> AsyncIterator[tuple[Observer, Emb
         yield Observer(runtime, repository_of(settings), decisions), decisions
 
 
+def add_staff(app: "FastAPI", service: DecisionService) -> None:
+    from gatepost.staff.context import Workshop
+    from gatepost.staff.routes import add_staff_routes
+
+    settings = service.settings
+
+    @asynccontextmanager
+    async def observer() -> AsyncIterator[Observer]:
+        async with open_runtime(settings) as runtime:
+            yield Observer(runtime, repository_of(settings), EmbeddedDecisions(service))
+
+    add_staff_routes(app, service, Workshop(lambda: open_teacher(settings, [Model.STICKER_VERIFIER]), observer))
+
+
+def _gateway(observer: Observer, decisions: Decisions) -> "FastAPI":
+    from gatepost.gateway.intake import Intake
+    from gatepost.gateway.routes import gateway_routes
+    from gatepost.web.app import add_guarded, create_app
+
+    app = create_app(decisions.identify, observer.ready)
+    add_guarded(app, gateway_routes(Intake(observer, decisions)))
+    return app
+
+
 @asynccontextmanager
 async def embedded_app(settings: Settings) -> AsyncIterator["FastAPI"]:
     from gatepost.decision.background import Background
-    from gatepost.gateway.intake import Intake
-    from gatepost.gateway.routes import gateway_routes
-    from gatepost.staff.routes import staff_routes
-    from gatepost.web.app import create_app
 
     async with open_embedded(settings) as (observer, decisions):
-        routers = [gateway_routes(Intake(observer, decisions)), staff_routes(decisions.service)]
+        add_staff(app := _gateway(observer, decisions), decisions.service)
         with Background(decisions.service).running():
-            yield create_app(routers, decisions.identify, observer.ready)
+            yield app
 
 
 @asynccontextmanager
 async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
-    from gatepost.gateway.intake import Intake
-    from gatepost.gateway.routes import gateway_routes
     from gatepost.rpc.client import RemoteDecisions
-    from gatepost.web.app import create_app
 
     if not settings.decision_url:
         raise UserError("Set GATEPOST_DECISION_URL to the decision service's gRPC host:port, or run `gatepost serve`.")
     decisions = RemoteDecisions(settings.decision_url, settings.required_service_token())
     async with open_runtime(settings) as runtime:
-        observer = Observer(runtime, repository_of(settings), decisions)
-        yield create_app([gateway_routes(Intake(observer, decisions))], decisions.identify, observer.ready)
+        yield _gateway(Observer(runtime, repository_of(settings), decisions), decisions)
     await decisions.close()
 
 
@@ -103,9 +120,9 @@ async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
 async def decision_app(settings: Settings, host: str, grpc_port: int) -> AsyncIterator["FastAPI"]:
     from gatepost.decision.background import Background
     from gatepost.rpc.server import serving
-    from gatepost.staff.routes import staff_routes
     from gatepost.web.app import create_app
 
     token, decisions = settings.required_service_token(), EmbeddedDecisions(await open_service(settings))
+    add_staff(app := create_app(decisions.identify, decisions.ready), decisions.service)
     with serving(decisions.service, token, host, grpc_port), Background(decisions.service).running():
-        yield create_app([staff_routes(decisions.service)], decisions.identify, decisions.ready)
+        yield app

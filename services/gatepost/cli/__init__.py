@@ -1,12 +1,11 @@
 """The `gatepost` command. Each command imports what it needs, so that `--help` is quick."""
 
 import logging
-import signal
 import sys
 
 import typer
 
-from gatepost.cli import check, demo, keys, models, permit, registry, serve, site, train, watch
+from gatepost.cli import check, demo, erase, keys, models, permit, registry, serve, site, train, users, watch
 from gatepost.errors import Unavailable, UserError
 from gatepost.progress import console
 
@@ -17,12 +16,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision, watch.watch):
+for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision, watch.watch, erase.erase):
     app.command()(command)
 for name, group in {
     "registry": registry,
     "permit": permit,
     "site": site,
+    "users": users,
     "keys": keys,
     "train": train,
     "models": models,
@@ -32,8 +32,6 @@ for name, group in {
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    # Unwinds as Ctrl-C does, so that pulses in flight finish and the demo's site is deleted.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except (UserError, Unavailable, OSError) as error:

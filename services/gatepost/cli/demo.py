@@ -1,4 +1,3 @@
-import asyncio
 import shlex
 import sys
 import tempfile
@@ -33,23 +32,24 @@ def demo(
     It never touches a real site: it has a folder of its own, and ignores GATEPOST_DATABASE_URL and GATEPOST_REDIS_URL.
     """
     from gatepost.cli.verdicts import print_verdicts
-    from gatepost.simulator.demo import CAMERA, drive_cars_up, running_demo, throw_away
+    from gatepost.simulator.demo import ADMIN, CAMERA, drive_cars_up, keep_cars_coming, running_demo, throw_away
+    from gatepost.web.server import run_until_stopped
 
     async def run(folder: Path, pictures: Path) -> None:
         async with running_demo(throw_away(site_settings(folder)), port) as site:
             print_verdicts("Who arrives", [*await drive_cars_up(site, pictures)])
             guard, camera = (f"curl -H 'Authorization: Bearer {site.keys[role]}'" for role in (Role.GUARD, Role.CAMERA))
             frame = shlex.quote(f"@{pictures / 'resident.jpg'}")
-            print(f"\nAddress:   {site.address}\nAdmin key: {site.keys[Role.ADMIN]}", flush=True)
+            print(f"\nConsole:   {site.address}\nSign in:   {ADMIN} / {site.password}", flush=True)
             if not (sys.stdout.isatty() if stay is None else stay):
-                print("The site has now stopped. Pass --stay to query it.")
+                print("The site has now stopped. Pass --stay to use its console.")
                 return
             print(f"Pictures:  {pictures}\n\nList the decisions:\n  {guard} {site.address}/v1/decisions")
             print(f"Send a frame:\n  {camera} --data-binary {frame} {site.address}/v1/cameras/{CAMERA}/frames")
-            print("\nCtrl-C stops the site and deletes it.", flush=True)
-            await asyncio.shield(site.serving)
+            print("\nMore cars keep coming. Ctrl-C stops the site and deletes it.", flush=True)
+            await keep_cars_coming(site)
 
     for folder in filter(None, (data, save)):
         folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="gatepost-demo-", dir=data) as scratch:
-        asyncio.run(run(Path(scratch), save or Path(scratch)))
+        run_until_stopped(run(Path(scratch), save or Path(scratch)))

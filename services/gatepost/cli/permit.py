@@ -17,7 +17,9 @@ def add(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Teach the site a permit design, or more pictures of one. A running gateway takes it up at once."""
-    teach(data, lambda teacher: teacher.add_permit(name, pictures))
+    from gatepost.vision.picture import read_picture
+
+    teach(data, lambda teacher: teacher.add_permit(name, [read_picture(path, "RGBA") for path in pictures]))
     print(f"Learned the design {name!r}.")
 
 

@@ -5,7 +5,6 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_settings, site_transaction
 from gatepost.decision.registry.dates import DateOrder
-from gatepost.errors import UserError
 from gatepost.progress import console
 
 app = typer.Typer(help="The vehicles that may enter.")
@@ -25,16 +24,16 @@ def import_file(
     left as it is. A blank cell clears its field, but a blank status never unblocks.
     """
     from gatepost.decision.registry.importing import read_import
+    from gatepost.decision.registry.sheet import MAX_BYTES
     from gatepost.decision.store.lessons import knowledge
     from gatepost.decision.store.registrations import apply_import
     from gatepost.names import name_key
 
-    found = read_import(file, site_settings(data).time_zone, date_order)
-    if not found.entries:
-        raise UserError(f"{file} lists no registrations. Nothing was changed.")
+    with file.open("rb") as opened:
+        found = read_import(opened.read(MAX_BYTES + 1), site_settings(data).time_zone, date_order)
     with site_transaction(data) as session:
         changes, taught = apply_import(session, found.entries, replace), knowledge(session).designs
-    print(", ".join(f"{count} {what}" for what, count in vars(changes).items()))
+    print(changes)
     if found.ignored_columns:
         console.print(f"Columns not used: {', '.join(map(repr, found.ignored_columns))}")
     for design in sorted({entry.get("permit") or "" for entry in found.entries} - {""}):

@@ -1,4 +1,3 @@
-import asyncio
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,15 +15,16 @@ LOOPBACK = "127.0.0.1"
 
 
 def _run(name: str, opening: AbstractAsyncContextManager["FastAPI"], host: str, port: int) -> None:
-    from gatepost.web.server import address_of, listen, server_for
+    from gatepost.web.server import address_of, listen, run_until_stopped, serving
 
     async def run() -> None:
         async with opening as app:
             listener = listen(host, port)
             console.print(f"{name} is listening on {address_of(listener)}")
-            await server_for(app).serve([listener])
+            async with serving(app, listener) as server:
+                await server
 
-    asyncio.run(run())
+    run_until_stopped(run())
 
 
 def serve(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from gatepost.decision.guards import report_unanswered
 from gatepost.decision.outputs.pulses import claim_pulses, deliver_pulse
 from gatepost.decision.outputs.webhooks import deliver_next, webhooks_due
 from gatepost.decision.service import DecisionService
@@ -58,6 +59,10 @@ class Background:
         while not self._stopping.is_set() and deliver_next(self._service, webhook):
             pass
 
+    def _report_unanswered(self) -> None:
+        with self._service.database.transaction() as session:
+            report_unanswered(session, self._service.clock())
+
     def _forget_old(self) -> None:
         forget_old(self._service.database, self._service.settings, self._service.clock())
 
@@ -67,6 +72,7 @@ class Background:
             (self._send_pulses, 0.5, self._service.pulse_queued),
             (self._send_webhooks, 0.5, self._stopping),
             (self._service.end_silent_passages, 2, self._stopping),
+            (self._report_unanswered, 5, self._stopping),
             (self._forget_old, 60, self._stopping),
         ]
         threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs]

@@ -22,8 +22,8 @@ class EmbeddedDecisions:
     async def decide(self, frame: Frame) -> Ruling:
         return await asyncio.to_thread(self.service.decide, frame)
 
-    async def keep_picture(self, decision: str, jpeg: bytes) -> None:
-        await asyncio.to_thread(self.service.keep_picture, decision, jpeg)
+    async def keep_picture(self, decision: str, jpeg: bytes, camera: str) -> None:
+        await asyncio.to_thread(self.service.keep_picture, decision, jpeg, camera)
 
     async def ready(self) -> bool:
         return await asyncio.to_thread(self.service.ready)

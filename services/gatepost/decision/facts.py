@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlmodel import Session, col, select
 
 from gatepost.decision.registry.cache import RegistrationCache
-from gatepost.decision.rules.facts import Facts, Knowledge
+from gatepost.decision.rules.facts import Facts, Knowledge, Registration
 from gatepost.decision.rules.plate import spellings
 from gatepost.decision.rules.site import Group
 from gatepost.decision.rules.standing import governing
@@ -24,24 +24,32 @@ from gatepost.sighting import PlateRead
 class FactFinder:
     def __init__(self, settings: Settings) -> None:
         self.zone = settings.time_zone
-        self._cache = RegistrationCache(settings.redis_url.get_secret_value()) if settings.redis_url else None
+        self.cache = RegistrationCache(settings.redis_url.get_secret_value()) if settings.redis_url else None
         self._known: tuple[UUID | None, Knowledge] = None, Knowledge()
+
+    def _wall_clock(self, now: datetime) -> datetime:
+        return now.astimezone(self.zone).replace(tzinfo=None)
+
+    def governing_entries(self, session: Session, plates: list[str], now: datetime) -> dict[str, Registration]:
+        load = partial(find_registrations, session, plates)
+        registered = (
+            self.cache.find(session.get_one(SiteRow, 1).registry_revision, plates, load) if self.cache else load()
+        )
+        entries = defaultdict(list)
+        for entry in (*registered.values(), *standing_entries(session, plates)):
+            entries[entry.plate].append(entry)
+        return {text: governing(found, self._wall_clock(now)) for text, found in entries.items()}
 
     def about(self, session: Session, plate: PlateRead | None, now: datetime) -> Facts:
         site, plates = session.get_one(SiteRow, 1), spellings(plate)
-        wall_clock = now.astimezone(self.zone).replace(tzinfo=None)
+        wall_clock = self._wall_clock(now)
         revision, knowledge = self._known
         if revision != site.heads_revision:
             knowledge = lessons.knowledge(session)
             self._known = site.heads_revision, knowledge
         if not plates:
             return Facts(wall_clock, {}, knowledge)
-        load = partial(find_registrations, session, plates)
-        registered = self._cache.find(site.registry_revision, plates, load) if self._cache else load()
-        entries = defaultdict(list)
-        for entry in (*registered.values(), *standing_entries(session, plates)):
-            entries[entry.plate].append(entry)
-        registry = {text: governing(found, wall_clock) for text, found in entries.items()}
+        registry = self.governing_entries(session, plates, now)
         groups = all_settings(session, Group) if any(entry.group for entry in registry.values()) else {}
         on_site = frozenset(session.exec(select(PresenceRow.plate).where(col(PresenceRow.plate).in_(plates))))
         return Facts(

@@ -1,20 +1,23 @@
 """What a guard can do: answer a decision, open a gate, hold it open."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlmodel import Session
+from sqlalchemy import update
+from sqlmodel import Session, col, select
 
 from gatepost.decision.facts import FactFinder
 from gatepost.decision.post import manned_post
-from gatepost.decision.rules.site import Gate
+from gatepost.decision.rules.site import Barrier, Gate
 from gatepost.decision.store.audit import audit
 from gatepost.decision.store.decisions import as_decision, decision_row
-from gatepost.decision.store.outbox import PULSE_LIFE, announce
+from gatepost.decision.store.outbox import announce
 from gatepost.decision.store.site_settings import get_setting
-from gatepost.decision.store.tables import HoldRow, PulseRow
+from gatepost.decision.store.tables import DecisionRow, HoldRow, PresenceRow
 from gatepost.errors import Conflict
 from gatepost.sighting import Answer, BarrierState, Decision, Outcome
+
+UNANSWERED_AFTER = timedelta(seconds=30)
 
 
 def answer(
@@ -34,7 +37,9 @@ def answer(
         if outcome is Outcome.ALLOW:
             if passage and post.at_gate(decision):
                 passage.opened, passage.last_vouched = False, now
-                post.ledger.let_through(row, passage, row.registration or row.plate, post.facts(passage))
+                post.ledger.let_through(
+                    row, passage, row.corrected_plate or row.registration or row.plate, post.facts(passage)
+                )
             else:
                 row.barrier = BarrierState.VEHICLE_GONE
         if passage:
@@ -44,22 +49,39 @@ def answer(
         return as_decision(row)
 
 
-def _check_can_open(session: Session, name: str) -> None:
+def correct_plate(session: Session, decision: UUID, plate: str, by: str) -> Decision:
+    """The read stays as it was read."""
+    row = decision_row(session, decision)
+    row.corrected_plate = plate
+    session.exec(update(PresenceRow).where(col(PresenceRow.decision) == decision).values(plate=plate))
+    audit(session, by, "decision.plate_corrected", str(decision), plate)
+    return as_decision(row)
+
+
+def report_unanswered(session: Session, now: datetime) -> None:
+    """Once for each review, whichever replica gets there first."""
+    overdue = (
+        DecisionRow.outcome == Outcome.REVIEW,
+        col(DecisionRow.time).between(now - timedelta(hours=1), now - UNANSWERED_AFTER),
+        ~col(DecisionRow.notified),
+    )
+    for row in session.exec(select(DecisionRow).where(*overdue)).all():
+        claim = update(DecisionRow).where(col(DecisionRow.id) == row.id, ~col(DecisionRow.notified))
+        if session.exec(claim.values(notified=True)).rowcount:
+            announce(session, "review.unanswered", row, now)
+
+
+def barrier_of(session: Session, name: str) -> Barrier:
     gate = get_setting(session, Gate, name)
     if gate.barrier is None:
         raise Conflict("This gate has no barrier set up.")
     if gate.shadow:
         raise Conflict("This gate is in shadow mode, so it opens nothing.")
-
-
-def open_by_hand(session: Session, gate: str, by: str, note: str, now: datetime) -> None:
-    _check_can_open(session, gate)
-    session.add(PulseRow(gate=gate, expires=now + PULSE_LIFE))
-    audit(session, by, "gate.opened", gate, note)
+    return gate.barrier
 
 
 def hold_open(session: Session, gate: str, by: str, note: str, now: datetime) -> None:
-    _check_can_open(session, gate)
+    barrier_of(session, gate)
     session.merge(HoldRow(gate=gate, renew_at=now))
     audit(session, by, "gate.held_open", gate, note)
 

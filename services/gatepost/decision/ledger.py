@@ -11,6 +11,7 @@ from gatepost.decision.rules.facts import Facts
 from gatepost.decision.rules.passage import Passage
 from gatepost.decision.rules.plate import spellings
 from gatepost.decision.rules.site import Camera, Gate
+from gatepost.decision.store.decisions import tags_of
 from gatepost.decision.store.outbox import announce, queue_pulse
 from gatepost.decision.store.tables import DecisionRow, PassRow, PresenceRow
 from gatepost.sighting import BarrierState, Outcome, Verdict
@@ -46,6 +47,7 @@ class Ledger:
         if plate == row.plate and all(earlier.get(name) == fields[name] for name in ("outcome", "reasons", "alerts")):
             return False
         row.outcome, row.verdict, row.plate, row.registration = verdict.outcome, fields, plate, verdict.registration
+        row.tags = tags_of(verdict)
         self.session.add(row)
         if verdict.outcome not in {earlier.get("outcome"), Outcome.PENDING, Outcome.NONE}:
             announce(self.session, "decision.made", row, self.now)

@@ -15,7 +15,7 @@ from gatepost.decision.post import manned_post, stored_passages
 from gatepost.decision.rules.passage import Passage
 from gatepost.decision.rules.policy import judge
 from gatepost.decision.rules.site import Camera
-from gatepost.decision.store import digest, keys, lessons, retention
+from gatepost.decision.store import digest, keys, lessons, retention, users
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.site_settings import find_setting
 from gatepost.decision.store.tables import PassageRow, SiteRow
@@ -35,6 +35,8 @@ class DecisionService:
 
     def identify(self, credentials: Credentials) -> Identity:
         with self.database.transaction() as session:
+            if credentials.session:
+                return Identity(caller=users.identify(session, credentials.session, self.clock()))
             if credentials.digest:
                 return digest.identify_by_digest(session, credentials.digest, self.clock())
             caller = keys.identify(session, credentials.key)
@@ -68,12 +70,16 @@ class DecisionService:
             manned_post(session, self.finder, frame.camera, self.clock()) as post,
         ):
             ruling = FrameJudge(post, frame).ruling()
+            if frame.sighting and post.health.snapshot_is_due(post.now):
+                ruling = ruling.model_copy(update={"wants_snapshot": True})
         if ruling.decision.barrier is BarrierState.WAITING:
             self.pulse_queued.set()
         return ruling
 
-    def keep_picture(self, decision: str, jpeg: bytes) -> None:
-        retention.keep_picture(self.database, self.settings, UUID(decision), jpeg, self.clock())
+    def keep_picture(self, decision: str, jpeg: bytes, camera: str = "") -> None:
+        """As that decision's evidence, that camera's snapshot, or both."""
+        owner = UUID(decision) if decision else None
+        retention.keep_picture(self.database, self.settings, owner, camera, jpeg, self.clock())
 
     def end_silent_passages(self) -> None:
         """For cameras that have sent nothing more."""

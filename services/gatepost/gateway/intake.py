@@ -14,7 +14,7 @@ from gatepost.gateway.dialects import Upload
 from gatepost.gateway.link import Decisions
 from gatepost.gateway.observer import Observer
 from gatepost.sighting import Frame, Ruling
-from gatepost.vision.picture import MAX_BYTES, BadPicture, Pixels, decode, encoded, resized
+from gatepost.vision.picture import MAX_BYTES, BadPicture, Pixels, decode, encoded, no_larger_than
 from gatepost.web.bodies import read_body
 from gatepost.web.problems import RETRY_SOON
 
@@ -33,10 +33,7 @@ def _opened(parse: Callable[[bytes], Upload], body: bytes) -> tuple[Upload, Pixe
 
 
 def _evidence(pixels: Pixels) -> bytes:
-    scale = min(1, EVIDENCE_SIDE / max(pixels.shape))
-    return encoded(
-        resized(pixels, (max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale)))), "JPEG"
-    )
+    return encoded(no_larger_than(pixels, EVIDENCE_SIDE), "JPEG")
 
 
 class Intake:
@@ -66,7 +63,10 @@ class Intake:
             camera_read=upload.read,
         )
         ruling = await self._decisions.decide(frame)
-        if ruling.wants_picture and ruling.decision.id and pixels is not None:
+        if (ruling.wants_picture or ruling.wants_snapshot) and pixels is not None:
+            decision = ruling.decision.id if ruling.wants_picture else None
             with suppress(Unavailable):  # The decision stands without it.
-                await self._decisions.keep_picture(ruling.decision.id, await asyncio.to_thread(_evidence, pixels))
+                await self._decisions.keep_picture(
+                    decision or "", await asyncio.to_thread(_evidence, pixels), camera if ruling.wants_snapshot else ""
+                )
         return ruling

@@ -10,13 +10,15 @@ from gatepost.gateway.dialects import parse_dahua, parse_upload
 from gatepost.gateway.intake import Intake
 from gatepost.sighting import Decision
 from gatepost.web.auth import CAMERAS, Calling, only
+from gatepost.web.problems import PROBLEMS
 
 
 def gateway_routes(intake: Intake) -> APIRouter:
-    router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS])
+    router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS], responses=PROBLEMS)
 
     @router.post("/v1/cameras/{camera}/frames")
     async def judge_frame(camera: str, caller: Calling, request: Request, response: Response) -> Decision:
+        """The body is a picture, raw or in a multipart form, or a Hikvision event."""
         if caller.name != camera:
             raise HTTPException(403, "This key belongs to another camera.")
         parse = partial(parse_upload, content_type=request.headers.get("content-type", ""))

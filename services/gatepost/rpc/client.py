@@ -42,8 +42,8 @@ class RemoteDecisions:
     async def decide(self, frame: Frame) -> Ruling:
         return from_message(await self._call(self._stub.Decide, to_message(frame, pb.Frame)), Ruling)
 
-    async def keep_picture(self, decision: str, jpeg: bytes) -> None:
-        await self._call(self._stub.KeepPicture, pb.Picture(decision=decision, jpeg=jpeg))
+    async def keep_picture(self, decision: str, jpeg: bytes, camera: str) -> None:
+        await self._call(self._stub.KeepPicture, pb.Picture(decision=decision, jpeg=jpeg, camera=camera))
 
     async def close(self) -> None:
         await self._channel.close()

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Credentials(_message.Message):
-    __slots__ = ("key", "digest")
+    __slots__ = ("key", "digest", "session")
     class DigestEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -21,9 +21,11 @@ class Credentials(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     KEY_FIELD_NUMBER: _ClassVar[int]
     DIGEST_FIELD_NUMBER: _ClassVar[int]
+    SESSION_FIELD_NUMBER: _ClassVar[int]
     key: str
     digest: _containers.ScalarMap[str, str]
-    def __init__(self, key: _Optional[str] = ..., digest: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    session: str
+    def __init__(self, key: _Optional[str] = ..., digest: _Optional[_Mapping[str, str]] = ..., session: _Optional[str] = ...) -> None: ...
 
 class Identity(_message.Message):
     __slots__ = ("caller", "nonce", "stale")
@@ -119,12 +121,14 @@ class Frame(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., sighting: _Optional[_Union[Sighting, _Mapping]] = ..., digest: _Optional[str] = ..., age_seconds: _Optional[float] = ..., camera_time: _Optional[str] = ..., camera_read: _Optional[_Union[CameraRead, _Mapping]] = ...) -> None: ...
 
 class Picture(_message.Message):
-    __slots__ = ("decision", "jpeg")
+    __slots__ = ("decision", "jpeg", "camera")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
     decision: str
     jpeg: bytes
-    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ...) -> None: ...
+    camera: str
+    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ..., camera: _Optional[str] = ...) -> None: ...
 
 class Vehicle(_message.Message):
     __slots__ = ("box", "score", "type", "colour")
@@ -249,7 +253,7 @@ class Answer(_message.Message):
     def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer")
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate")
     class ChecksEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -285,6 +289,9 @@ class Decision(_message.Message):
     BARRIER_FIELD_NUMBER: _ClassVar[int]
     BARRIER_ERROR_FIELD_NUMBER: _ClassVar[int]
     ANSWER_FIELD_NUMBER: _ClassVar[int]
+    WINDSHIELD_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_PLATE_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     reasons: _containers.RepeatedScalarFieldContainer[str]
     checks: _containers.ScalarMap[str, str]
@@ -306,14 +313,19 @@ class Decision(_message.Message):
     barrier: str
     barrier_error: str
     answer: Answer
-    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ...) -> None: ...
+    windshield: Windshield
+    width: int
+    corrected_plate: str
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ...) -> None: ...
 
 class Ruling(_message.Message):
-    __slots__ = ("decision", "wants_picture", "mode")
+    __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     WANTS_PICTURE_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
+    WANTS_SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
     decision: Decision
     wants_picture: bool
     mode: str
-    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ...) -> None: ...
+    wants_snapshot: bool
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ..., wants_snapshot: _Optional[bool] = ...) -> None: ...

@@ -49,7 +49,7 @@ class Servicer:
 
     def KeepPicture(self, request: pb.Picture, context: grpc.ServicerContext) -> Empty:
         with self._call(context) as service:
-            service.keep_picture(request.decision, request.jpeg)
+            service.keep_picture(request.decision, request.jpeg, request.camera)
             return Empty()
 
 

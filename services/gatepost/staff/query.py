@@ -1,51 +1,49 @@
 """The filters of a search for decisions, and its cursor."""
 
-import re
 from datetime import UTC, datetime, time, timedelta
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from gatepost.access import NAME
+from gatepost.decision.store.decisions import Search
+from gatepost.reasons import Reason
 from gatepost.sighting import Decision, Outcome
-from gatepost.staff.fields import PlateText
+from gatepost.staff.fields import MomentText, PlateText, Text, moment
 
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 
 
-def moment(text: str, zone: ZoneInfo = ZoneInfo("UTC"), day_means: time = time.min) -> datetime:  # noqa: B008
-    # An offset's "+" arrives as a space when the caller forgets to escape it.
-    parsed = datetime.fromisoformat(re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", text))
-    if not 1900 < parsed.year < 9999:
-        raise ValueError("the year is out of range")
-    if len(text) <= len("2027-01-02"):
-        parsed = datetime.combine(parsed, day_means)
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)
-
-
-def _is_moment(text: str) -> str:
-    moment(text)
-    return text
-
-
-MomentText = Annotated[str, AfterValidator(_is_moment)]
-
-
-class DecisionQuery(BaseModel, extra="forbid"):
+class DecisionFilter(BaseModel, extra="forbid"):
     plate: PlateText | None = None
+    plate_part: PlateText | None = None
+    holder: Text | None = None
     outcome: Outcome | None = None
-    camera: str | None = Field(None, pattern=f"^{NAME}$")
+    reason: Reason | None = None
+    gate: str | None = Field(None, pattern=f"^({NAME})?$")
+    camera: str | None = Field(None, pattern=f"^({NAME})?$")
+    make: Text | None = None
+    model: Text | None = None
+    vehicle_type: Text | None = None
     since: MomentText | None = None
     until: MomentText | None = None
-    limit: int = Field(50, ge=1, le=1000)
-    cursor: str | None = Field(None, pattern=r"^[0-9]{1,17}-[0-9a-f]{32}$")
 
     @model_validator(mode="before")
     @classmethod
     def blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if value != ""}
+        return {name: value for name, value in values.items() if value != "" or name not in cls.model_fields}
+
+    def search(self, zone: ZoneInfo) -> Search:
+        since = moment(self.since, zone) if self.since else None
+        until = moment(self.until, zone, time.max) if self.until else None
+        return Search(**self.model_dump() | {"since": since, "until": until})
+
+
+class DecisionQuery(DecisionFilter):
+    limit: int = Field(50, ge=1, le=1000)
+    cursor: str | None = Field(None, pattern=r"^([0-9]{1,17}-[0-9a-f]{32})?$")
 
 
 def cursor_after(decision: Decision) -> str:

@@ -1,18 +1,32 @@
-"""HTTP for security staff."""
+"""HTTP for security staff: the API, and the console on top of it."""
 
-from fastapi import APIRouter
+from pathlib import Path
+from typing import Any
 
-from gatepost.access import Role
+from fastapi import FastAPI, Request
+from fastapi.staticfiles import StaticFiles
+
 from gatepost.decision.service import DecisionService
-from gatepost.staff.decisions import decision_routes
-from gatepost.staff.gates import gate_routes
-from gatepost.staff.plates import plate_routes
-from gatepost.staff.site import site_routes
-from gatepost.web.auth import only
+from gatepost.staff.api import accounts, decisions, gates, live, models, plates, registry, site
+from gatepost.staff.console import guard_pages, manager_pages, rendering, signing_in
+from gatepost.staff.context import Workshop, api_router
+from gatepost.web.app import add_guarded
+
+description = api_router("documentation")
 
 
-def staff_routes(service: DecisionService) -> APIRouter:
-    router = APIRouter(prefix="/v1", dependencies=[only(Role.GUARD, Role.ADMIN)])
-    for routes in (decision_routes, gate_routes, plate_routes, site_routes):
-        router.include_router(routes(service))
-    return router
+@description.get("/openapi.json", include_in_schema=False)
+def openapi(request: Request) -> dict[str, Any]:
+    app: FastAPI = request.app
+    return app.openapi()
+
+
+def add_staff_routes(app: FastAPI, service: DecisionService, workshop: Workshop) -> None:
+    app.state.service, app.state.workshop, app.state.error_page = service, workshop, rendering.error_page
+    for module in (decisions, live, gates, plates, registry, models, site, accounts, guard_pages, manager_pages):
+        add_guarded(app, module.router)
+    add_guarded(app, description)
+    # All that is open to someone who has not signed in.
+    app.include_router(accounts.sessions)
+    app.include_router(signing_in.router)
+    app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))

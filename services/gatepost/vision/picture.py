@@ -105,6 +105,11 @@ def resized(pixels: Pixels, size: Size) -> Pixels:
     return np.asarray(cv2.resize(pixels, size), np.uint8)
 
 
+def no_larger_than(pixels: Pixels, side: int) -> Pixels:
+    scale = min(1, side / max(pixels.shape[:2]))
+    return resized(pixels, (max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))))
+
+
 def crop(pixels: Pixels, box: Box, size: Size) -> Pixels:
     """The box, stretched to `size`. What lies outside the picture is grey."""
     x0, y0, x1, y1 = box.rounded()

@@ -1,26 +1,46 @@
 """What the gateway's and the staff's HTTP servers share."""
 
 from collections.abc import Awaitable, Callable
+from importlib.metadata import version
 
 from fastapi import APIRouter, Depends, FastAPI
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gatepost.access import Credentials, Identity
 from gatepost.errors import Unavailable
 from gatepost.web.auth import signed_in
 from gatepost.web.problems import answer_errors_as_problems
 
+SAFE_HEADERS = [
+    (b"content-security-policy", b"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
+]
 
-def create_app(
-    routers: list[APIRouter],
-    identify: Callable[[Credentials], Awaitable[Identity]],
-    ready: Callable[[], Awaitable[bool]],
-) -> FastAPI:
-    """No router's route can be reached without a key."""
-    app = FastAPI(title="Gatepost", openapi_url=None)
-    app.state.identify = identify
+
+def _with_safe_headers(app: ASGIApp) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *SAFE_HEADERS]
+            await send(message)
+
+        await app(scope, receive, send_safely)
+
+    return serve
+
+
+def add_guarded(app: FastAPI, router: APIRouter) -> None:
+    """None of its routes can be reached without signing in."""
+    app.include_router(router, dependencies=[Depends(signed_in)])
+
+
+def create_app(identify: Callable[[Credentials], Awaitable[Identity]], ready: Callable[[], Awaitable[bool]]) -> FastAPI:
+    app = FastAPI(title="Gatepost", version=version("gatepost"), openapi_url=None)
+    app.state.identify, app.state.stopping = identify, False
+    app.add_middleware(_with_safe_headers)
     answer_errors_as_problems(app)
-    for router in routers:
-        app.include_router(router, dependencies=[Depends(signed_in)])
 
     @app.get("/healthz")
     async def alive() -> dict[str, str]:

@@ -1,6 +1,7 @@
-"""Signing in. Staff send a Bearer key; a camera may also use Basic, a URL token or Digest."""
+"""Signing in. Anyone may send a Bearer key; staff a session's cookie; a camera Basic, a URL token or Digest."""
 
 import base64
+import hmac
 from contextlib import suppress
 from typing import Annotated, Any
 from urllib.request import parse_http_list
@@ -12,6 +13,19 @@ from gatepost.access import DIGEST_REALM, Caller, Credentials, Identity, Role
 
 CAMERAS = "cameras"
 """The tag of the routes that cameras call."""
+PAGES = "pages"
+COOKIE, CSRF_HEADER = "gatepost_session", "x-csrf-token"
+
+
+def csrf_token(session: str) -> str:
+    return hmac.new(session.encode(), b"csrf", "sha256").hexdigest()
+
+
+def _session(request: Request) -> Credentials:
+    session, proof = request.cookies[COOKIE], request.headers.get(CSRF_HEADER, "")
+    if request.method not in {"GET", "HEAD"} and not hmac.compare_digest(proof.encode(), csrf_token(session).encode()):
+        raise HTTPException(403, "This page is out of date, or is not the console's. Reload it.")
+    return Credentials(session=session)
 
 
 def _digest_fields(text: str, request: Request) -> dict[str, str]:
@@ -33,13 +47,14 @@ def _credentials(request: Request, from_camera: bool) -> Credentials:
     if from_camera and scheme.lower() == "basic":
         with suppress(ValueError):
             return Credentials(key=base64.b64decode(text).decode().partition(":")[2])
-    return Credentials()
+    return _session(request) if COOKIE in request.cookies and not from_camera else Credentials()
 
 
 async def signed_in(request: Request) -> Caller:
     from_camera = CAMERAS in request.scope["route"].tags
     identity: Identity = await request.app.state.identify(_credentials(request, from_camera))
     if identity.caller:
+        request.state.caller = identity.caller
         return identity.caller
     realm, stale = f'realm="{DIGEST_REALM}"', ", stale=true" * identity.stale
     for_cameras = [f'Digest {realm}, qop="auth", algorithm=MD5, nonce="{identity.nonce}"{stale}', f"Basic {realm}"]
@@ -54,6 +69,6 @@ Calling = Annotated[Caller, Depends(signed_in)]
 def only(*roles: Role) -> Any:
     async def has_role(caller: Calling) -> None:
         if caller.role not in roles:
-            raise HTTPException(403, f"This needs a key with the role {' or '.join(roles)}.")
+            raise HTTPException(403, f"This needs the role {' or '.join(roles)}.")
 
     return Depends(has_role)

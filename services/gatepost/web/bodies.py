@@ -32,6 +32,8 @@ class JsonRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
+        if self.body_field is None:
+            return handler
 
         async def limited(request: Request) -> Response:
             request._body = await read_body(request, MAX_JSON_BYTES)

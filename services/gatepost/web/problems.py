@@ -1,36 +1,63 @@
 """Every error as RFC 9457 problem details."""
 
+import json
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.routing import iter_route_contexts
 from starlette.exceptions import HTTPException
 
-from gatepost.errors import Conflict, NotFound, Unavailable, UserError
+from gatepost.errors import Conflict, NotFound, TooManyAttempts, Unavailable, UserError
 from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat
+from gatepost.web.auth import PAGES
 
 STATUSES = {BadPicture: 400, NotFound: 404, Conflict: 409, PictureTooLarge: 413, UnknownFormat: 415}
+MEDIA_TYPE = "application/problem+json"
 RETRY_SOON = {"Retry-After": "1"}
 
 
-def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
-    return JSONResponse(body, status, headers, media_type="application/problem+json")
+_TEXT = {"type": "string"}
+_SCHEMA = {
+    "type": "object",
+    "properties": {"type": _TEXT, "title": _TEXT, "status": {"type": "integer"}, "detail": _TEXT},
+    "required": ["title", "status", "detail"],
+}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"description": "Problem details", "content": {MEDIA_TYPE: {"schema": _SCHEMA}}} for status in ("4XX", 503)
+}
+"""For OpenAPI."""
 
 
-async def _answer(_: Request, error: Exception) -> JSONResponse:
+def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     match error:
         case HTTPException():
-            return _problem(error.status_code, error.detail, error.headers)
+            return error.status_code, error.detail, error.headers
         case RequestValidationError():
-            return _problem(422, "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))
+            problems = (f"{each['loc'][-1]}: {each['msg'].removeprefix('Value error, ')}" for each in error.errors())
+            return 422, "; ".join(problems), None
+        case TooManyAttempts():
+            return 429, str(error), {"Retry-After": "900"}
         case UserError():
-            return _problem(STATUSES.get(type(error), 422), str(error))
+            return STATUSES.get(type(error), 422), str(error), None
         case Unavailable():
-            return _problem(503, str(error), RETRY_SOON)
-    return _problem(500, "The server failed. Its log has the cause.")
+            return 503, str(error), RETRY_SOON
+    return 500, "The server failed. Its log has the cause.", None
+
+
+async def _answer(request: Request, error: Exception) -> Response:
+    status, detail, headers = _described(error)
+    if PAGES in getattr(request.scope.get("route"), "tags", ()):
+        page: Response = request.app.state.error_page(request, status, detail)
+        return page
+    if status == HTTPStatus.METHOD_NOT_ALLOWED:  # Starlette names only the first route at this path.
+        routes = iter_route_contexts(request.app.routes)
+        here = (route for route in routes if route.methods and route.path_regex.match(request.scope["path"]))
+        headers = {"Allow": ", ".join(sorted({method for route in here for method in route.methods or ()}))}
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    return Response(json.dumps(body), status, headers, MEDIA_TYPE)
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:

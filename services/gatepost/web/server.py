@@ -1,6 +1,11 @@
 """Serves an app until it is told to stop."""
 
+import asyncio
+import signal
 import socket
+from collections.abc import AsyncIterator, Coroutine, Generator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -23,6 +28,35 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
-    # An access log would hold the plates that staff search for.
-    return uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=10))
+class _Server(uvicorn.Server):
+    """Leaves signals to `run_until_stopped`. uvicorn would raise them again, past every `finally`."""
+
+    @contextmanager
+    def capture_signals(self) -> Generator[None]:
+        yield
+
+
+@asynccontextmanager
+async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[asyncio.Future[None]]:
+    """Requests in flight finish before this ends."""
+    # An access log would hold cameras' URL tokens and the plates that staff search for.
+    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5))
+    task = asyncio.create_task(server.serve([listener]))
+    try:
+        yield asyncio.shield(task)
+    finally:
+        app.state.stopping = server.should_exit = True
+        await task
+
+
+def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """Ctrl-C and SIGTERM cancel the work, so that it cleans up."""
+
+    async def run() -> None:
+        task, loop = asyncio.create_task(work), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(run())

@@ -1,7 +1,7 @@
 """Sends queued messages as Standard Webhooks: at least once, under an id that stays the same."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import httpx
 from sqlalchemy import delete, update
@@ -24,6 +24,23 @@ def webhooks_due(service: DecisionService) -> set[str]:
         return set(session.exec(select(DeliveryRow.webhook).where(DeliveryRow.due <= service.clock()).distinct()))
 
 
+def post(webhook: Webhook, message_id: str, body: str, now: datetime) -> str | None:
+    """Returns what went wrong, if anything."""
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": message_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": Signer(webhook.secret).sign(message_id, now, body),
+    }
+    try:
+        with httpx.stream(
+            "POST", webhook.url, content=body, headers=headers, timeout=TIMEOUT_SECONDS, verify=tls_context()
+        ) as response:
+            return None if response.is_success else f"status {response.status_code}"
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        return type(error).__name__
+
+
 def deliver_next(service: DecisionService, name: str) -> bool:
     """Returns whether one was due. It is leased while it is sent, so after a crash it falls due again."""
     now = service.clock()
@@ -38,19 +55,7 @@ def deliver_next(service: DecisionService, name: str) -> bool:
             update(DeliveryRow).where(this, col(DeliveryRow.due) <= now).values(due=now + LEASE)
         ).rowcount:
             return True
-    headers = {
-        "content-type": "application/json",
-        "webhook-id": f"msg_{delivery.id.hex}",
-        "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Signer(webhook.secret).sign(f"msg_{delivery.id.hex}", now, delivery.body),
-    }
-    try:
-        with httpx.stream(
-            "POST", webhook.url, content=delivery.body, headers=headers, timeout=TIMEOUT_SECONDS, verify=tls_context()
-        ) as response:
-            failure = None if response.is_success else f"status {response.status_code}"
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        failure = type(error).__name__
+    failure = post(webhook, f"msg_{delivery.id.hex}", delivery.body, now)
     retry = failure and delivery.attempts < len(RETRY_AFTER)
     if failure:
         log.warning("Webhook %s failed with %s; %s", name, failure, "will retry" if retry else "giving up")

@@ -29,6 +29,13 @@ class RegistrationCache:
             raise UserError("GATEPOST_REDIS_URL is not a URL such as redis://host:6379/0") from None
         self._resting_until = 0.0
 
+    def forget(self, plate: str) -> None:
+        try:
+            for key in self._redis.scan_iter(f"gatepost:registrations:*{plate}*"):
+                self._redis.delete(key)
+        except RedisError:
+            log.warning("Redis failed, so its entries for an erased plate stay until they expire, within a day")
+
     def find(self, revision: UUID, plates: Sequence[str], load: Callable[[], Found]) -> Found:
         """Without Redis, deciding goes on from the database."""
         if time.monotonic() < self._resting_until:

@@ -1,12 +1,14 @@
 """From a manager's file to registration entries: all of its rows, or a list of what is wrong."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import time
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from gatepost.decision.registry.dates import DateOrder, order_shown, parse_moment
 from gatepost.decision.registry.sheet import Row, read_sheet
+from gatepost.decision.rules.facts import Registration
 from gatepost.errors import UserError
 from gatepost.names import name_key, plate_key
 
@@ -37,10 +39,10 @@ def _is_header(row: Row) -> bool:
     return any(_FIELDS.get(name_key(cell)) == "plate" for cell in row)
 
 
-def read_import(path: Path, zone: ZoneInfo, order: DateOrder | None = None) -> Import:
-    sheet = read_sheet(path, _is_header)
+def read_import(data: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> Import:
+    sheet = read_sheet(data, _is_header)
     if not sheet:
-        raise UserError(f"{path} has no header row with a `plate` column. The columns are: {', '.join(HEADINGS)}.")
+        raise UserError(f"The file has no header row with a `plate` column. The columns are: {', '.join(HEADINGS)}.")
     # A title such as "Registration" passes for a header of one column.
     while len(sheet) > 1 and sum(map(bool, sheet[0][1])) == 1 and _is_header(sheet[1][1]):
         del sheet[0]
@@ -54,7 +56,7 @@ def read_import(path: Path, zone: ZoneInfo, order: DateOrder | None = None) -> I
         try:
             if any(row[len(header) :]):
                 raise ValueError("it has more cells than the header; put quotes around text with a separator in it")
-            entry = _entry({field: row[at] for field, at in columns.items()}, order, zone)
+            entry = parse_entry({field: row[at] for field, at in columns.items()}, order, zone)
             first_number, first = entries.setdefault(entry["plate"], (number, entry))
             if first != entry:
                 raise ValueError(f"{entry['plate']} is also in row {first_number}, with other details")
@@ -62,9 +64,27 @@ def read_import(path: Path, zone: ZoneInfo, order: DateOrder | None = None) -> I
             problems.append(f"Row {number}: {error}")
     if problems:
         more = [f"and {len(problems) - PROBLEMS_SHOWN} more"] * (len(problems) > PROBLEMS_SHOWN)
-        raise UserError("\n".join([f"Nothing was imported from {path}.", *problems[:PROBLEMS_SHOWN], *more]))
+        raise UserError("\n".join(["Nothing was imported.", *problems[:PROBLEMS_SHOWN], *more]))
+    if not entries:
+        raise UserError("The file lists no registrations.")
     ignored = [heading for at, heading in enumerate(header) if heading and at not in columns.values()]
     return Import([entry for _, entry in entries.values()], ignored)
+
+
+def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | None]]:
+    yield [*HEADINGS]
+    for each in registrations:
+        cells = as_cells(each)
+        yield [cells[field] for field in HEADINGS]
+
+
+def as_cells(registration: Registration) -> dict[str, str | None]:
+    """What `parse_entry` reads back the same."""
+    cells = registration.model_dump(include=set(HEADINGS)) | {"status": "blocked" if registration.blocked else "active"}
+    for field, whole_day in zip(DATES, (time.min, time.max), strict=True):
+        if moment := getattr(registration, field):
+            cells[field] = str(moment.date() if moment.time() == whole_day else moment)
+    return cells
 
 
 def _columns(header: Row) -> dict[str, int]:
@@ -79,7 +99,7 @@ def _columns(header: Row) -> dict[str, int]:
     return columns
 
 
-def _entry(cells: dict[str, str], order: DateOrder | None, zone: ZoneInfo) -> dict[str, Any]:
+def parse_entry(cells: dict[str, str], order: DateOrder | None, zone: ZoneInfo) -> dict[str, Any]:
     entry: dict[str, Any] = {}
     for field, text in cells.items():
         if len(text) > LONGEST_TEXT:

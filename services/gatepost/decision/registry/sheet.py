@@ -1,11 +1,11 @@
-"""The rows of a CSV or xlsx file, as text."""
+"""The rows of a CSV or xlsx file as text, and rows as CSV."""
 
 import csv
 import io
+import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from bs4 import UnicodeDammit
 
@@ -14,18 +14,26 @@ from gatepost.errors import UserError
 Row = list[str]
 MAX_BYTES, MAX_UNPACKED_BYTES, MAX_ROWS, MAX_COLUMNS = 50_000_000, 300_000_000, 500_000, 200
 HEADER_WITHIN = 50
+_FORMULA, _ESCAPED = re.compile(r"^(?='*\s*[=+\-@])"), re.compile(r"^'(?='*\s*[=+\-@])")
 
 
-def read_sheet(path: Path, is_header: Callable[[Row], bool]) -> list[tuple[int, Row]]:
+def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """For a spreadsheet: the BOM says UTF-8, and an apostrophe keeps text from being run as a formula."""
+    yield "\ufeff"
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line).writerow("" if cell is None else _FORMULA.sub("'", str(cell)) for cell in row)
+        yield line.getvalue()
+
+
+def read_sheet(data: bytes, is_header: Callable[[Row], bool]) -> list[tuple[int, Row]]:
     """Numbered rows from the header on, without the empty ones. Empty if no row is a header."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UserError(f"The file is over the limit of {MAX_BYTES // 10**6} MB.")
     rows = _workbook(data, is_header) if data.startswith(b"PK\x03\x04") else _delimited(data, is_header)
     if len(rows) > MAX_ROWS:
         raise UserError(f"The file is over the limit of {MAX_ROWS:,} rows.")
-    numbered = [(number, [cell.strip() for cell in row]) for number, row in enumerate(rows, 1)]
+    numbered = [(number, [_ESCAPED.sub("", cell.strip()) for cell in row]) for number, row in enumerate(rows, 1)]
     start = next((at for at, row in enumerate(rows[:HEADER_WITHIN]) if is_header(row)), len(rows))
     return [(number, row) for number, row in numbered[start:] if any(row)]
 

@@ -13,7 +13,9 @@ SURE_MAKE, FITS, PLAINLY_UNFIT = 0.8, 0.5, 0.1
 
 def check_permit(design: str | None, sighting: Sighting, knowledge: Knowledge) -> Check:
     """Without a design, any of the site's will do."""
-    wanted = knowledge.designs & {name_key(design)} if design else knowledge.designs
+    if design and name_key(design) in knowledge.retired:
+        return failed(Reason.PERMIT_RETIRED)
+    wanted = knowledge.designs & {name_key(design)} if design else knowledge.designs - knowledge.retired
     if not wanted:
         return Check(Result.NOT_SEEN, Reason.PERMIT_UNTAUGHT)
     if any(name_key(permit.design) in wanted for permit in sighting.permits):

@@ -35,6 +35,7 @@ class Knowledge:
 
     designs: frozenset[str] = frozenset()
     samples: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    retired: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ Status = Literal["never_seen", "ok", "stale", "frozen"]
 STALE_AFTER = {"stream": timedelta(seconds=10), "trigger": timedelta(hours=24)}
 FROZEN_AFTER, RATE_FRAMES = timedelta(seconds=30), 20
 LATE_SECONDS, STEADY_WITHIN_SECONDS, STEADY_FOR = 20, 3, timedelta(seconds=20)
-EVENTS_KEPT = 50
+EVENTS_KEPT, SNAPSHOT_EVERY = 50, timedelta(seconds=30)
 
 
 class Health(BaseModel):
@@ -25,6 +25,7 @@ class Health(BaseModel):
     trial_skew: tuple[float, datetime] | None = None
     """A skew that may be a clock set back rather than a backlog, and since when it has held."""
     events: list[str] = []
+    last_snapshot: datetime | None = None
 
     @property
     def last_frame(self) -> datetime | None:
@@ -34,6 +35,11 @@ class Health(BaseModel):
         self.frame_times = sorted([*self.frame_times, time])[-RATE_FRAMES:]
         if digest != self.last_digest:
             self.last_digest, self.unchanged_since = digest, time
+
+    def snapshot_is_due(self, now: datetime) -> bool:
+        due = self.last_snapshot is None or now - self.last_snapshot > SNAPSHOT_EVERY
+        self.last_snapshot = now if due else self.last_snapshot
+        return due
 
     def is_backlog(self, camera_time: datetime, time: datetime) -> bool:
         """A wrong clock keeps its distance from ours as time passes. A backlog being sent does not."""

@@ -72,6 +72,8 @@ def judge(sighting: Sighting, facts: Facts) -> Verdict:
         registration=match.registration.plate if match.registration else None,
         vehicle=sighting.vehicle,
         plate=Plate(**sighting.plate.model_dump(exclude={"characters"})) if sighting.plate else None,
+        windshield=sighting.windshield,
+        width=sighting.width,
         stickers=sighting.stickers,
         permit=next(iter(sighting.permits), None),
         make_model=next((each for each in candidates if each.score >= FITS), None),

@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import Annotated, Literal, Self, get_args
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, model_validator
 
 from gatepost.access import NAME
 from gatepost.sighting import Point
@@ -14,7 +14,7 @@ from gatepost.sighting import Point
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
-Event = Literal["decision.made", "alert.raised", "barrier.failed"]
+Event = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
 
 
 def _address(url: str) -> str:
@@ -33,7 +33,7 @@ def _without_offset(moment: time) -> time:
 
 
 Url = Annotated[str, Field(max_length=2000), AfterValidator(_address)]
-WallTime = Annotated[time, AfterValidator(_without_offset)]
+WallTime = Annotated[time, AfterValidator(_without_offset), WithJsonSchema({"type": "string", "examples": ["22:00"]})]
 
 
 class Setting(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True, hide_input_in_errors=True):

@@ -39,6 +39,7 @@ def _engine(settings: Settings) -> Engine:
     def durable_and_concurrent(connection: Connection, _: object) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
+        connection.execute("PRAGMA secure_delete=ON")
 
     return engine
 

@@ -9,8 +9,8 @@ from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from gatepost.decision.rules.facts import Knowledge
-from gatepost.decision.store.tables import HeadRow, LessonRow, SiteRow
-from gatepost.errors import UserError
+from gatepost.decision.store.tables import HeadRow, LessonRow, RetiredDesignRow, SiteRow
+from gatepost.errors import Conflict, NotFound
 from gatepost.inference.runtime import Model
 from gatepost.names import model_key, name_key
 
@@ -47,14 +47,25 @@ def knowledge(session: Session) -> Knowledge:
     return Knowledge(
         frozenset(name_key(*name) for name in lesson_counts(session, Model.STICKER_VERIFIER)),
         {model_key(*name): count for name, count in lesson_counts(session, Model.MMR_CLASSIFIER).items()},
+        frozenset(session.exec(select(RetiredDesignRow.key))),
     )
+
+
+def set_retired(session: Session, design: str, retired: bool) -> None:
+    """The head still knows a retired design, and so does not take it for this year's."""
+    session.exec(update(SiteRow).values(heads_revision=uuid4()))
+    if name_key(design) not in knowledge(session).designs:
+        raise NotFound(f"There is no design named {design!r}.")
+    session.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key) == name_key(design)))
+    if retired:
+        session.add(RetiredDesignRow(key=name_key(design)))
 
 
 def replace_lessons(session: Session, network: Model, lessons: list[Lesson], head: HeadRow | None, read: UUID) -> None:
     """`read` is the revision that the lessons were built on."""
     claimed = session.exec(update(SiteRow).where(col(SiteRow.heads_revision) == read).values(heads_revision=uuid4()))
     if claimed.rowcount != 1:
-        raise UserError("Another command taught this site meanwhile. Nothing was changed: run this one again.")
+        raise Conflict("Another command taught this site meanwhile. Nothing was changed: run this one again.")
     session.exec(delete(LessonRow).where(col(LessonRow.network) == network))
     session.exec(delete(HeadRow).where(col(HeadRow.network) == network))
     session.add_all(
@@ -62,3 +73,6 @@ def replace_lessons(session: Session, network: Model, lessons: list[Lesson], hea
     )
     if head:
         session.add(head)
+    if network is Model.STICKER_VERIFIER:
+        designs = {name_key(*each.name) for each in lessons}
+        session.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key).not_in(designs)))

@@ -1,15 +1,21 @@
 """Registrations in the database."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 from uuid import uuid4
 
-from sqlalchemy import update
-from sqlmodel import Session, col, select
+from sqlalchemy import delete, insert, update
+from sqlmodel import Session, col, or_, select
 
 from gatepost.decision.rules.facts import Registration
+from gatepost.decision.store.audit import COMMAND_LINE, audit
 from gatepost.decision.store.tables import BlockRow, PassRow, RegistrationRow, SiteRow
+from gatepost.names import name_key
+
+Entry = dict[str, Any]
+Change = Literal["added", "updated", "unchanged", "removed"]
 
 
 @dataclass
@@ -18,6 +24,9 @@ class Changes:
     updated: int = 0
     unchanged: int = 0
     removed: int = 0
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count} {what}" for what, count in vars(self).items())
 
 
 def find_registrations(session: Session, plates: Sequence[str] | None = None) -> dict[str, Registration]:
@@ -34,22 +43,63 @@ def standing_entries(session: Session, plates: Sequence[str]) -> list[Registrati
     return [Registration(plate=plate, blocked=True) for plate in blocks] + passes
 
 
-def apply_import(session: Session, entries: list[dict[str, Any]], replace: bool) -> Changes:
-    """Each entry sets the fields that it has and leaves the others."""
-    # The new revision commits with the changes, and so outdates everything cached. It also locks out other imports.
+def _begin_change(session: Session) -> None:
+    """The new revision commits with the change, and so outdates everything cached. It also locks out other changes."""
     session.exec(update(SiteRow).values(registry_revision=uuid4()))
-    rows, changes = {row.plate: row for row in session.exec(select(RegistrationRow))}, Changes()
+
+
+def plan_import(session: Session, entries: list[Entry], replace: bool) -> list[tuple[Change, Entry]]:
+    """What each entry would do. It sets the fields that it has and leaves the others."""
+    query = select(RegistrationRow)
+    if len(entries) == 1 and not replace:
+        query = query.where(RegistrationRow.plate == entries[0]["plate"])
+    stored = {row.plate: row._asdict() for row in session.connection().execute(query)}
+    plan: list[tuple[Change, Entry]] = []
     for entry in entries:
-        row = rows.pop(entry["plate"], None)
-        if row is None:
-            session.add(RegistrationRow(**entry))
-            changes.added += 1
-        elif all(getattr(row, field) == value for field, value in entry.items()):
-            changes.unchanged += 1
-        else:
-            row.sqlmodel_update(entry)
-            changes.updated += 1
-    for row in rows.values() if replace else ():
-        session.delete(row)
-        changes.removed += 1
+        old = stored.pop(entry["plate"], None)
+        plan.append(("added" if old is None else "unchanged" if old | entry == old else "updated", entry))
+    return plan + [("removed", entry) for entry in stored.values() if replace]
+
+
+def summary(plan: list[tuple[Change, Entry]]) -> Changes:
+    return Changes(**Counter[str](change for change, _ in plan))
+
+
+def apply_import(session: Session, entries: list[Entry], replace: bool, by: str = COMMAND_LINE) -> Changes:
+    _begin_change(session)
+    plan = plan_import(session, entries, replace)
+    added, updated, removed = (
+        [entry for change, entry in plan if change == kind] for kind in ("added", "updated", "removed")
+    )
+    if added:
+        session.exec(insert(RegistrationRow), params=added)
+    if updated:
+        session.exec(update(RegistrationRow), params=updated)
+    for start in range(0, len(removed), 500):
+        plates = [entry["plate"] for entry in removed[start : start + 500]]
+        session.exec(delete(RegistrationRow).where(col(RegistrationRow.plate).in_(plates)))
+    changes = summary(plan)
+    if len(plan) == 1:
+        audit(
+            session, by, f"registration.{plan[0][0]}", plan[0][1]["plate"], "blocked" * entries[0].get("blocked", False)
+        )
+    else:
+        audit(session, by, "registry.imported", f"{len(entries)} rows", str(changes))
     return changes
+
+
+def remove_registration(session: Session, plate: str) -> bool:
+    _begin_change(session)
+    return bool(session.exec(delete(RegistrationRow).where(col(RegistrationRow.plate) == plate)).rowcount)
+
+
+def search_registrations(session: Session, text: str, after: str, limit: int) -> list[Registration]:
+    plate = col(RegistrationRow.plate)
+    query = select(RegistrationRow).where(plate > after).order_by(plate).limit(limit)
+    if text:
+        in_text = (
+            col(each).icontains(text, autoescape=True)
+            for each in (RegistrationRow.holder, RegistrationRow.make, RegistrationRow.model)
+        )
+        query = query.where(or_(plate.contains(name_key(text).upper() or text, autoescape=True), *in_text))
+    return [Registration(**row.model_dump()) for row in session.exec(query)]

@@ -4,12 +4,23 @@ import shutil
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import delete, func
+from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.digest import NONCE_LIFE
-from gatepost.decision.store.tables import DecisionRow, DigestUseRow, PassageRow, PassRow, PictureRow, PresenceRow
+from gatepost.decision.store.tables import (
+    DecisionRow,
+    DigestUseRow,
+    PassageRow,
+    PassRow,
+    PictureRow,
+    PresenceRow,
+    SessionRow,
+    SignInRow,
+    SnapshotRow,
+)
+from gatepost.decision.store.users import ATTEMPTS_COUNT_FOR
 from gatepost.settings import Settings
 
 DISK_RESERVE_BYTES = 200_000_000
@@ -21,11 +32,22 @@ def _disk_shortfall(database: Database, settings: Settings) -> int:
     return max(0, DISK_RESERVE_BYTES - shutil.disk_usage(settings.data).free) if on_this_disk else 0
 
 
-def keep_picture(database: Database, settings: Settings, decision: UUID, jpeg: bytes, now: datetime) -> None:
+def keep_picture(
+    database: Database, settings: Settings, decision: UUID | None, camera: str, jpeg: bytes, now: datetime
+) -> None:
     """The last of the disk is left for decisions."""
     if settings.picture_days and settings.picture_megabytes and not _disk_shortfall(database, settings):
         with database.transaction() as session:
-            session.merge(PictureRow(decision=decision, time=now, size=len(jpeg), jpeg=jpeg))
+            if camera:
+                session.merge(SnapshotRow(camera=camera, time=now, jpeg=jpeg))
+            # A decision that was erased meanwhile gets no picture.
+            if (
+                decision
+                and session.exec(
+                    update(DecisionRow).where(col(DecisionRow.id) == decision).values(changed=now)
+                ).rowcount
+            ):
+                session.merge(PictureRow(decision=decision, time=now, size=len(jpeg), jpeg=jpeg))
 
 
 def _surplus_pictures(session: Session, oldest: datetime, room: float) -> list[UUID]:
@@ -54,6 +76,9 @@ def forget_old(database: Database, settings: Settings, now: datetime) -> None:
             batch = select(DecisionRow.id).where(DecisionRow.time < oldest, over).limit(BATCH)
             deleted = session.exec(delete(DecisionRow).where(col(DecisionRow.id).in_(batch))).rowcount
     with database.transaction() as session:
+        session.exec(delete(SnapshotRow).where(col(SnapshotRow.time) < oldest_picture))
+        session.exec(delete(SessionRow).where(col(SessionRow.expires) < now))
+        session.exec(delete(SignInRow).where(col(SignInRow.time) < now - ATTEMPTS_COUNT_FOR))
         session.exec(delete(PresenceRow).where(col(PresenceRow.since) < oldest))
         session.exec(delete(PassRow).where(col(PassRow.valid_until) < oldest.replace(tzinfo=None)))
         session.exec(delete(DigestUseRow).where(col(DigestUseRow.time) < now - 2 * NONCE_LIFE))

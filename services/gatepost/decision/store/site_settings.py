@@ -10,8 +10,8 @@ from sqlmodel import Session, col, select
 
 from gatepost.access import NAME, Role
 from gatepost.decision.rules.site import KINDS, Camera, Gate, Group, Setting, Webhook
-from gatepost.decision.store.audit import COMMAND_LINE, audit
-from gatepost.decision.store.tables import CameraRow, DeliveryRow, HoldRow, KeyRow, PassageRow, SettingRow
+from gatepost.decision.store.audit import audit
+from gatepost.decision.store.tables import CameraRow, DeliveryRow, HoldRow, KeyRow, PassageRow, SettingRow, SnapshotRow
 from gatepost.errors import Conflict, NotFound, UserError
 from gatepost.names import name_key
 
@@ -72,10 +72,10 @@ def change_setting(session: Session, model: type[S], name: str, changes: dict[st
     return setting
 
 
-def ensure_camera(session: Session, name: str) -> None:
+def ensure_camera(session: Session, name: str, by: str) -> None:
     """A new camera gets a gate of the same name."""
     if find_setting(session, Camera, name) is None:
-        change_setting(session, Camera, name, {}, COMMAND_LINE)
+        change_setting(session, Camera, name, {}, by)
 
 
 def remove_setting(session: Session, model: type[Setting], name: str, by: str) -> None:
@@ -88,6 +88,7 @@ def remove_setting(session: Session, model: type[Setting], name: str, by: str) -
     if model is Camera:
         session.exec(delete(KeyRow).where(col(KeyRow.name) == name, col(KeyRow.role) == Role.CAMERA))
         session.exec(delete(PassageRow).where(col(PassageRow.camera) == name))
+        session.exec(delete(SnapshotRow).where(col(SnapshotRow.camera) == name))
         session.exec(delete(CameraRow).where(col(CameraRow.name) == name))
     if model is Webhook:
         session.exec(delete(DeliveryRow).where(col(DeliveryRow.webhook) == name))

@@ -1,13 +1,17 @@
 """The database's tables. A change here needs a migration."""
 
 import secrets
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID, uuid4
 
 from pydantic import NaiveDatetime
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
 
 
 class SiteRow(SQLModel, table=True):
@@ -52,6 +56,35 @@ class DigestUseRow(SQLModel, table=True):
     time: datetime
 
 
+class UserRow(SQLModel, table=True):
+    __tablename__ = "staff_user"
+    name: str = Field(primary_key=True)
+    role: str
+    password_hash: str
+
+
+class SessionRow(SQLModel, table=True):
+    __tablename__ = "staff_session"
+    digest: str = Field(primary_key=True)
+    user: str
+    expires: datetime
+
+
+class SignInRow(SQLModel, table=True):
+    """An attempt to sign in that has not succeeded."""
+
+    __tablename__ = "sign_in"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    user: str
+    address: str
+    time: datetime
+
+
+class RetiredDesignRow(SQLModel, table=True):
+    __tablename__ = "retired_design"
+    key: str = Field(primary_key=True)
+
+
 class SettingRow(SQLModel, table=True):
     __tablename__ = "setting"
     kind: str = Field(primary_key=True)
@@ -81,6 +114,7 @@ class DecisionRow(SQLModel, table=True):
         Index("decision_by_plate", "plate", "time"),
         Index("decision_by_registration", "registration", "time"),
         Index("decision_by_camera", "camera", "time"),
+        Index("decision_by_gate", "gate", "time"),
     )
     id: UUID = Field(default_factory=uuid4, primary_key=True)
     camera: str
@@ -96,6 +130,21 @@ class DecisionRow(SQLModel, table=True):
     barrier: str | None = None
     barrier_error: str | None = None
     answer: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    corrected_plate: str | None = Field(default=None, index=True)
+    tags: str = ""
+    """What else it can be searched by, as " reason:blocked make:audi "."""
+    notified: bool = False
+    """Of a review that nobody answered."""
+    changed: datetime = Field(default_factory=_now, index=True, sa_column_kwargs={"onupdate": _now})
+
+
+class SnapshotRow(SQLModel, table=True):
+    """A recent frame of each camera."""
+
+    __tablename__ = "snapshot"
+    camera: str = Field(primary_key=True)
+    time: datetime
+    jpeg: bytes
 
 
 class PictureRow(SQLModel, table=True):
@@ -164,6 +213,8 @@ class DeliveryRow(SQLModel, table=True):
 
 
 class AuditRow(SQLModel, table=True):
+    """The database refuses every change but erasing a subject and its detail."""
+
     __tablename__ = "audit"
     id: int | None = Field(default=None, primary_key=True)
     time: datetime

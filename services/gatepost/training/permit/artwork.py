@@ -12,16 +12,11 @@ from gatepost.geometry import Box
 from gatepost.simulator.camera import as_pixels
 from gatepost.simulator.lettering import StrokeStyle
 from gatepost.simulator.stickers import WHITE, Colour, random_colour, write
-from gatepost.vision.picture import Pixels, resized
+from gatepost.vision.picture import Pixels, no_larger_than
 
 KEPT_SIDE, SIDE, LEAST_SIDE = 512, 128, 12
 PLAINLY_DIFFERENT = 22
 """In CIELAB's a and b: well beyond what tinted glass does to a colour."""
-
-
-def _small(rgba: Pixels, side: int) -> Pixels:
-    scale = min(1, side / max(rgba.shape[:2]))
-    return resized(rgba, (max(1, round(rgba.shape[1] * scale)), max(1, round(rgba.shape[0] * scale))))
 
 
 def _trimmed(rgba: Pixels) -> Pixels:
@@ -36,7 +31,7 @@ def to_keep(rgba: Pixels) -> Pixels:
         raise UserError(f"A permit must be at least {LEAST_SIDE} pixels on each side, and no thin strip.")
     if rgba[rgba[..., 3] > 127][:, :3].std(0).max() < 2:
         raise UserError("The picture is one flat colour, so there is no design to learn.")
-    return _small(rgba, KEPT_SIDE)
+    return no_larger_than(rgba, KEPT_SIDE)
 
 
 def _foreground(rgb: Pixels) -> Pixels | None:
@@ -61,7 +56,7 @@ def _foreground(rgb: Pixels) -> Pixels | None:
 
 def readings(rgba: Pixels) -> list[Pixels]:
     """What the permit may be. Without transparency, the rim may be its own border, or paper or glass around it."""
-    whole = _small(rgba, SIDE)
+    whole = no_larger_than(rgba, SIDE)
     if whole[..., 3].min() < 128:
         return [whole]
     mask = _foreground(np.ascontiguousarray(whole[..., :3]))

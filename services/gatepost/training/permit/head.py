@@ -1,7 +1,6 @@
 """Learns a site's permit designs from their artwork alone."""
 
 import random
-from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -53,19 +52,28 @@ def _same_colours(art: Pixels, rng: random.Random) -> Pixels:
     return other
 
 
+def examples_of(
+    lessons: list[Lesson], rng: random.Random, right: int, wrong_colour: int, look_alike: int
+) -> tuple[list[Pixels], list[Pixels], list[Pixels]]:
+    """So many crops of each kind, from one design's pictures."""
+    readable = (art for lesson in lessons for art in readings(decode(lesson.png, "RGBA")))
+    arts = [renumbered(art, rng) for art in readable for _ in range(min(SERIALS, right))]
+    return (
+        [on_glass(rng.choice(arts), rng) for _ in range(right)],
+        [on_glass(recoloured(rng.choice(arts), rng), rng) for _ in range(wrong_colour)],
+        [on_glass(_same_colours(rng.choice(arts), rng), rng) for _ in range(look_alike)],
+    )
+
+
 async def fit_permit_head(runtime: Runtime, lessons: list[Lesson]) -> tuple[list[list[str]], Floats, Floats]:
-    designs: defaultdict[str, list[Pixels]] = defaultdict(list)
-    for lesson in lessons:
-        designs[lesson.name[0]] += readings(decode(lesson.png, "RGBA"))
+    designs = sorted({lesson.name[0] for lesson in lessons})
     crops, classes, other = [], [], len(designs)
-    for index, name in enumerate(sorted(designs)):
-        rng = random.Random(0)
-        arts = [renumbered(art, rng) for art in designs[name] for _ in range(SERIALS)]
-        crops += [on_glass(rng.choice(arts), rng) for _ in range(RIGHT)]
-        crops += [on_glass(recoloured(rng.choice(arts), rng), rng) for _ in range(RECOLOURED)]
-        crops += [on_glass(_same_colours(rng.choice(arts), rng), rng) for _ in range(LOOK_ALIKE)]
+    for index, name in enumerate(designs):
+        own = [lesson for lesson in lessons if lesson.name[0] == name]
+        right, wrong_colour, look_alike = examples_of(own, random.Random(0), RIGHT, RECOLOURED, LOOK_ALIKE)
+        crops += right + wrong_colour + look_alike
         classes += [index] * RIGHT + [other] * (RECOLOURED + LOOK_ALIKE)
     features = (await outputs_for(runtime, Model.STICKER_VERIFIER, crops, "Learning permit designs"))[:, 1:]
     others = np.load(OTHER_STICKERS).astype(np.float32)
     weights, biases = fit_linear(np.vstack([features, others]), np.array(classes + [other] * len(others)), 0.03)
-    return [[name] for name in sorted(designs)], weights, biases
+    return [[name] for name in designs], weights, biases

@@ -50,7 +50,7 @@ def upgrade() -> None:
     _table(
         "decision",
         "id",
-        "camera_time plate registration barrier barrier_error answer",
+        "camera_time plate registration barrier barrier_error answer corrected_plate",
         id=Uuid,
         camera=String,
         gate=String,
@@ -65,6 +65,10 @@ def upgrade() -> None:
         barrier=String,
         barrier_error=String,
         answer=JSON,
+        corrected_plate=String,
+        tags=String,
+        notified=Boolean,
+        changed=Moment,
     )
     _table("picture", "decision", decision=Uuid, time=Moment, size=Integer, jpeg=LargeBinary)
     _table(
@@ -95,11 +99,30 @@ def upgrade() -> None:
     _table("hold", "gate", gate=String, renew_at=Moment)
     _table("delivery", "id", id=Uuid, webhook=String, body=String, due=Moment, attempts=Integer)
     _table("audit", "id", id=Integer, time=Moment, actor=String, action=String, subject=String, detail=String)
+    _table("snapshot", "camera", camera=String, time=Moment, jpeg=LargeBinary)
+    _table("staff_user", "name", name=String, role=String, password_hash=String)
+    _table("staff_session", "digest", digest=String, user=String, expires=Moment)
+    _table("sign_in", "id", id=Uuid, user=String, address=String, time=Moment)
+    _table("retired_design", "key", key=String)
     _table("lesson", "network digest", network=String, digest=String, name=JSON, png=LargeBinary)
     _table("head", "network", network=String, backbone=String, data=LargeBinary)
 
     op.create_index("decision_by_time", "decision", ["time", "id"])
-    for column in ("plate", "registration", "camera"):
+    for column in ("plate", "registration", "camera", "gate"):
         op.create_index(f"decision_by_{column}", "decision", [column, "time"])
     for table, column in {"picture": "time", "visitor_pass": "plate", "presence": "plate", "delivery": "due"}.items():
         op.create_index(f"ix_{table}_{column}", table, [column])
+    for column in ("corrected_plate", "changed"):
+        op.create_index(f"ix_decision_{column}", "decision", [column])
+    _make_audit_append_only()
+
+
+def _make_audit_append_only() -> None:
+    kept = " AND ".join(f"NEW.{column} = OLD.{column}" for column in ("id", "time", "actor", "action"))
+    conditions = {"DELETE": "TRUE", "UPDATE": f"NOT ({kept} AND NEW.subject = '(erased)' AND NEW.detail = '')"}
+    refusal, sqlite = "'The audit trail is append-only.'", op.get_bind().dialect.name == "sqlite"
+    if not sqlite:
+        op.execute(f"CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE {refusal}; END $$")
+    action = f"BEGIN SELECT RAISE(ABORT, {refusal}); END" if sqlite else "EXECUTE FUNCTION refuse()"
+    for event, condition in conditions.items():
+        op.execute(f"CREATE TRIGGER audit_{event} BEFORE {event} ON audit FOR EACH ROW WHEN ({condition}) {action}")

@@ -1,0 +1,120 @@
+"""Permit designs, and trying a photo."""
+
+import base64
+import random
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from fastapi import Depends, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from gatepost.decision.store import lessons
+from gatepost.decision.store.audit import audit
+from gatepost.errors import NotFound
+from gatepost.inference.runtime import Model
+from gatepost.names import name_key
+from gatepost.sighting import Sighting, Verdict
+from gatepost.staff.context import Models, Service, Store, api_router, file_body, returns
+from gatepost.staff.downloads import jpeg
+from gatepost.vision.drawing import drawn
+from gatepost.vision.picture import MAX_BYTES, decode, encoded, no_larger_than
+from gatepost.web.auth import Calling
+from gatepost.web.bodies import read_body
+
+router = api_router("models", for_admins=True)
+PICTURE = file_body("image/jpeg", "image/png", "image/webp")
+EXAMPLES = 8
+
+
+class Design(BaseModel):
+    key: str
+    """Its name in URLs."""
+    name: str
+    pictures: int
+    retired: bool
+
+
+class Retirement(BaseModel, extra="forbid"):
+    retired: bool = Field(strict=True)
+
+
+class Tried(BaseModel):
+    verdict: Verdict
+    explanation: str
+    drawn_jpeg: str
+    """In base64."""
+
+
+async def _picture(request: Request) -> bytes:
+    return await read_body(request, MAX_BYTES)
+
+
+Picture = Annotated[bytes, Depends(_picture)]
+
+
+@router.get("/permits")
+def list_designs(session: Store) -> list[Design]:
+    counts, retired = lessons.lesson_counts(session, Model.STICKER_VERIFIER), lessons.knowledge(session).retired
+    return [
+        Design(key=name_key(name), name=name, pictures=count, retired=name_key(name) in retired)
+        for (name,), count in sorted(counts.items())
+    ]
+
+
+@router.post("/permits", status_code=204, openapi_extra=PICTURE)
+def teach_design(name: Annotated[str, Query(max_length=64)], picture: Picture, caller: Calling, models: Models) -> None:
+    """Teaches a design from its artwork or a close photo, or adds a picture to one. It takes some seconds."""
+
+    async def teach() -> None:
+        async with models.teacher() as teacher:
+            await replace(teacher, by=caller.name).add_permit(name, [rgba])
+
+    rgba = decode(picture, "RGBA")
+    models.run(teach)
+
+
+@router.patch("/permits/{key}", status_code=204)
+def retire_design(key: str, change: Retirement, caller: Calling, session: Store) -> None:
+    """A retired design admits nobody, and registrations that name it go to review."""
+    lessons.set_retired(session, key, change.retired)
+    audit(session, caller.name, "permit.retired" if change.retired else "permit.reinstated", name_key(key))
+
+
+@router.delete("/permits/{key}", status_code=204)
+def forget_design(key: str, caller: Calling, models: Models) -> None:
+    async def forget() -> None:
+        async with models.teacher() as teacher:
+            await replace(teacher, by=caller.name).remove_permit(key)
+
+    models.run(forget)
+
+
+@router.get("/permits/{key}/taught", **returns("image/jpeg"))
+def what_was_taught(key: str, session: Store, refused: bool = False) -> Response:
+    """A strip of examples made as the head's were: the design behind glass, or with `refused` in the wrong colours."""
+    from gatepost.training.permit.head import examples_of
+
+    own = [
+        each
+        for each in lessons.stored_lessons(session, Model.STICKER_VERIFIER)
+        if name_key(*each.name) == name_key(key)
+    ]
+    if not own:
+        raise NotFound("There is no such design.")
+    right, wrong, _ = examples_of(own, random.Random(0), EXAMPLES, EXAMPLES, 0)
+    return jpeg(encoded(np.hstack(wrong if refused else right), "JPEG"))
+
+
+@router.post("/check", openapi_extra=PICTURE)
+def try_a_photo(picture: Picture, service: Service, models: Models) -> Tried:
+    """As `gatepost check`: records nothing and opens nothing."""
+
+    async def look() -> Sighting:
+        async with models.observer() as observer:
+            return await observer.observe(pixels)
+
+    pixels = decode(picture)
+    verdict = service.check(models.run(look))
+    image = encoded(no_larger_than(np.asarray(drawn(pixels, verdict)), 1600), "JPEG")
+    return Tried(verdict=verdict, explanation=verdict.in_words, drawn_jpeg=base64.b64encode(image).decode())

@@ -1,0 +1,37 @@
+// Draws a camera's lane. The text field holds it, and is the way in by keyboard.
+
+const field = document.querySelector("[name=lane]");
+const canvas = document.getElementById("lane");
+
+function corners() {
+  try {
+    return JSON.parse(field.value).map(({ x, y }) => ({ x: Number(x), y: Number(y) }));
+  } catch {
+    return [];
+  }
+}
+
+function draw() {
+  const points = corners().map(({ x, y }) => `${x},${y}`);
+  canvas?.querySelector("polygon").setAttribute("points", points.join(" "));
+  canvas?.querySelector("path").setAttribute("d", points.map((point) => `M${point}h0`).join(""));
+}
+
+function set(points) {
+  field.value = JSON.stringify(points);
+  draw();
+}
+
+// Near the rim counts as on it, since a lane nearly always runs out of the picture.
+const share = (offset, length) => {
+  const value = offset / length;
+  return value < 0.02 ? 0 : value > 0.98 ? 1 : Number(value.toFixed(3));
+};
+
+canvas?.addEventListener("click", (event) => {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  set([...corners(), { x: share(event.clientX - left, width), y: share(event.clientY - top, height) }]);
+});
+document.getElementById("clear-lane").addEventListener("click", () => set([]));
+field.addEventListener("input", draw);
+draw();
