@@ -1,5 +1,6 @@
 """The one place where the parts are put together, as the settings say."""
 
+import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
@@ -12,13 +13,15 @@ from gatepost.errors import UserError
 from gatepost.gateway.link import Decisions
 from gatepost.gateway.observer import Observer
 from gatepost.inference.repository import SHIPPED, Repository
-from gatepost.inference.runtime import Model, Runtime
+from gatepost.inference.runtime import Model, ModelUnavailable, Runtime
 from gatepost.settings import Settings
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from gatepost.training.teaching import Teacher
+
+log = logging.getLogger(__name__)
 
 
 def repository_of(settings: Settings) -> Repository:
@@ -58,8 +61,11 @@ async def open_service(settings: Settings) -> DecisionService:
         backbones = {Model(row.network): row.backbone for row in stored_heads(session)}
     for network, backbone in backbones.items():
         if backbone != repository.fingerprint(network):
-            async with open_teacher(settings, [network]) as teacher:
-                await teacher.refit(network)
+            try:
+                async with open_teacher(settings, [network]) as teacher:
+                    await teacher.refit(network)
+            except ModelUnavailable as error:
+                log.error("%s Vehicles go to review until it does and this service is restarted.", error)
     return service
 
 
