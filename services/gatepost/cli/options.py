@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from platformdirs import user_data_path
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 if TYPE_CHECKING:
     from sqlmodel import Session
@@ -25,6 +25,9 @@ Data = Annotated[
     ),
 ]
 DEFAULT_DATA = user_data_path("gatepost")
+
+MOST_ROWS_WRAPPED = 500
+"""Fitting a table to the terminal takes Rich about a millisecond a row."""
 
 results = Console(markup=False, highlight=False, emoji=False)
 
@@ -44,10 +47,13 @@ def site_transaction(data: Path) -> Iterator["Session"]:
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*("".join(each if each.isprintable() else " " for each in cell) for cell in row))
-    # A pipe has no width to wrap at.
-    (results if results.is_terminal else Console(markup=False, emoji=False, width=1000)).print(table)
+    rows = [["".join(each if each.isprintable() else " " for each in cell) for cell in row] for row in rows]
+    if results.is_terminal and len(rows) <= MOST_ROWS_WRAPPED:
+        table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*row)
+        results.print(table)
+        return
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    for row in (headings, *rows):
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
