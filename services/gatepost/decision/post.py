@@ -85,7 +85,7 @@ def manned_post(session: Session, finder: FactFinder, name: str, now: datetime) 
     for key, passage in passages.items():
         if key in rows and passage.ended and now - passage.last_seen > REMEMBERED_FOR:
             session.delete(rows[key])
-        else:
+        elif not (key in rows and rows[key].state["ended"]):
             row = rows.get(key) or PassageRow(id=key, camera=name, state={})
             row.state = passage.model_dump(mode="json")
             session.add(row)
