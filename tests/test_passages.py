@@ -182,6 +182,22 @@ def test_a_guards_answer_opens_nothing_once_the_vehicle_has_gone(gate, then, aft
     assert (gate.answer(held, "allow").barrier, gate.pulses) == ("vehicle_gone", 0)
 
 
+@pytest.mark.parametrize(
+    "split", [[EMPTY, sighting()], [sighting(vehicle=car(colour=BLUE))]], ids=["a blink", "other light"]
+)
+def test_a_split_passage_is_no_way_round_a_guards_deny(gate, split):
+    gate.answer(gate.send(sighting(permits=[])), "deny")
+    *_, last = [gate.send(each) for each in split]
+    assert (last.outcome, last.reasons, gate.pulses) == ("review", ["guard_denied"], 0)
+
+
+def test_the_gate_still_opens_after_the_servers_clock_is_set_back(gate):
+    gate.register("CD4567")
+    gate.send(sighting("CD4567"))
+    answers = [gate.send(sighting(), after=-3600), gate.send(sighting("CD4567"), after=60)]
+    assert ([each.barrier for each in answers], gate.pulses) == (["waiting"] * 2, 3)
+
+
 def test_of_two_guards_one_wins_and_the_other_is_told(any_gate):
     held = any_gate.send(sighting(permits=[]))
     with ThreadPoolExecutor(2) as pool:

@@ -77,7 +77,7 @@ class FrameJudge:
             if tie(passage, glimpse) is Tie.PLATE:
                 row = self.ledger.row(key)
                 recorded = as_decision(row)
-                if recorded.outcome is not Outcome.ALLOW or self._alone(glimpse).outcome is not Outcome.DENY:
+                if recorded.outcome is not Outcome.ALLOW or self._alone(glimpse).outcome is Outcome.ALLOW:
                     return Ruling(decision=recorded, mode=self.post.camera.mode)
         return self._apart(glimpse, replayed=False)
 
@@ -133,14 +133,15 @@ class FrameJudge:
         return self._reply(row, verdict, self.ledger.write(row, verdict))
 
     def _recall(self, passage: Passage, glimpse: Glimpse) -> None:
-        """A plate that was let through moments ago gets no second pulse, whatever split its passage."""
+        """Whatever split its passage, a plate gets no second pulse and no way round a guard's deny."""
         for earlier in self.post.passages.values():
             recent = not earlier.ended or glimpse.time - earlier.last_seen <= REMEMBERED_FOR
-            if earlier is not passage and earlier.opened and recent and glimpse.shows(earlier.plate):
-                passage.opened = True
-                passage.admitted |= earlier.admitted and not plainly_different(
-                    glimpse.sighting, earlier.latest.sighting
-                )
+            denied = earlier.by_guard and earlier.outcome is Outcome.DENY
+            if earlier is not passage and (earlier.opened or denied) and recent and glimpse.shows(earlier.plate):
+                alike = not plainly_different(glimpse.sighting, earlier.latest.sighting)
+                passage.opened |= earlier.opened
+                passage.admitted |= earlier.admitted and alike
+                passage.turned_away |= denied
 
     def _after_allow(self, row: DecisionRow, passage: Passage, kind: Tie, glimpse: Glimpse) -> Ruling:
         """The record stays. A frame is answered `allow` only if it shows that it is still this vehicle."""

@@ -22,6 +22,8 @@ from gatepost.decision.store.tables import CameraRow, PassageRow
 from gatepost.reasons import Reason
 from gatepost.sighting import Outcome
 
+CLOCK_SLACK = timedelta(seconds=30)
+"""More than a frame can wait for its turn."""
 REMEMBERED_FOR = timedelta(seconds=10)
 """An ended passage is kept this long, so that a blink or a late frame cannot open the barrier for it again."""
 
@@ -77,13 +79,17 @@ def manned_post(session: Session, finder: FactFinder, name: str, now: datetime) 
     camera_row, rows = session.get_one(CameraRow, name), {row.id: row for row in stored_passages(session, name)}
     passages = {key: Passage.model_validate(row.state) for key, row in rows.items()}
     post = Post(ledger, finder, Health.model_validate(camera_row.health), passages)
+    # Once our own clock has been set back, every new frame would seem older than the last and open nothing.
+    set_back = (post.health.last_frame or now) - now > CLOCK_SLACK
+    if set_back:
+        post.health = Health()
     for key, passage in post.open_passages.items():
-        if timed_out(passage, camera, now):
+        if set_back or timed_out(passage, camera, now):
             post.end(key)
     yield post
     camera_row.health = post.health.model_dump(mode="json")
     for key, passage in passages.items():
-        if key in rows and passage.ended and now - passage.last_seen > REMEMBERED_FOR:
+        if key in rows and passage.ended and (set_back or now - passage.last_seen > REMEMBERED_FOR):
             session.delete(rows[key])
         elif not (key in rows and rows[key].state["ended"]):
             row = rows.get(key) or PassageRow(id=key, camera=name, state={})

@@ -72,6 +72,8 @@ class Passage(BaseModel):
     opened: bool = False
     """The barrier has had its one pulse for this plate."""
     looks_doubted: bool = False
+    turned_away: bool = False
+    """A guard denied this plate moments ago, in another passage."""
     dissents: int = 0
     """Sure reads in a row that were one character off."""
     ended: bool = False

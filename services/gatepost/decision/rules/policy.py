@@ -95,4 +95,4 @@ def passage_verdict(passage: Passage, facts: Facts) -> Verdict:
     verdict, latest = judge(passage.evidence(), facts), passage.latest
     if verdict.outcome is Outcome.ALLOW and verdict.known_as not in latest.may_be and not needs_no_plate(latest, facts):
         return held(verdict, Reason.PLATE_UNCERTAIN)
-    return verdict
+    return held(verdict, Reason.GUARD_DENIED) if verdict.outcome is Outcome.ALLOW and passage.turned_away else verdict
