@@ -16,7 +16,7 @@ from gatepost.access import Credentials, Role
 from gatepost.decision.service import DecisionService
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.keys import create_key
-from gatepost.decision.store.registrations import apply_import, find_registrations
+from gatepost.decision.store.registrations import apply_import, find_registrations, summary
 from gatepost.decision.store.tables import DecisionRow, KeyRow
 from gatepost.errors import UserError
 from gatepost.sighting import Frame
@@ -32,7 +32,7 @@ def opened(settings, **changes):
 
 def register(service, replace=False, **entry):
     with service.database.transaction() as session:
-        return apply_import(session, [entry], replace)
+        return summary(apply_import(session, [entry], replace))
 
 
 def stored(service, table):

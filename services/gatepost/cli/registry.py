@@ -26,14 +26,14 @@ def import_file(
     from gatepost.decision.registry.importing import read_import
     from gatepost.decision.registry.sheet import MAX_BYTES
     from gatepost.decision.store.lessons import knowledge
-    from gatepost.decision.store.registrations import apply_import
+    from gatepost.decision.store.registrations import apply_import, summary
     from gatepost.names import name_key
 
     with file.open("rb") as opened:
         found = read_import(opened.read(MAX_BYTES + 1), site_settings(data).time_zone, date_order)
     with site_transaction(data) as session:
-        changes, taught = apply_import(session, found.entries, replace), knowledge(session).designs
-    print(changes)
+        plan, taught = apply_import(session, found.entries, replace), knowledge(session).designs
+    print(summary(plan))
     if found.ignored_columns:
         console.print(f"Columns not used: {', '.join(map(repr, found.ignored_columns))}")
     for design in sorted({entry.get("permit") or "" for entry in found.entries} - {""}):

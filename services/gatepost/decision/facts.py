@@ -27,7 +27,7 @@ class FactFinder:
         self.cache = RegistrationCache(settings.redis_url.get_secret_value()) if settings.redis_url else None
         self._known: tuple[UUID | None, Knowledge] = None, Knowledge()
 
-    def _wall_clock(self, now: datetime) -> datetime:
+    def wall_clock(self, now: datetime) -> datetime:
         return now.astimezone(self.zone).replace(tzinfo=None)
 
     def governing_entries(self, session: Session, plates: list[str], now: datetime) -> dict[str, Registration]:
@@ -38,11 +38,11 @@ class FactFinder:
         entries = defaultdict(list)
         for entry in (*registered.values(), *standing_entries(session, plates)):
             entries[entry.plate].append(entry)
-        return {text: governing(found, self._wall_clock(now)) for text, found in entries.items()}
+        return {text: governing(found, self.wall_clock(now)) for text, found in entries.items()}
 
     def about(self, session: Session, plate: PlateRead | None, now: datetime) -> Facts:
         site, plates = session.get_one(SiteRow, 1), spellings(plate)
-        wall_clock = self._wall_clock(now)
+        wall_clock = self.wall_clock(now)
         revision, knowledge = self._known
         if revision != site.heads_revision:
             knowledge = lessons.knowledge(session)

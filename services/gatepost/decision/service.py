@@ -50,10 +50,11 @@ class DecisionService:
         with self.database.transaction() as session:
             revision, settings = str(lessons.heads_revision(session)), find_setting(session, Camera, camera)
             heads = [] if revision == known_revision else lessons.stored_heads(session)
+            open_rows = (row for row in stored_passages(session, camera) if not row.state["ended"])
             parked = [
                 Parked(box=each.still_at, allowed=each.outcome is Outcome.ALLOW, others=each.company)
-                for each in (Passage.model_validate(row.state) for row in stored_passages(session, camera))
-                if each.parked and each.still_at and not each.ended
+                for each in (Passage.model_validate(row.state) for row in open_rows)
+                if each.parked and each.still_at
             ]
             lane = Lane(polygon=settings.lane if settings else [], parked=parked)
             return Brief(revision, {row.network: row.data for row in heads}, lane)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from fastapi import HTTPException, Request, Response
+from fastapi import Depends, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
@@ -25,6 +25,15 @@ async def read_body(request: Request, limit: int) -> bytes:
     except (TimeoutError, ClientDisconnect) as error:
         raise HTTPException(408, f"The body did not arrive whole within {UPLOAD_SECONDS} seconds.") from error
     return bytes(body)
+
+
+def body_within(limit: int) -> Any:
+    """A dependency, for a route whose body is a file."""
+
+    async def body(request: Request) -> bytes:
+        return await read_body(request, limit)
+
+    return Depends(body)
 
 
 class JsonRoute(APIRoute):

@@ -27,9 +27,10 @@ def voted(reads: Sequence[PlateRead]) -> PlateRead | None:
     alike, total = max(by_length.values(), key=lambda group: sum(map(_weight, group))), sum(map(_weight, reads))
     columns: list[defaultdict[str, float]] = [defaultdict(float) for _ in alike[0].text]
     for read in alike:
+        weight = _weight(read)
         for column, character in zip(columns, read.characters, strict=True):
             for option, chance in character.chances.items():
-                column[option] += chance * _weight(read) / total
+                column[option] += chance * weight / total
     text = "".join(max(filter(None, column), key=column.__getitem__) for column in columns)
     characters = [Character(chances={option: round(chance, 3) for option, chance in each.items()}) for each in columns]
     score = min(character.chances[letter] for character, letter in zip(characters, text, strict=True))

@@ -16,6 +16,7 @@ from gatepost.names import name_key
 
 Entry = dict[str, Any]
 Change = Literal["added", "updated", "unchanged", "removed"]
+Plan = list[tuple[Change, Entry]]
 
 
 @dataclass
@@ -48,24 +49,25 @@ def _begin_change(session: Session) -> None:
     session.exec(update(SiteRow).values(registry_revision=uuid4()))
 
 
-def plan_import(session: Session, entries: list[Entry], replace: bool) -> list[tuple[Change, Entry]]:
+def plan_import(session: Session, entries: list[Entry], replace: bool) -> Plan:
     """What each entry would do. It sets the fields that it has and leaves the others."""
     query = select(RegistrationRow)
     if len(entries) == 1 and not replace:
         query = query.where(RegistrationRow.plate == entries[0]["plate"])
     stored = {row.plate: row._asdict() for row in session.connection().execute(query)}
-    plan: list[tuple[Change, Entry]] = []
+    plan: Plan = []
     for entry in entries:
         old = stored.pop(entry["plate"], None)
         plan.append(("added" if old is None else "unchanged" if old | entry == old else "updated", entry))
     return plan + [("removed", entry) for entry in stored.values() if replace]
 
 
-def summary(plan: list[tuple[Change, Entry]]) -> Changes:
+def summary(plan: Plan) -> Changes:
     return Changes(**Counter[str](change for change, _ in plan))
 
 
-def apply_import(session: Session, entries: list[Entry], replace: bool, by: str = COMMAND_LINE) -> Changes:
+def apply_import(session: Session, entries: list[Entry], replace: bool, by: str = COMMAND_LINE) -> Plan:
+    """Returns what was done."""
     _begin_change(session)
     plan = plan_import(session, entries, replace)
     added, updated, removed = (
@@ -78,14 +80,13 @@ def apply_import(session: Session, entries: list[Entry], replace: bool, by: str 
     for start in range(0, len(removed), 500):
         plates = [entry["plate"] for entry in removed[start : start + 500]]
         session.exec(delete(RegistrationRow).where(col(RegistrationRow.plate).in_(plates)))
-    changes = summary(plan)
     if len(plan) == 1:
         audit(
             session, by, f"registration.{plan[0][0]}", plan[0][1]["plate"], "blocked" * entries[0].get("blocked", False)
         )
     else:
-        audit(session, by, "registry.imported", f"{len(entries)} rows", str(changes))
-    return changes
+        audit(session, by, "registry.imported", f"{len(entries)} rows", str(summary(plan)))
+    return plan
 
 
 def remove_registration(session: Session, plate: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
-from fastapi import Depends, Query, Request, Response
+from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
 from gatepost.decision.store import lessons
@@ -20,7 +20,7 @@ from gatepost.staff.downloads import jpeg
 from gatepost.vision.drawing import drawn
 from gatepost.vision.picture import MAX_BYTES, decode, encoded, no_larger_than
 from gatepost.web.auth import Calling
-from gatepost.web.bodies import read_body
+from gatepost.web.bodies import body_within
 
 router = api_router("models", for_admins=True)
 PICTURE = file_body("image/jpeg", "image/png", "image/webp")
@@ -46,11 +46,7 @@ class Tried(BaseModel):
     """In base64."""
 
 
-async def _picture(request: Request) -> bytes:
-    return await read_body(request, MAX_BYTES)
-
-
-Picture = Annotated[bytes, Depends(_picture)]
+Picture = Annotated[bytes, body_within(MAX_BYTES)]
 
 
 @router.get("/permits")

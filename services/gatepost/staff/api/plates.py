@@ -70,7 +70,7 @@ def issue_pass(session: Store, service: Service, new: NewPass, caller: Calling) 
 
 @router.get("/passes")
 def passes_not_yet_over(session: Store, service: Service) -> list[VisitorPass]:
-    now = service.clock().astimezone(service.settings.time_zone).replace(tzinfo=None)
+    now = service.finder.wall_clock(service.clock())
     rows = session.exec(select(PassRow).where(PassRow.valid_until >= now).order_by("valid_from"))
     return [VisitorPass.of(row, service.settings.time_zone) for row in rows]
 

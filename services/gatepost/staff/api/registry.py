@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Query, Response
 from pydantic import BaseModel
 
 from gatepost.decision.registry.dates import DateOrder
@@ -16,7 +16,7 @@ from gatepost.staff.context import ADMINS, Service, Store, api_router, file_body
 from gatepost.staff.downloads import csv_download
 from gatepost.staff.fields import PlateText, Text
 from gatepost.web.auth import Calling
-from gatepost.web.bodies import read_body
+from gatepost.web.bodies import body_within
 
 router = api_router("registry")
 PREVIEWED = 200
@@ -116,13 +116,9 @@ def remove_registration(plate: PlateText, caller: Calling, session: Store) -> No
     audit(session, caller.name, "registration.removed", plate)
 
 
-async def _file(request: Request) -> bytes:
-    return await read_body(request, MAX_BYTES)
-
-
 @router.post("/imports", dependencies=ADMINS, openapi_extra=file_body("text/csv", "application/octet-stream"))
 def import_registrations(
-    file: Annotated[bytes, Depends(_file)],
+    file: Annotated[bytes, body_within(MAX_BYTES)],
     caller: Calling,
     service: Service,
     session: Store,
@@ -132,11 +128,13 @@ def import_registrations(
 ) -> ImportReport:
     """A preview of what a CSV or xlsx file would change. With `apply`, it changes all of that or nothing."""
     found = read_import(file, service.settings.time_zone, date_order)
-    plan = store.plan_import(session, found.entries, replace)
-    counts = store.apply_import(session, found.entries, replace, caller.name) if apply else store.summary(plan)
+    if apply:
+        plan = store.apply_import(session, found.entries, replace, caller.name)
+    else:
+        plan = store.plan_import(session, found.entries, replace)
     changing = sorted((step for step in plan if step[0] != "unchanged"), key=lambda step: step[0] != "removed")
     rows = []
     for change, entry in changing[:PREVIEWED]:
         cells = listed(Registration(**entry)).model_dump()
         rows.append(Planned(**cells | {"status": cells["status"] if "blocked" in entry else None}, change=change))
-    return ImportReport(applied=apply, counts=counts, rows=rows, ignored_columns=found.ignored_columns)
+    return ImportReport(applied=apply, counts=store.summary(plan), rows=rows, ignored_columns=found.ignored_columns)
