@@ -22,6 +22,11 @@ proto: .venv/installed-dev
 
 triton: .tools/triton/tritonserver
 
+.env:
+	@umask 077; for name in GATEPOST_SERVICE_TOKEN POSTGRES_PASSWORD REDIS_PASSWORD; do \
+		echo "$$name=$$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')"; done > $@
+	@echo "Wrote three new secrets to .env"
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gatepost needs Python 3.11 or newer.")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }

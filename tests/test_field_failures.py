@@ -17,6 +17,7 @@ from sightings import BLUE, FAR, car, read, sighting
 from test_cameras import watching
 from test_http import half, saved, turned
 
+from gatepost.brief import Keepsake
 from gatepost.decision.camera_health import camera_health
 from gatepost.decision.outputs.pulses import claim_pulses
 from gatepost.decision.rules.site import Camera, Gate
@@ -234,7 +235,7 @@ def test_16_pictures_go_first_by_age_and_size_and_deciding_goes_on(settings, mon
 
     def visit(days):
         decision = gate.send(sighting(), after=days * 86400)
-        gate.service.keep_picture(decision.id, bytes(100_000))
+        gate.service.keep(Keepsake(decision.id, bytes(100_000)))
         retention.forget_old(gate.service.database, settings, gate.now)
         return UUID(decision.id)
 

@@ -11,6 +11,7 @@ from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import SQLModel
 
+from gatepost.brief import Keepsake
 from gatepost.decision.erasure import erase_plate
 from gatepost.decision.guards import report_unanswered
 from gatepost.decision.rules.site import Webhook
@@ -35,7 +36,7 @@ def test_erasing_a_plate_leaves_no_trace_of_it_and_all_of_the_others(settings, c
     for plate in ("AB01234", "AB0123"):
         gate.send(EMPTY)
         decision = gate.answer(gate.send(sighting(plate, permits=[]), after=60), "allow")
-        gate.service.keep_picture(decision.id, f"a picture of {plate}.".encode(), "gate")
+        gate.service.keep(Keepsake(decision.id, f"a picture of {plate}.".encode(), "gate"))
     gate.add(BlockRow(plate="AB0123"))
     with gate.transaction() as session:
         audit(session, "gatehouse", "gate.opened", "gate", "For ab0 123, who is late")

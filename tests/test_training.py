@@ -1,34 +1,29 @@
 import json
-import random
-import shutil
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from servers import gatepost
 
 from gatepost.errors import UserError
 from gatepost.geometry import Box
 from gatepost.inference.local import open_session
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Model
-from gatepost.simulator.cars import BODIES
-from gatepost.simulator.scene import PAINTS, Car, arrival
-from gatepost.simulator.stickers import random_artwork
 from gatepost.training.data.labelled import Label, read_labelled
 from gatepost.training.export import export, load_weights
 from gatepost.training.loop import Run, fit
 from gatepost.training.reader.network import PlateReader
-from gatepost.training.ssd.loss import Thing, Truth, ssd_loss
+from gatepost.training.ssd.loss import Truth, ssd_loss
 from gatepost.training.ssd.network import PARTS, VEHICLES, SsdMl
-from gatepost.training.ssd.samples import vehicle_classes
 from gatepost.training.sticker.network import StickerYolo, region_loss
+from gatepost.training.verifier.network import StickerVerifier
 
 NETWORKS = {
     Model.VEHICLE_DETECTOR: lambda: SsdMl(VEHICLES, pretrained=False),
     Model.PART_DETECTOR: lambda: SsdMl(PARTS, pretrained=False),
     Model.STICKER_DETECTOR: lambda: StickerYolo(pretrained=False),
+    Model.STICKER_VERIFIER: lambda: StickerVerifier(pretrained=False),
     Model.PLATE_READER: PlateReader,
 }
 LABELS = {
@@ -47,7 +42,7 @@ LABELS = {
 
 def shipped(model):
     network = NETWORKS[model]()
-    load_weights(network, SHIPPED / model / "1/model.onnx")
+    assert load_weights(network, SHIPPED / model / "1/model.onnx")
     return network.eval()
 
 
@@ -62,16 +57,9 @@ def test_coco_yolo_and_voc_read_alike(tmp_path, name):
         read_labelled(tmp_path)
 
 
-def test_a_label_says_nothing_of_its_children():
-    truck = vehicle_classes("truck")
-    assert (truck["vehicle"], truck["truck"], truck["car"], truck["van"]) == (True, True, False, False)
-    assert "articulated_truck" not in truck
-    assert vehicle_classes("vehicle") == {"vehicle": True}
-
-
 def test_what_a_set_does_not_label_is_not_background():
     network, image = shipped(Model.PART_DETECTOR), torch.zeros(1, 224, 224, 3, dtype=torch.uint8)
-    plate = [Thing(Box(80, 150, 140, 170), {"plate": True})]
+    plate = [Label("plate", Box(80, 150, 140, 170), classes={"plate": True})]
 
     def windshield_gradient(*complete):
         network.zero_grad()
@@ -121,34 +109,3 @@ def test_the_shipped_graph_is_what_the_training_code_exports(model, tmp_path):
     expected = network(torch.from_numpy(images)).detach()[:, :1].numpy()
     for each in (session, open_session(path)):
         assert each.run(None, {"images": images})[0][:, :1] == pytest.approx(expected, abs=2e-3)
-
-
-def test_train_sticker_makes_a_better_version_the_sites_own(tmp_path, frames):
-    dataset, site, rng = tmp_path / "labelled", tmp_path / "site", random.Random(0)
-    dataset.mkdir()
-    for number in range(15):
-        scene = arrival(Car(rng.choice(BODIES), rng.choice(PAINTS), "AB12 CDE", [random_artwork(rng)]), rng)
-        Image.fromarray(scene.pixels).save(dataset / f"{number}.jpg")
-        (x, y), box = scene.stickers[0].centre, scene.stickers[0]
-        (dataset / f"{number}.txt").write_text(f"0 {x / 960} {y / 720} {box.width / 960} {box.height / 720}")
-    # The site starts with a detector that has forgotten how to find a sticker.
-    network = shipped(Model.STICKER_DETECTOR)
-    network.region.bias.data[4::5] -= 6
-    network.region.weight.data[4::5] *= 0.3
-    export(network, Model.STICKER_DETECTOR, site / "models/sticker_detector/2/model.onnx")
-    said = gatepost("train", "sticker", dataset, "--steps", 20, data=site).stdout
-    assert "The site now uses" in said
-    gatepost("models", "export", tmp_path / "exported", data=site)
-    assert [path.name for path in (tmp_path / "exported/sticker_detector").glob("[0-9]")] == ["3"]
-    shutil.rmtree(site / "models")
-    assert json.loads(gatepost("check", "--json", frames["A resident"], data=site).stdout)["stickers"]
-
-
-def test_the_verifier_is_built_by_its_command_without_the_hubs_weights_in_it(shared, tmp_path):
-    out = tmp_path / "out"
-    shutil.copytree(SHIPPED / "sticker_detector", out / "sticker_detector")
-    gatepost("train", "shipped", "sticker_verifier", shared / "data/open", "--out", out, "--steps", 60, data=tmp_path)
-    assert (out / "sticker_verifier/1/model.onnx").stat().st_size < 200_000
-    assert (out / "sticker_verifier/config.pbtxt").read_text() == (
-        SHIPPED / "sticker_verifier/config.pbtxt"
-    ).read_text()

@@ -54,5 +54,14 @@ class Box(NamedTuple):
             self.y0 + shares.y1 * self.height,
         )
 
+    def shares_of(self, part: "Box") -> "Box":
+        """The inverse of `part`."""
+        across, down = self.width or 1, self.height or 1
+        left, top = part.x0 - self.x0, part.y0 - self.y0
+        return Box(left / across, top / down, (left + part.width) / across, (top + part.height) / down)
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(*(edge * factor for edge in self))
+
     def rounded(self) -> tuple[int, int, int, int]:
         return round(self.x0), round(self.y0), round(self.x1), round(self.y1)

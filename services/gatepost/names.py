@@ -4,7 +4,14 @@ import re
 import unicodedata
 
 LONGEST_PLATE = 16
-_MAKE_ALIASES = {"vw": "volkswagen", "mercedes": "mercedesbenz", "chevy": "chevrolet"}
+_MAKE_ALIASES = {
+    "vw": "volkswagen",
+    "mercedes": "mercedesbenz",
+    "merc": "mercedesbenz",
+    "chevy": "chevrolet",
+    "alfa": "alfaromeo",
+    "dsautomobiles": "ds",
+}
 
 
 def name_key(name: str) -> str:
@@ -17,7 +24,11 @@ def make_key(make: str) -> str:
 
 
 def model_key(make: str, model: str) -> tuple[str, str]:
-    return make_key(make), name_key(model)
+    """Registries differ on whether the model repeats the make, as in Mazda 3 and Mazda Mazda3."""
+    brand, key = make_key(make), name_key(model)
+    if brand == "citroen" and re.fullmatch(r"ds\d", key):  # These became a make of their own.
+        brand = "ds"
+    return brand, key.removeprefix(brand) or key
 
 
 def plate_key(plate: str) -> str:

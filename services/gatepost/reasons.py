@@ -19,6 +19,7 @@ class Reason(StrEnum):
     PERMIT_UNTAUGHT = auto()
     PERMIT_RETIRED = auto()
     MAKE_MODEL_MISMATCH = auto()
+    UNLIKE_EARLIER_PASSAGES = auto()
     NO_COLOUR = auto()
     OUT_OF_HOURS = auto()
     WRONG_GATE = auto()
@@ -48,6 +49,7 @@ IN_WORDS = {
     Reason.PERMIT_UNTAUGHT: "The registration names a permit design that has not been taught.",
     Reason.PERMIT_RETIRED: "The registration names a permit design that has been retired.",
     Reason.MAKE_MODEL_MISMATCH: "The vehicle does not look like its registered make and model.",
+    Reason.UNLIKE_EARLIER_PASSAGES: "The vehicle does not look as this plate's vehicle did when it came before.",
     Reason.NO_COLOUR: "The picture has no colour, so the permit cannot be verified.",
     Reason.OUT_OF_HOURS: "It is outside the permitted hours.",
     Reason.WRONG_GATE: "The registration's group may not use this gate.",
@@ -65,6 +67,7 @@ CHECKS_IN_WORDS = {
     "registration": "registration",
     "permit": "permit",
     "make_model": "make and model",
+    "history": "earlier passages",
     "hours": "hours",
     "gate": "gate",
     "passback": "passback",

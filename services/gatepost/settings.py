@@ -8,7 +8,9 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from tzlocal import get_localzone
 
+from gatepost.channels import Tls
 from gatepost.errors import UserError
+from gatepost.inference.repository import SHIPPED, Repository
 
 PREFIX = "GATEPOST_"
 HOST_AND_PORT = r"^[^/\s]+:\d+$"
@@ -31,13 +33,17 @@ class Settings(BaseSettings):
     """Where cameras reach the gateway, for the console to show. By default, the console's own address."""
     service_token: SecretStr | None = None
     """The secret that the gateway and the decision service share."""
+    tls_dir: Path | None = None
+    """A folder with ca.crt, tls.crt and tls.key, for mutual TLS on all gRPC."""
+    metrics_port: int | None = Field(None, ge=1, le=65535)
+    """Where Prometheus scrapes."""
     time_zone: ZoneInfo = Field(default_factory=get_localzone)
     """The zone in which registrations begin and end."""
     model_dir: Path | None = None
     """A folder from `gatepost models export`, used in place of the shipped models and the hub."""
     cache_dir: Path = user_cache_path("gatepost")
     """Where the hub's weights are kept, ready to run."""
-    model_timeout_seconds: float = Field(3, gt=0)
+    model_timeout_seconds: float = Field(2, gt=0)
     """How long Triton may take over one call."""
     picture_days: float = Field(30, ge=0)
     """How long evidence pictures are kept."""
@@ -45,6 +51,17 @@ class Settings(BaseSettings):
     """Beyond this, the oldest pictures go."""
     decision_days: float = Field(365, ge=1)
     """How long decisions are kept."""
+    learn_every_hours: float = Field(24, ge=0, le=24 * 365)
+    """How often makes and models are learned from the gate's traffic. 0 leaves that to `gatepost train mmr`."""
+
+    @property
+    def repository(self) -> Repository:
+        return Repository(self.data / "models", self.model_dir or SHIPPED, self.cache_dir)
+
+    @property
+    def tls(self) -> Tls | None:
+        folder = self.tls_dir
+        return Tls(*((folder / name).read_bytes() for name in ("ca.crt", "tls.key", "tls.crt"))) if folder else None
 
     def required_service_token(self) -> str:
         token = self.service_token.get_secret_value() if self.service_token else ""

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gatepost.reasons import CHECKS_IN_WORDS, IN_WORDS, Reason
 
-FACTORS = ("plate", "permit", "make_model")
+FACTORS = ("plate", "permit", "make_model", "history")
 PixelBox = tuple[int, int, int, int]
 """x0, y0, x1, y1 in the upright picture."""
 
@@ -64,6 +64,10 @@ class MakeModel(Frozen):
 class Looks(Frozen):
     candidates: list[MakeModel] = []
     """Likeliest first. What their scores leave is the chance of a model that the site has not learned."""
+    likeness: list[int] = []
+    """A direction that one vehicle keeps from visit to visit."""
+    network: str = ""
+    """The fingerprint of the network that it came from."""
 
 
 class Sighting(Frozen):
@@ -81,6 +85,7 @@ class Sighting(Frozen):
     width: int = 0
     """The picture's, in pixels."""
     greyscale: bool = False
+    dark: bool = False
     others: list[Vehicle] = []
     """The other vehicles in the lane."""
 
@@ -214,4 +219,6 @@ class Ruling(Frozen):
     wants_picture: bool = False
     wants_snapshot: bool = False
     """The camera's latest frame, for drawing its lane on."""
+    wants_sample: bool = False
+    """The masked front, to learn its make and model from."""
     mode: str = "trigger"

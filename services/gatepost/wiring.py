@@ -1,18 +1,20 @@
 """The one place where the parts are put together, as the settings say."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gatepost.decision.embedded import EmbeddedDecisions
 from gatepost.decision.service import DecisionService
+from gatepost.decision.store.audit import COMMAND_LINE
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.lessons import stored_heads
-from gatepost.errors import UserError
+from gatepost.errors import Conflict, UserError
 from gatepost.gateway.link import Decisions
 from gatepost.gateway.observer import Observer
-from gatepost.inference.repository import SHIPPED, Repository
 from gatepost.inference.runtime import Model, ModelUnavailable, Runtime
 from gatepost.settings import Settings
 
@@ -24,46 +26,55 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def repository_of(settings: Settings) -> Repository:
-    return Repository(settings.data / "models", settings.model_dir or SHIPPED, settings.cache_dir)
-
-
 @asynccontextmanager
 async def open_runtime(settings: Settings, models: Iterable[Model] = Model) -> AsyncIterator[Runtime]:
     runtime: Runtime
+    following = None
     if settings.triton_url:
         from gatepost.inference.triton import TritonRuntime
 
-        runtime = TritonRuntime(settings.triton_url, settings.model_timeout_seconds)
+        token = settings.service_token and settings.required_service_token()
+        runtime = TritonRuntime(settings.triton_url, settings.model_timeout_seconds, token or None, settings.tls)
     else:
         from gatepost.inference.local import LocalRuntime
 
-        runtime = LocalRuntime({model: repository_of(settings).runnable(model) for model in models})
+        runtime = LocalRuntime({model: settings.repository.runnable(model) for model in models})
+        following = asyncio.create_task(runtime.follow(settings.repository))
     try:
         yield runtime
     finally:
+        if following:
+            following.cancel()
         await runtime.close()
 
 
 @asynccontextmanager
-async def open_teacher(settings: Settings, models: Iterable[Model] = Model) -> AsyncIterator["Teacher"]:
+async def open_teacher(
+    settings: Settings, models: Iterable[Model] = Model, by: str = COMMAND_LINE
+) -> AsyncIterator["Teacher"]:
     from gatepost.training.teaching import Teacher
 
     database = Database(settings)
-    async with open_runtime(settings, models) as runtime:
-        yield Teacher(database, runtime, repository_of(settings))
+    try:
+        async with open_runtime(settings, models) as runtime:
+            yield Teacher(database, runtime, settings.repository, settings.time_zone, by)
+    finally:
+        database.engine.dispose()
 
 
 async def open_service(settings: Settings) -> DecisionService:
     """With heads that fit this version's networks."""
-    service, repository = DecisionService(settings), repository_of(settings)
+    service, repository = DecisionService(settings), settings.repository
     with service.database.transaction() as session:
         backbones = {Model(row.network): row.backbone for row in stored_heads(session)}
     for network, backbone in backbones.items():
         if backbone != repository.fingerprint(network):
+            log.warning("%s has changed: learning again from the site's pictures", network)
             try:
                 async with open_teacher(settings, [network]) as teacher:
                     await teacher.refit(network)
+            except Conflict:
+                log.info("Another replica has just done the same")
             except ModelUnavailable as error:
                 log.error("%s Vehicles go to review until it does and this service is restarted.", error)
     return service
@@ -73,7 +84,7 @@ async def open_service(settings: Settings) -> DecisionService:
 async def open_embedded(settings: Settings) -> AsyncIterator[tuple[Observer, EmbeddedDecisions]]:
     decisions = EmbeddedDecisions(await open_service(settings))
     async with open_runtime(settings) as runtime:
-        yield Observer(runtime, repository_of(settings), decisions), decisions
+        yield Observer(runtime, settings.repository, decisions), decisions
 
 
 def add_staff(app: "FastAPI", service: DecisionService) -> None:
@@ -85,9 +96,13 @@ def add_staff(app: "FastAPI", service: DecisionService) -> None:
     @asynccontextmanager
     async def observer() -> AsyncIterator[Observer]:
         async with open_runtime(settings) as runtime:
-            yield Observer(runtime, repository_of(settings), EmbeddedDecisions(service))
+            yield Observer(runtime, settings.repository, EmbeddedDecisions(service))
 
-    add_staff_routes(app, service, Workshop(lambda: open_teacher(settings, [Model.STICKER_VERIFIER]), observer))
+    add_staff_routes(
+        app,
+        service,
+        Workshop(lambda: open_teacher(settings, [Model.STICKER_DETECTOR, Model.STICKER_VERIFIER]), observer),
+    )
 
 
 def _gateway(observer: Observer, decisions: Decisions) -> "FastAPI":
@@ -100,13 +115,19 @@ def _gateway(observer: Observer, decisions: Decisions) -> "FastAPI":
     return app
 
 
+def _background(service: DecisionService) -> AbstractContextManager[None]:
+    from gatepost.decision.background import Background
+    from gatepost.training.schedule import BY, study_if_due
+
+    study = partial(study_if_due, service, lambda network: open_teacher(service.settings, [network], BY))
+    return Background(service, study).running()
+
+
 @asynccontextmanager
 async def embedded_app(settings: Settings) -> AsyncIterator["FastAPI"]:
-    from gatepost.decision.background import Background
-
     async with open_embedded(settings) as (observer, decisions):
         add_staff(app := _gateway(observer, decisions), decisions.service)
-        with Background(decisions.service).running():
+        with _background(decisions.service):
             yield app
 
 
@@ -116,19 +137,18 @@ async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
 
     if not settings.decision_url:
         raise UserError("Set GATEPOST_DECISION_URL to the decision service's gRPC host:port, or run `gatepost serve`.")
-    decisions = RemoteDecisions(settings.decision_url, settings.required_service_token())
+    decisions = RemoteDecisions(settings.decision_url, settings.required_service_token(), settings.tls)
     async with open_runtime(settings) as runtime:
-        yield _gateway(Observer(runtime, repository_of(settings), decisions), decisions)
+        yield _gateway(Observer(runtime, settings.repository, decisions), decisions)
     await decisions.close()
 
 
 @asynccontextmanager
 async def decision_app(settings: Settings, host: str, grpc_port: int) -> AsyncIterator["FastAPI"]:
-    from gatepost.decision.background import Background
     from gatepost.rpc.server import serving
     from gatepost.web.app import create_app
 
     token, decisions = settings.required_service_token(), EmbeddedDecisions(await open_service(settings))
     add_staff(app := create_app(decisions.identify, decisions.ready), decisions.service)
-    with serving(decisions.service, token, host, grpc_port), Background(decisions.service).running():
+    with serving(decisions.service, token, host, grpc_port, settings.tls), _background(decisions.service):
         yield app

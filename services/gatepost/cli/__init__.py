@@ -1,12 +1,27 @@
 """The `gatepost` command. Each command imports what it needs, so that `--help` is quick."""
 
-import logging
 import sys
 
 import typer
 
-from gatepost.cli import check, demo, erase, keys, models, permit, registry, serve, site, train, users, watch
+from gatepost.cli import (
+    check,
+    demo,
+    erase,
+    evaluate,
+    keys,
+    models,
+    permit,
+    registry,
+    serve,
+    site,
+    train,
+    upkeep,
+    users,
+    watch,
+)
 from gatepost.errors import Unavailable, UserError
+from gatepost.logs import set_up_logging
 from gatepost.progress import console
 
 app = typer.Typer(
@@ -18,6 +33,8 @@ app = typer.Typer(
 )
 for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision, watch.watch, erase.erase):
     app.command()(command)
+for chore in (upkeep.doctor, upkeep.backup, upkeep.restore, upkeep.migrate):
+    app.command()(chore)
 for name, group in {
     "registry": registry,
     "permit": permit,
@@ -25,13 +42,14 @@ for name, group in {
     "users": users,
     "keys": keys,
     "train": train,
+    "eval": evaluate,
     "models": models,
 }.items():
     app.add_typer(group.app, name=name, no_args_is_help=True)
 
 
 def main() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    set_up_logging()
     try:
         app()
     except (UserError, Unavailable, OSError) as error:

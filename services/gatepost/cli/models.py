@@ -1,23 +1,55 @@
+import time
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
+from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_settings
 
 app = typer.Typer(help="The six models.")
+
+
+class Tunable(StrEnum):
+    STICKER_DETECTOR = auto()
+    VEHICLE_DETECTOR = auto()
 
 
 @app.command()
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Created if it is not there.")],
+    every: Annotated[
+        float | None, typer.Option(min=1, metavar="SECONDS", help="Keep running, and keep DIR up to date.")
+    ] = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write a complete Triton model repository, with the hub's weights and the site's own versions.
 
     The same folder serves a site that is offline: set GATEPOST_MODEL_DIR to it.
     """
-    from gatepost.wiring import repository_of
+    repository = site_settings(data).repository
+    repository.export(folder)
+    print(f"Wrote six models to {folder}.", flush=True)
+    while every:
+        time.sleep(every)
+        repository.export(folder)
 
-    repository_of(site_settings(data)).export(folder)
-    print(f"Wrote six models to {folder}.")
+
+@app.command("list")
+def list_models(data: Data = DEFAULT_DATA) -> None:
+    """Show the version of each model that the site uses."""
+    from gatepost.inference.runtime import Model
+
+    repository = site_settings(data).repository
+    folders = {model: repository.graph(model).parent for model in Model}
+    print_table(["Model", "Version", "Folder"], [[model, path.name, str(path)] for model, path in folders.items()])
+
+
+@app.command()
+def rollback(model: Tunable, data: Data = DEFAULT_DATA) -> None:
+    """Go back to the version before the site's newest. A running gateway follows within seconds."""
+    from gatepost.inference.runtime import Model
+
+    repository = site_settings(data).repository
+    repository.roll_back(Model(model))
+    print(f"The site now uses version {repository.graph(Model(model)).parent.name} of {model}.")

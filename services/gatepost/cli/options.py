@@ -10,6 +10,8 @@ from platformdirs import user_data_path
 from rich.console import Console
 from rich.table import Column, Table
 
+from gatepost.errors import UserError
+
 if TYPE_CHECKING:
     from sqlmodel import Session
 
@@ -24,6 +26,7 @@ Data = Annotated[
         help="The site folder, with its database and its own models. Created on first use.",
     ),
 ]
+Device = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda.")]
 DEFAULT_DATA = user_data_path("gatepost")
 
 MOST_ROWS_WRAPPED = 500
@@ -44,6 +47,14 @@ def site_transaction(data: Path) -> Iterator["Session"]:
 
     with Database(site_settings(data)).transaction() as session:
         yield session
+
+
+@contextmanager
+def needing_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(f"This needs {error.name}. In Gatepost's checkout, run: pip install '.[train]'") from error
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:

@@ -5,6 +5,7 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
 from gatepost.cli.teach import teach
+from gatepost.progress import console
 
 app = typer.Typer(help="The site's permit designs.")
 Name = Annotated[str, typer.Argument(help="The design's name, as in the registry's `permit` column.")]
@@ -13,13 +14,20 @@ Name = Annotated[str, typer.Argument(help="The design's name, as in the registry
 @app.command()
 def add(
     name: Name,
-    pictures: Annotated[list[Path], typer.Argument(help="The artwork, or close photos of the permit.")],
+    pictures: Annotated[list[Path], typer.Argument(help="The artwork, or photos of it on a windshield.")],
+    box: Annotated[
+        tuple[int, int, int, int] | None,
+        typer.Option(metavar="X0 Y0 X1 Y1", help="Where the permit is, if the wrong thing in a photo was learned."),
+    ] = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Teach the site a permit design, or more pictures of one. A running gateway takes it up at once."""
+    from gatepost.geometry import Box
     from gatepost.vision.picture import read_picture
 
-    teach(data, lambda teacher: teacher.add_permit(name, [read_picture(path, "RGBA") for path in pictures]))
+    read = [read_picture(path, "RGBA") for path in pictures]
+    for warning in teach(data, lambda teacher: teacher.add_permit(name, read, box and Box(*box))):
+        console.print(f"Warning: {warning}", style="yellow")
     print(f"Learned the design {name!r}.")
 
 

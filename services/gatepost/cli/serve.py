@@ -1,30 +1,45 @@
+import logging
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
-from gatepost.progress import console
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
+    from gatepost.settings import Settings
+
+log = logging.getLogger(__name__)
 Host = Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port.")]
 LOOPBACK = "127.0.0.1"
 
 
-def _run(name: str, opening: AbstractAsyncContextManager["FastAPI"], host: str, port: int) -> None:
+def _run(
+    name: str, opening: Callable[["Settings"], AbstractAsyncContextManager["FastAPI"]], data: Path, host: str, port: int
+) -> None:
+    from gatepost.metrics import serve_metrics
+    from gatepost.upkeep.lock import site_in_use
     from gatepost.web.server import address_of, listen, run_until_stopped, serving
 
+    settings = site_settings(data)
+    logging.getLogger("gatepost").setLevel(logging.INFO)
+    if settings.metrics_port:
+        serve_metrics(host, settings.metrics_port)
+
     async def run() -> None:
-        async with opening as app:
+        async with opening(settings) as app:
             listener = listen(host, port)
-            console.print(f"{name} is listening on {address_of(listener)}")
+            log.info("%s is listening on %s", name, address_of(listener))
             async with serving(app, listener) as server:
                 await server
 
-    run_until_stopped(run())
+    with site_in_use(data):
+        run_until_stopped(run())
 
 
 def serve(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA) -> None:
@@ -34,7 +49,7 @@ def serve(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA) -
     """
     from gatepost.wiring import embedded_app
 
-    _run("Gatepost", embedded_app(site_settings(data)), host, port)
+    _run("Gatepost", embedded_app, data, host, port)
 
 
 def gateway(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA) -> None:
@@ -44,7 +59,7 @@ def gateway(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA)
     """
     from gatepost.wiring import gateway_app
 
-    _run("The gateway", gateway_app(site_settings(data)), host, port)
+    _run("The gateway", gateway_app, data, host, port)
 
 
 def decision(
@@ -59,4 +74,4 @@ def decision(
     """
     from gatepost.wiring import decision_app
 
-    _run("The decision service", decision_app(site_settings(data), host, grpc_port), host, port)
+    _run("The decision service", lambda settings: decision_app(settings, host, grpc_port), data, host, port)

@@ -9,7 +9,7 @@ import typer
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
 from gatepost.errors import UserError
 
-app = typer.Typer(help="Gates, cameras, groups and webhooks. Changes take effect at once.")
+app = typer.Typer(help="Gates, cameras, groups, webhooks and models that look alike. Changes take effect at once.")
 TEXT_FIELDS = {"username", "password", "gate"}
 
 
@@ -18,6 +18,7 @@ class Kind(StrEnum):
     CAMERA = auto()
     GROUP = auto()
     WEBHOOK = auto()
+    LOOKALIKE = auto()
 
 
 Name = Annotated[str, typer.Argument(help="Letters, digits, '.', '_' and '-'.")]

@@ -1,17 +1,23 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
+from gatepost.cli.options import DEFAULT_DATA, Data, Device, needing_train_extra, site_settings
 from gatepost.cli.teach import teach
 from gatepost.errors import UserError
 
+if TYPE_CHECKING:
+    from gatepost.training.tuning import Tuning
+
 app = typer.Typer(help="Teach a site its own vehicles and stickers, or build the shipped models.")
-Device = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", dir_okay=False, help="Train afresh into this ONNX file, for `gatepost eval`, and adopt nothing."
+    ),
+]
 
 
 class Shipped(StrEnum):
@@ -23,55 +29,122 @@ class Shipped(StrEnum):
     MMR_CLASSIFIER = auto()
 
 
-@contextmanager
-def _needing_torch() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UserError(f"This needs {error.name}. In Gatepost's checkout, run: pip install '.[train]'") from error
+class StickerRecipe(StrEnum):
+    WINDSHIELD = auto()
+    WHOLE_FRAME = "whole-frame"
+    PAPER = auto()
 
 
-@app.command()
-def mmr(
-    folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Holds `MAKE/MODEL/*.jpg`.")],
-    replace: Annotated[bool, typer.Option("--replace", help="Forget the makes and models taught before.")] = False,
-    data: Data = DEFAULT_DATA,
-) -> None:
-    """Teach makes and models from whole frames or crops, about eight of each. Needs no torch."""
-    count = teach(data, lambda teacher: teacher.add_makes_and_models(folder, replace))
-    print(f"Learned from {count} pictures.")
+class Backbone(StrEnum):
+    LIGHT = auto()
+    RESNET50 = auto()
 
 
-@app.command()
-def sticker(
-    dataset: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Labelled as COCO, YOLO or VOC.")],
-    steps: Annotated[int, typer.Option(min=1, help="Batches of 16 windshields.")] = 800,
-    device: Device = "cpu",
-    data: Data = DEFAULT_DATA,
-) -> None:
-    """Fine-tune the sticker detector on the site's own labelled frames. Needs the `train` extra.
-
-    The result becomes the site's version if it does no worse on a fifth of the frames, which are held back.
-    """
-    with _needing_torch():
-        from gatepost.training.sticker.fine_tune import fine_tune
-    from gatepost.wiring import repository_of
-
-    result = fine_tune(dataset, repository_of(site_settings(data)), steps, device)
+def _report(result: "Tuning", model: str) -> None:
     print(f"Average precision on the frames held back: {result.before:.3f} before, {result.after:.3f} after.")
     if result.adopted:
-        print(f"The site now uses {result.adopted}. Restart its gateway, or export the models to Triton again.")
+        print(f"The site now uses {result.adopted}. `gatepost models rollback {model}` undoes this.")
     else:
         print("The site keeps the version that it had.")
 
 
 @app.command()
+def mmr(
+    folder: Annotated[
+        Path | None, typer.Argument(exists=True, file_okay=False, help="Holds `MAKE/MODEL/*.jpg`.", show_default=False)
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Forget the makes and models learned before.")] = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Teach makes and models from whole frames or crops, about eight of each. Needs no torch.
+
+    Without FOLDER, learn from the gate's own passages now, as a running site does every day.
+    """
+    if folder:
+        print(f"Learned from {teach(data, lambda teacher: teacher.add_makes_and_models(folder, replace))} pictures.")
+    elif replace:
+        raise UserError("--replace needs a FOLDER to learn from instead.")
+    else:
+        study = teach(data, lambda teacher: teacher.learn_from_traffic())
+        print(study or "Nothing was learned: that takes new passages from two days, one of which is held back.")
+
+
+@app.command()
+def sticker(
+    dataset: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Labelled as COCO, YOLO or VOC.")],
+    steps: Annotated[int | None, typer.Option(min=1, help="Batches of 16: 800, or the paper's 100 epochs.")] = None,
+    recipe: Annotated[StickerRecipe, typer.Option(help="Any but the first needs --out.")] = StickerRecipe.WINDSHIELD,
+    size: Annotated[int, typer.Option(min=64, max=2048, help="A whole frame's side: 416, 832, 1248 or 1664.")] = 1248,
+    out: Out = None,
+    device: Device = "cpu",
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Fine-tune the sticker detector on the site's own labelled frames. Needs the `train` extra.
+
+    The result becomes the site's version if it does better on a fifth of the frames, which are held back.
+    """
+    if size % 32:
+        raise UserError("--size must be a multiple of 32.")
+    if out is None and recipe is not StickerRecipe.WINDSHIELD:
+        raise UserError("A gate runs only the windshield recipe. Give --out FILE to train another for comparison.")
+    with needing_train_extra():
+        from gatepost.training.sticker.fine_tune import fine_tune, train_afresh
+    from gatepost.training.sticker.recipes import OURS, paper, whole_frame
+
+    repository = site_settings(data).repository
+    if out:
+        chosen = {StickerRecipe.WHOLE_FRAME: whole_frame(size), StickerRecipe.PAPER: paper(size)}.get(recipe, OURS)
+        train_afresh(dataset, chosen, out, repository, steps, device)
+        print(f"Wrote {out}.")
+    else:
+        _report(fine_tune(dataset, repository, steps, device), "sticker_detector")
+
+
+@app.command()
+def vehicle(
+    datasets: Annotated[
+        list[Path] | None,
+        typer.Argument(exists=True, file_okay=False, help="Each labelled as COCO, YOLO or VOC.", show_default=False),
+    ] = None,
+    traffic: Annotated[bool, typer.Option("--traffic", help="Add the gate's passages that a plate confirms.")] = False,
+    background: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", exists=True, file_okay=False, help="One fixed camera's frames: their median is empty."
+        ),
+    ] = None,
+    backbone: Backbone = Backbone.LIGHT,
+    softmax: Annotated[bool, typer.Option("--softmax", help="A plain SSD, for comparison. Needs --out.")] = False,
+    steps: Annotated[int, typer.Option(min=1, help="Batches of 16.")] = 1000,
+    out: Out = None,
+    device: Device = "cpu",
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Fine-tune the vehicle detector. Needs the `train` extra. A run that was stopped resumes.
+
+    The result becomes the site's version if it does better on a fifth of the pictures, which are held back.
+    """
+    if softmax and out is None:
+        raise UserError("A gate runs only SSD-ML. Give --out FILE to train a plain SSD for comparison.")
+    with needing_train_extra():
+        from gatepost.training.ssd.fine_tune import VehicleJob, train_vehicle
+
+    job = VehicleJob(datasets or [], background or [], traffic, backbone.value, softmax, out)
+    if result := train_vehicle(job, site_settings(data), steps, device):
+        _report(result, "vehicle_detector")
+    else:
+        print(f"Wrote {out}.")
+
+
+@app.command()
 def shipped(
-    model: Annotated[Shipped, typer.Argument(help="Build sticker_detector before sticker_verifier.")],
+    model: Shipped,
     open_data: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The open sets: docs/models.md.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model repository to write into.")],
     steps: Annotated[int | None, typer.Option(min=1, help="In place of the shipped model's number.")] = None,
-    fonts: Annotated[Path, typer.Option(metavar="DIR", help="Fonts for synthetic plates.")] = Path("/usr/share/fonts"),
+    fonts: Annotated[Path, typer.Option(metavar="DIR", help="For synthetic plates and permits.")] = Path(
+        "/usr/share/fonts"
+    ),
     device: Device = "cpu",
     data: Data = DEFAULT_DATA,
 ) -> None:
@@ -79,8 +152,11 @@ def shipped(
 
     Checkpoints go to `training` in the site folder, and a run that was stopped resumes from there.
     """
-    with _needing_torch():
-        from gatepost.training.shipped import build
+    with needing_train_extra():
+        from gatepost.training.loop import Run
+        from gatepost.training.shipped import STEPS, build
     from gatepost.inference.runtime import Model
 
-    print(f"Wrote {build(Model(model), open_data, out, site_settings(data).data / 'training', steps, fonts, device)}.")
+    settings = site_settings(data)
+    run = Run(steps or STEPS[Model(model)], settings.data / "training", device)
+    print(f"Wrote {build(Model(model), open_data, out, run, fonts, settings.repository)}.")

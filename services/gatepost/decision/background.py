@@ -37,8 +37,8 @@ def _start(job: Callable[[], object], daemon: bool = True) -> threading.Thread:
 class Background:
     """Each pulse and each webhook has a thread of its own, so a slow receiver holds up nothing else."""
 
-    def __init__(self, service: DecisionService) -> None:
-        self._service, self._stopping = service, threading.Event()
+    def __init__(self, service: DecisionService, study: Callable[[], object]) -> None:
+        self._service, self._study, self._stopping = service, study, threading.Event()
         self._senders: dict[str, threading.Thread] = {}
 
     def _repeat(self, job: Callable[[], object], seconds: float, wake: threading.Event) -> None:
@@ -74,6 +74,7 @@ class Background:
             (self._service.end_silent_passages, 2, self._stopping),
             (self._report_unanswered, 5, self._stopping),
             (self._forget_old, 60, self._stopping),
+            (self._study, 10, self._stopping),
         ]
         threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs]
         for thread in threads:

@@ -1,29 +1,45 @@
 """The decision service as a gateway in the same process calls it."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
+from typing import TypeVar
 
 from gatepost.access import Credentials, Identity
-from gatepost.brief import Brief
+from gatepost.brief import Brief, Keepsake
 from gatepost.decision.service import DecisionService
+from gatepost.errors import Unavailable
 from gatepost.sighting import Frame, Ruling
 
+T = TypeVar("T")
+WORKERS, TIMEOUT_SECONDS = 8, 10
 
-@dataclass(frozen=True)
+
 class EmbeddedDecisions:
-    service: DecisionService
+    def __init__(self, service: DecisionService) -> None:
+        # Threads of its own: a database that hangs must not take those that run the models.
+        self.service, self._pool = service, ThreadPoolExecutor(WORKERS, "decisions")
+
+    async def _call(self, method: Callable[..., T], *arguments: object) -> T:
+        try:
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                return await asyncio.wrap_future(self._pool.submit(copy_context().run, partial(method, *arguments)))
+        except TimeoutError:
+            raise Unavailable("The database did not answer.") from None
 
     async def identify(self, credentials: Credentials) -> Identity:
-        return await asyncio.to_thread(self.service.identify, credentials)
+        return await self._call(self.service.identify, credentials)
 
     async def brief(self, camera: str, known_revision: str) -> Brief:
-        return await asyncio.to_thread(self.service.brief, camera, known_revision)
+        return await self._call(self.service.brief, camera, known_revision)
 
     async def decide(self, frame: Frame) -> Ruling:
-        return await asyncio.to_thread(self.service.decide, frame)
+        return await self._call(self.service.decide, frame)
 
-    async def keep_picture(self, decision: str, jpeg: bytes, camera: str) -> None:
-        await asyncio.to_thread(self.service.keep_picture, decision, jpeg, camera)
+    async def keep(self, keepsake: Keepsake) -> None:
+        await self._call(self.service.keep, keepsake)
 
     async def ready(self) -> bool:
-        return await asyncio.to_thread(self.service.ready)
+        return await self._call(self.service.ready)

@@ -8,6 +8,7 @@ from gatepost.decision.store.audit import audit
 from gatepost.decision.store.decisions import PLATE_COLUMNS
 from gatepost.decision.store.registrations import remove_registration
 from gatepost.decision.store.tables import (
+    AppearanceRow,
     AuditRow,
     BlockRow,
     CameraRow,
@@ -17,6 +18,7 @@ from gatepost.decision.store.tables import (
     PassRow,
     PictureRow,
     PresenceRow,
+    SampleRow,
     SnapshotRow,
 )
 
@@ -44,6 +46,8 @@ def erase_plate(service: DecisionService, plate: str, by: str) -> int:
         )
         for statement in (
             delete(PictureRow).where(col(PictureRow.decision).in_(decisions)),
+            delete(SampleRow).where(col(SampleRow.decision).in_(decisions)),
+            delete(AppearanceRow).where(col(AppearanceRow.plate) == plate),
             delete(PassageRow).where(col(PassageRow.id).in_(decisions)),
             delete(PresenceRow).where(or_(col(PresenceRow.decision).in_(decisions), PresenceRow.plate == plate)),
             delete(DecisionRow).where(about),

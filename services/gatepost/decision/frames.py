@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
+from gatepost.decision.learning import learn_from
 from gatepost.decision.post import REMEMBERED_FOR, Post
 from gatepost.decision.rules.passage import Glimpse, Passage
 from gatepost.decision.rules.policy import held, judge, needs_no_plate, passage_verdict
@@ -126,11 +127,13 @@ class FrameJudge:
             if passage.outcome is not Outcome.PENDING:
                 return Ruling(decision=as_decision(row), mode=self.post.camera.mode)
             verdict = verdict.model_copy(update={"outcome": Outcome.PENDING, "reasons": [Reason.APPROACHING]})
-        passage.outcome = verdict.outcome
+        passage.outcome, sample = verdict.outcome, False
+        passage.was_held |= verdict.outcome in {Outcome.REVIEW, Outcome.DENY} or passage.looks_doubted
         if verdict.outcome is Outcome.ALLOW:
             passage.last_vouched = glimpse.time
+            sample = not passage.opened and learn_from(self.post, row, passage, verdict, facts)
             self.ledger.let_through(row, passage, verdict.known_as, facts)
-        return self._reply(row, verdict, self.ledger.write(row, verdict))
+        return self._reply(row, verdict, self.ledger.write(row, verdict)).model_copy(update={"wants_sample": sample})
 
     def _recall(self, passage: Passage, glimpse: Glimpse) -> None:
         """Whatever split its passage, a plate gets no second pulse and no way round a guard's deny."""

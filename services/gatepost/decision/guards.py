@@ -12,6 +12,7 @@ from gatepost.decision.rules.site import Barrier, Gate
 from gatepost.decision.store.audit import audit
 from gatepost.decision.store.decisions import as_decision, decision_row
 from gatepost.decision.store.outbox import announce
+from gatepost.decision.store.samples import unlearn
 from gatepost.decision.store.site_settings import get_setting
 from gatepost.decision.store.tables import DecisionRow, HoldRow, PresenceRow
 from gatepost.errors import Conflict
@@ -53,6 +54,8 @@ def correct_plate(session: Session, decision: UUID, plate: str, by: str) -> Deci
     """The read stays as it was read."""
     row = decision_row(session, decision)
     row.corrected_plate = plate
+    if plate != row.registration:
+        unlearn(session, decision)
     session.exec(update(PresenceRow).where(col(PresenceRow.decision) == decision).values(plate=plate))
     audit(session, by, "decision.plate_corrected", str(decision), plate)
     return as_decision(row)

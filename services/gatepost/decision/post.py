@@ -13,10 +13,12 @@ from gatepost.decision.facts import FactFinder
 from gatepost.decision.ledger import Ledger
 from gatepost.decision.rules.facts import Facts
 from gatepost.decision.rules.health import Health
+from gatepost.decision.rules.history import view_of
 from gatepost.decision.rules.passage import Passage
 from gatepost.decision.rules.policy import held, judge
 from gatepost.decision.rules.site import Camera, Gate
 from gatepost.decision.rules.tracking import is_at_gate, timed_out
+from gatepost.decision.store.appearances import earlier_appearances
 from gatepost.decision.store.site_settings import get_setting
 from gatepost.decision.store.tables import CameraRow, PassageRow
 from gatepost.reasons import Reason
@@ -44,8 +46,12 @@ class Post:
         return in_front is not None and in_front[0] == decision and is_at_gate(in_front[1], self.camera, self.now)
 
     def facts(self, passage: Passage) -> Facts:
+        session, seen = self.ledger.session, passage.latest.sighting
+        facts = self.finder.about(session, passage.plate, self.now)
+        views = {plate: view_of(entry, self.ledger.name, seen) for plate, entry in facts.registry.items()}
         return replace(
-            self.finder.about(self.ledger.session, passage.plate, self.now),
+            facts,
+            earlier={plate: [*earlier_appearances(session, plate, view).values()] for plate, view in views.items()},
             gate=self.ledger.gate,
             camera=self.camera,
             admitted=passage.admitted,

@@ -1,14 +1,15 @@
 """The decision service, as gateways call it. Its methods block."""
 
+import logging
 import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
-from uuid import UUID
 
 from sqlmodel import select
 
+from gatepost import metrics
 from gatepost.access import Credentials, Identity
-from gatepost.brief import Brief
+from gatepost.brief import Brief, Keepsake
 from gatepost.decision.facts import FactFinder
 from gatepost.decision.frames import FrameJudge
 from gatepost.decision.post import manned_post, stored_passages
@@ -21,6 +22,8 @@ from gatepost.decision.store.site_settings import find_setting
 from gatepost.decision.store.tables import PassageRow, SiteRow
 from gatepost.settings import Settings
 from gatepost.sighting import BarrierState, Frame, Lane, Outcome, Parked, Ruling, Sighting, Verdict
+
+log = logging.getLogger(__name__)
 
 
 def _now() -> datetime:
@@ -50,14 +53,16 @@ class DecisionService:
         with self.database.transaction() as session:
             revision, settings = str(lessons.heads_revision(session)), find_setting(session, Camera, camera)
             heads = [] if revision == known_revision else lessons.stored_heads(session)
-            open_rows = (row for row in stored_passages(session, camera) if not row.state["ended"])
+            rows = (row for row in stored_passages(session, camera) if not row.state["ended"])
+            passages = {str(row.id): Passage.model_validate(row.state) for row in rows}
             parked = [
                 Parked(box=each.still_at, allowed=each.outcome is Outcome.ALLOW, others=each.company)
-                for each in (Passage.model_validate(row.state) for row in open_rows)
+                for each in passages.values()
                 if each.parked and each.still_at
             ]
             lane = Lane(polygon=settings.lane if settings else [], parked=parked)
-            return Brief(revision, {row.network: row.data for row in heads}, lane)
+            decided = [key for key, each in passages.items() if each.outcome in {Outcome.ALLOW, Outcome.DENY}]
+            return Brief(revision, {row.network: row.data for row in heads}, lane, decided)
 
     def check(self, sighting: Sighting) -> Verdict:
         """Under the default policy. Records nothing."""
@@ -75,12 +80,15 @@ class DecisionService:
                 ruling = ruling.model_copy(update={"wants_snapshot": True})
         if ruling.decision.barrier is BarrierState.WAITING:
             self.pulse_queued.set()
+        decision = ruling.decision
+        metrics.DECIDED.labels(frame.camera, decision.outcome).inc()
+        if ruling.wants_picture:
+            fields = decision.model_dump(mode="json", include={"id", "camera", "outcome", "reasons"})
+            log.info("Decided", extra={"fields": fields})
         return ruling
 
-    def keep_picture(self, decision: str, jpeg: bytes, camera: str = "") -> None:
-        """As that decision's evidence, that camera's snapshot, or both."""
-        owner = UUID(decision) if decision else None
-        retention.keep_picture(self.database, self.settings, owner, camera, jpeg, self.clock())
+    def keep(self, keepsake: Keepsake) -> None:
+        retention.keep_picture(self.database, self.settings, keepsake, self.clock())
 
     def end_silent_passages(self) -> None:
         """For cameras that have sent nothing more."""

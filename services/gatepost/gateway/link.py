@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from gatepost.access import Credentials, Identity
-from gatepost.brief import Brief
+from gatepost.brief import Brief, Keepsake
 from gatepost.sighting import Frame, Ruling
 
 
@@ -16,4 +16,4 @@ class Decisions(Protocol):
 
     async def decide(self, frame: Frame) -> Ruling: ...
 
-    async def keep_picture(self, decision: str, jpeg: bytes, camera: str) -> None: ...
+    async def keep(self, keepsake: Keepsake) -> None: ...

@@ -1,6 +1,7 @@
-"""Weights that others trained come from the model hub. Our graphs point into the hub's own file."""
+"""Weights that others trained come from the model hub. Our graph points into the hub's own file."""
 
 import hashlib
+import logging
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from gatepost.errors import UserError
 from gatepost.inference.runtime import Model
 from gatepost.progress import console
 
-WEIGHTS_FILE = "model.safetensors"
+GRAPH_FILE, FLOAT_FILE, WEIGHTS_FILE = "model.onnx", "float.onnx", "model.safetensors"
+"""A model with the hub's weights ships as its float graph alone, which a GPU runs. A CPU runs an int8 copy."""
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,6 @@ class HubWeights:
 
 
 HUB_WEIGHTS = {
-    Model.STICKER_VERIFIER: HubWeights(
-        "timm/resnet50.a1_in1k", "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb"
-    ),
     Model.MMR_CLASSIFIER: HubWeights(
         "facebook/dinov2-small", "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
     ),
@@ -49,9 +48,33 @@ def download(weights: HubWeights) -> Path:
     return path
 
 
+def _quantise(folder: Path) -> None:
+    import onnx
+    import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
+
+    # Only constant weights are quantised, so their transposes are folded first.
+    options, folded = onnxruntime.SessionOptions(), folder / "folded.onnx"
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(folded)
+    onnxruntime.InferenceSession(folder / FLOAT_FILE, options, providers=["CPUExecutionProvider"])
+    # It lists every domain that this ONNX Runtime knows, which an older one in Triton would refuse.
+    model = onnx.load(folded)
+    standard = [each for each in model.opset_import if not each.domain]
+    model.ClearField("opset_import")
+    model.opset_import.extend(standard)
+    logging.disable(logging.WARNING)  # Its advice is for whoever wrote this.
+    try:
+        # Seven bits: with eight, a processor without VNNI saturates, and would give other verdicts.
+        quantize_dynamic(model, folder / GRAPH_FILE, ["MatMul"], per_channel=True, reduce_range=True)
+    finally:
+        logging.disable(logging.NOTSET)
+    folded.unlink()
+
+
 def completed(graph: Path, weights: HubWeights, cache: Path) -> Path:
-    """A copy of the graph with its weights beside it."""
-    folder = cache / digest(graph)[:16] / graph.parent.name
+    """The int8 graph, in a folder with the float one and its weights."""
+    folder = cache / f"{digest(graph)[:16]}-int8" / graph.parent.name
     if not folder.exists():
         console.print(f"First use: fetching {weights.repository} from the model hub")
         source = download(weights)
@@ -60,10 +83,11 @@ def completed(graph: Path, weights: HubWeights, cache: Path) -> Path:
             staged = Path(scratch) / folder.name
             staged.mkdir()
             shutil.copyfile(source, staged / WEIGHTS_FILE)
-            shutil.copyfile(graph, staged / graph.name)
+            shutil.copyfile(graph, staged / FLOAT_FILE)
+            _quantise(staged)
             try:
                 staged.rename(folder)
             except OSError:
                 if not folder.exists():  # Otherwise another process has just done the same.
                     raise
-    return folder / graph.name
+    return folder / GRAPH_FILE

@@ -2,34 +2,63 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from gatepost.errors import UserError
+from gatepost.inference.hub import FLOAT_FILE
+from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Floats, Model, ModelUnavailable
 
 log = logging.getLogger(__name__)
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+LOOK_FOR_VERSIONS_SECONDS = 2
 
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     # Each model has a thread pool of its own, and one that spun while idle would starve the next model.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if CUDA in onnxruntime.get_available_providers():
+        for_gpu = path.with_name(FLOAT_FILE)
+        return onnxruntime.InferenceSession(for_gpu if for_gpu.exists() else path, options, providers=[CUDA, CPU])
+    return onnxruntime.InferenceSession(path, options, providers=[CPU])
 
 
 class LocalRuntime:
     def __init__(self, files: dict[Model, Path]) -> None:
-        self.versions = {str(model): path.parent.name for model, path in files.items()}
-        self._sessions = {}
-        for model, path in files.items():
-            try:
-                self._sessions[model] = open_session(path)
-            except Exception as error:  # ONNX Runtime's errors share no base class.
-                log.error("%s cannot be loaded: %s", model, error)
+        self.versions: dict[str, str] = {}
+        self._files: dict[Model, Path] = {}
+        self._sessions: dict[Model, onnxruntime.InferenceSession] = {}
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(self._load, files, files.values()))
+
+    def _load(self, model: Model, path: Path) -> None:
+        """A version that cannot be loaded leaves the one before it running."""
+        self._files[model] = path
+        try:
+            self._sessions[model], self.versions[model.value] = open_session(path), path.parent.name
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            log.error("%s cannot be loaded: %s", model, error)
+
+    async def follow(self, repository: Repository) -> None:
+        """For ever: takes up a version that the site has adopted or rolled back to."""
+
+        def catch_up() -> None:
+            for model, path in self._files.items():
+                if repository.graph(model).parent.name != path.parent.name:
+                    self._load(model, repository.runnable(model))
+
+        while True:
+            await asyncio.sleep(LOOK_FOR_VERSIONS_SECONDS)
+            with suppress(OSError, UserError):
+                await asyncio.to_thread(catch_up)
 
     async def run(self, model: Model, images: NDArray[np.uint8]) -> Floats:
         try:

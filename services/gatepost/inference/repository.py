@@ -1,17 +1,23 @@
 """Where each model's newest version is: with the site, in an exported folder, or as shipped."""
 
+import filecmp
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from gatepost.errors import UserError
-from gatepost.inference.hub import HUB_WEIGHTS, WEIGHTS_FILE, completed, digest
+from gatepost.inference.hub import FLOAT_FILE, GRAPH_FILE, HUB_WEIGHTS, completed, digest
 from gatepost.inference.runtime import Model
 
-GRAPH_FILE, CONFIG_FILE = "model.onnx", "config.pbtxt"
+CONFIG_FILE, ROLLED_BACK = "config.pbtxt", ".rolled-back"
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the repository inside the package; a checkout has it at the top.
 SHIPPED = (_PACKAGE if (_PACKAGE / "model_repository").exists() else _PACKAGE.parents[1]) / "model_repository"
+
+
+def graph_name(model: Model) -> str:
+    return FLOAT_FILE if model in HUB_WEIGHTS else GRAPH_FILE
 
 
 @dataclass(frozen=True)
@@ -20,29 +26,61 @@ class Repository:
     base: Path
     cache: Path
 
-    def graph(self, model: Model) -> Path:
-        graphs = [path for root in (self.site, self.base) for path in root.glob(f"{model}/[0-9]*/{GRAPH_FILE}")]
+    def graphs(self, model: Model) -> list[Path]:
+        """Newest first."""
+        found = (path for root in (self.site, self.base) for path in root.glob(f"{model}/*/{graph_name(model)}"))
+        graphs = [path for path in found if path.parent.name.isdecimal()]
         if not graphs:
             raise UserError(f"{self.base} holds no {model}. `gatepost models export DIR` writes a complete folder.")
-        return max(graphs, key=lambda path: int(path.parent.name))
+        return sorted(graphs, key=lambda path: -int(path.parent.name))
+
+    def graph(self, model: Model) -> Path:
+        return self.graphs(model)[0]
 
     def fingerprint(self, model: Model) -> str:
         return digest(self.graph(model))[:16]
 
     def runnable(self, model: Model) -> Path:
         graph = self.graph(model)
-        if model in HUB_WEIGHTS and not graph.with_name(WEIGHTS_FILE).exists():
+        if not graph.with_name(GRAPH_FILE).exists():
             return completed(graph, HUB_WEIGHTS[model], self.cache)
-        return graph
+        return graph.with_name(GRAPH_FILE)
 
-    def next_site_version(self, model: Model) -> Path:
-        return self.site / model / str(int(self.graph(model).parent.name) + 1) / GRAPH_FILE
+    def adopt(self, model: Model, graph: Path) -> Path:
+        """As the site's next version. A number is never used twice, since decisions record it."""
+        retired = (int(path.stem) for path in self.site.glob(f"{model}/*{ROLLED_BACK}"))
+        folder = self.site / model / str(max([int(self.graph(model).parent.name), *retired]) + 1)
+        folder.mkdir(parents=True, exist_ok=True)
+        return graph.replace(folder / GRAPH_FILE)
+
+    def roll_back(self, model: Model) -> None:
+        """The folder stays, under a name that nothing loads."""
+        folder = self.graph(model).parent
+        if not folder.is_relative_to(self.site):
+            raise UserError(f"The site has no version of its own of {model} to roll back.")
+        folder.rename(folder.with_suffix(ROLLED_BACK))
 
     def export(self, target: Path) -> None:
+        """Safe under a Triton that polls `target`: a version appears whole, and what is current is not touched."""
         if target.resolve() in {self.site.resolve(), self.base.resolve()}:
             raise UserError(f"{target} is where the models are read from. Export to another folder.")
         for model in Model:
-            version = target / model / self.graph(model).parent.name
-            shutil.copytree(self.runnable(model).parent, version, copy_function=shutil.copyfile, dirs_exist_ok=True)
-            version.chmod(0o755)  # Triton's container runs as another user.
-            shutil.copyfile(SHIPPED / model / CONFIG_FILE, target / model / CONFIG_FILE)
+            source, folder, name = self.runnable(model).parent, target / model, graph_name(model)
+            version = folder / source.name
+            folder.mkdir(parents=True, exist_ok=True)
+            if not _same(source / name, version / name):
+                with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+                    staged = shutil.copytree(source, Path(scratch) / source.name, copy_function=shutil.copyfile)
+                    staged.chmod(0o755)  # Triton's container runs as another user.
+                    shutil.rmtree(version, ignore_errors=True)
+                    staged.rename(version)
+            if not _same(SHIPPED / model / CONFIG_FILE, folder / CONFIG_FILE):
+                shutil.copyfile(SHIPPED / model / CONFIG_FILE, folder / CONFIG_FILE)
+            # Triton serves the highest number, which may be one that was rolled back.
+            for other in folder.iterdir():
+                if other.name.isdecimal() and int(other.name) > int(version.name):
+                    other.replace(other.with_suffix(ROLLED_BACK))
+
+
+def _same(source: Path, copy: Path) -> bool:
+    return copy.exists() and filecmp.cmp(source, copy, shallow=False)

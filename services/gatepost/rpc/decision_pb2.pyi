@@ -54,7 +54,7 @@ class BriefRequest(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., known_revision: _Optional[str] = ...) -> None: ...
 
 class Brief(_message.Message):
-    __slots__ = ("revision", "heads", "lane")
+    __slots__ = ("revision", "heads", "lane", "decided")
     class HeadsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -65,10 +65,12 @@ class Brief(_message.Message):
     REVISION_FIELD_NUMBER: _ClassVar[int]
     HEADS_FIELD_NUMBER: _ClassVar[int]
     LANE_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_FIELD_NUMBER: _ClassVar[int]
     revision: str
     heads: _containers.ScalarMap[str, bytes]
     lane: Lane
-    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ...) -> None: ...
+    decided: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ..., decided: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Point(_message.Message):
     __slots__ = ("x", "y")
@@ -121,14 +123,16 @@ class Frame(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., sighting: _Optional[_Union[Sighting, _Mapping]] = ..., digest: _Optional[str] = ..., age_seconds: _Optional[float] = ..., camera_time: _Optional[str] = ..., camera_read: _Optional[_Union[CameraRead, _Mapping]] = ...) -> None: ...
 
 class Picture(_message.Message):
-    __slots__ = ("decision", "jpeg", "camera")
+    __slots__ = ("decision", "jpeg", "camera", "front")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
+    FRONT_FIELD_NUMBER: _ClassVar[int]
     decision: str
     jpeg: bytes
     camera: str
-    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ..., camera: _Optional[str] = ...) -> None: ...
+    front: bytes
+    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ..., camera: _Optional[str] = ..., front: _Optional[bytes] = ...) -> None: ...
 
 class Vehicle(_message.Message):
     __slots__ = ("box", "score", "type", "colour")
@@ -202,13 +206,17 @@ class MakeModel(_message.Message):
     def __init__(self, make: _Optional[str] = ..., model: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
 
 class Looks(_message.Message):
-    __slots__ = ("candidates",)
+    __slots__ = ("candidates", "likeness", "network")
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    LIKENESS_FIELD_NUMBER: _ClassVar[int]
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
     candidates: _containers.RepeatedCompositeFieldContainer[MakeModel]
-    def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ...) -> None: ...
+    likeness: _containers.RepeatedScalarFieldContainer[int]
+    network: str
+    def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ..., likeness: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ...) -> None: ...
 
 class Sighting(_message.Message):
-    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "looks", "unanswered", "models", "width", "greyscale", "others")
+    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "looks", "unanswered", "models", "width", "greyscale", "others", "dark")
     class ModelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -227,6 +235,7 @@ class Sighting(_message.Message):
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     GREYSCALE_FIELD_NUMBER: _ClassVar[int]
     OTHERS_FIELD_NUMBER: _ClassVar[int]
+    DARK_FIELD_NUMBER: _ClassVar[int]
     vehicle: Vehicle
     plate: Plate
     windshield: Windshield
@@ -238,7 +247,8 @@ class Sighting(_message.Message):
     width: int
     greyscale: bool
     others: _containers.RepeatedCompositeFieldContainer[Vehicle]
-    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., looks: _Optional[_Union[Looks, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ...) -> None: ...
+    dark: bool
+    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., looks: _Optional[_Union[Looks, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ...) -> None: ...
 
 class Answer(_message.Message):
     __slots__ = ("by", "time", "overruled", "note")
@@ -319,13 +329,15 @@ class Decision(_message.Message):
     def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ...) -> None: ...
 
 class Ruling(_message.Message):
-    __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot")
+    __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     WANTS_PICTURE_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     WANTS_SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    WANTS_SAMPLE_FIELD_NUMBER: _ClassVar[int]
     decision: Decision
     wants_picture: bool
     mode: str
     wants_snapshot: bool
-    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ..., wants_snapshot: _Optional[bool] = ...) -> None: ...
+    wants_sample: bool
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ..., wants_snapshot: _Optional[bool] = ..., wants_sample: _Optional[bool] = ...) -> None: ...

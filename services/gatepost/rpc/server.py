@@ -1,6 +1,7 @@
 """The decision service over gRPC, for gateways."""
 
 import hmac
+import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,14 +10,18 @@ import grpc
 from google.protobuf.empty_pb2 import Empty
 
 from gatepost.access import Credentials
+from gatepost.brief import Keepsake
+from gatepost.channels import SERVER_OPTIONS, Tls
 from gatepost.decision.service import DecisionService
 from gatepost.errors import Unavailable, UserError
+from gatepost.logs import REQUEST_HEADER, begin_request
 from gatepost.rpc import decision_pb2 as pb
 from gatepost.rpc.decision_pb2_grpc import add_DecisionsServicer_to_server
 from gatepost.rpc.messages import authorization, from_message, to_message
 from gatepost.sighting import Frame
 
-WORKERS, GRACE_SECONDS = 8, 5
+log = logging.getLogger(__name__)
+WORKERS, MOST_CALLS, GRACE_SECONDS = 8, 256, 5
 
 
 class Servicer:
@@ -26,13 +31,17 @@ class Servicer:
     @contextmanager
     def _call(self, context: grpc.ServicerContext) -> Iterator[DecisionService]:
         name, expected = self._authorization
-        given = next((str(value) for key, value in context.invocation_metadata() if key == name), "")
-        if not hmac.compare_digest(given.encode(), expected.encode()):
+        metadata = {key: str(value) for key, value in context.invocation_metadata()}
+        begin_request(metadata.get(REQUEST_HEADER, ""))
+        if not hmac.compare_digest(metadata.get(name, "").encode(), expected.encode()):
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "GATEPOST_SERVICE_TOKEN differs between the services.")
         try:
             yield self._service
         except Unavailable as error:
             context.abort(grpc.StatusCode.UNAVAILABLE, str(error))
+        except Exception:  # gRPC would log its text, and send it to the gateway's log too.
+            log.exception("A call from a gateway failed")
+            context.abort(grpc.StatusCode.INTERNAL, "Its log has the cause.")
 
     def Identify(self, request: pb.Credentials, context: grpc.ServicerContext) -> pb.Identity:
         with self._call(context) as service:
@@ -41,7 +50,8 @@ class Servicer:
     def GetBrief(self, request: pb.BriefRequest, context: grpc.ServicerContext) -> pb.Brief:
         with self._call(context) as service:
             brief = service.brief(request.camera, request.known_revision)
-            return pb.Brief(revision=brief.revision, heads=brief.heads, lane=to_message(brief.lane, pb.Lane))
+            lane = to_message(brief.lane, pb.Lane)
+            return pb.Brief(revision=brief.revision, heads=brief.heads, lane=lane, decided=brief.decided)
 
     def Decide(self, request: pb.Frame, context: grpc.ServicerContext) -> pb.Ruling:
         with self._call(context) as service:
@@ -49,17 +59,21 @@ class Servicer:
 
     def KeepPicture(self, request: pb.Picture, context: grpc.ServicerContext) -> Empty:
         with self._call(context) as service:
-            service.keep_picture(request.decision, request.jpeg, request.camera)
+            service.keep(Keepsake(request.decision, request.jpeg, request.camera, request.front))
             return Empty()
 
 
 @contextmanager
-def serving(service: DecisionService, token: str, host: str, port: int) -> Iterator[None]:
-    # By default gRPC would share a port that is taken, and another site's service would get half of the calls.
-    server = grpc.server(ThreadPoolExecutor(WORKERS), options=[("grpc.so_reuseport", 0)])
+def serving(service: DecisionService, token: str, host: str, port: int, tls: Tls | None) -> Iterator[None]:
+    server = grpc.server(ThreadPoolExecutor(WORKERS), options=SERVER_OPTIONS, maximum_concurrent_rpcs=MOST_CALLS)
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     add_DecisionsServicer_to_server(Servicer(service, token), server)  # type: ignore[no-untyped-call]
     try:
-        server.add_insecure_port(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+        if tls:
+            credentials = grpc.ssl_server_credentials([(tls.key, tls.certificate)], tls.authority, True)
+            server.add_secure_port(address, credentials)
+        else:
+            server.add_insecure_port(address)
     except RuntimeError as error:
         raise UserError(f"Cannot listen on {host}:{port} for gRPC. Is the port taken?") from error
     server.start()

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.staticfiles import StaticFiles
 
 from gatepost.decision.service import DecisionService
-from gatepost.staff.api import accounts, decisions, gates, live, models, plates, registry, site
+from gatepost.staff.api import accounts, decisions, gates, live, models, plates, registry, site, stickers
 from gatepost.staff.console import guard_pages, manager_pages, rendering, signing_in
 from gatepost.staff.context import Workshop, api_router
 from gatepost.web.app import add_guarded
@@ -23,7 +23,8 @@ def openapi(request: Request) -> dict[str, Any]:
 
 def add_staff_routes(app: FastAPI, service: DecisionService, workshop: Workshop) -> None:
     app.state.service, app.state.workshop, app.state.error_page = service, workshop, rendering.error_page
-    for module in (decisions, live, gates, plates, registry, models, site, accounts, guard_pages, manager_pages):
+    api = (decisions, stickers, live, gates, plates, registry, models, site, accounts)
+    for module in (*api, guard_pages, manager_pages):
         add_guarded(app, module.router)
     add_guarded(app, description)
     # All that is open to someone who has not signed in.

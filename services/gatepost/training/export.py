@@ -12,9 +12,10 @@ import torch
 from onnx import helper, numpy_helper
 from torch import nn
 
-from gatepost.inference.hub import HUB_WEIGHTS, WEIGHTS_FILE, download
+from gatepost.inference.hub import FLOAT_FILE, HUB_WEIGHTS, WEIGHTS_FILE, download
 from gatepost.inference.repository import CONFIG_FILE
 from gatepost.inference.runtime import INPUT, MAX_BATCH, OUTPUT, Model
+from gatepost.vision.picture import Size
 from gatepost.vision.views import VIEWS
 
 HALF = ".half"
@@ -25,12 +26,21 @@ max_batch_size: {batch}
 input [{{ name: "{input}", data_type: TYPE_UINT8, dims: {input_shape} }}]
 output [{{ name: "{output}", data_type: TYPE_FP32, dims: {output_shape} }}]
 dynamic_batching {{}}
+# A CPU instance ignores this.
+optimization {{ execution_accelerators {{ gpu_execution_accelerator [{{
+  name: "tensorrt"
+  parameters {{ key: "precision_mode" value: "FP16" }}
+  parameters {{ key: "trt_profile_min_shapes" value: "{input}:1x{image}" }}
+  parameters {{ key: "trt_profile_opt_shapes" value: "{input}:4x{image}" }}
+  parameters {{ key: "trt_profile_max_shapes" value: "{input}:{batch}x{image}" }}
+}}] }} }}
 """
+COMPUTE_CAPABILITIES = ("7.5", "8.0", "8.6", "8.7", "8.9", "9.0", "10.0", "12.0")
 
 
-def export(network: nn.Module, model: Model, path: Path) -> None:
+def export(network: nn.Module, model: Model, path: Path, size: Size | None = None) -> None:
     """Writes the graph to `path`, and Triton's configuration beside its version folder."""
-    width, height = VIEWS[model].size
+    width, height = size or VIEWS[model].size
     example = torch.zeros(2, height, width, 1 if model is Model.PLATE_READER else 3, dtype=torch.uint8)
     network = network.to(memory_format=torch.contiguous_format).eval()
     output_shape, buffer = list(network(example).shape[1:]), io.BytesIO()
@@ -59,7 +69,12 @@ def export(network: nn.Module, model: Model, path: Path) -> None:
     partial.write_bytes(exported.SerializeToString())
     partial.replace(path)
     shapes = {"input_shape": list(example.shape[1:]), "output_shape": output_shape}
-    config = CONFIG.format(model=model, batch=MAX_BATCH, input=INPUT, output=OUTPUT, **shapes)
+    image = "x".join(map(str, example.shape[1:]))
+    config = CONFIG.format(model=model, batch=MAX_BATCH, input=INPUT, output=OUTPUT, image=image, **shapes)
+    if model in HUB_WEIGHTS:
+        config += "".join(
+            f'cc_model_filenames {{ key: "{each}" value: "{FLOAT_FILE}" }}\n' for each in COMPUTE_CAPABILITIES
+        )
     (path.parents[1] / CONFIG_FILE).write_text(config)
 
 
@@ -86,13 +101,15 @@ def _point_into(graph: onnx.GraphProto, safetensors: Path) -> None:
             tensor.ClearField("raw_data")
 
 
-def load_weights(network: nn.Module, path: Path) -> None:
+def load_weights(network: nn.Module, path: Path) -> bool:
+    """False, with nothing loaded, if the graph is of another architecture."""
     graph = onnx.load(path).graph
     stored = {each.name.removesuffix(HALF): numpy_helper.to_array(each) for each in graph.initializer}
     # The exporter keeps one of several equal weights and aliases the rest.
     aliases = (node for node in graph.node if node.op_type == "Identity" and node.input[0] in stored)
     stored |= {node.output[0]: stored[node.input[0]] for node in aliases}
+    if not all(name in stored for name, _ in network.named_parameters()):
+        return False
     state = network.state_dict()
-    network.load_state_dict(
-        {name: value if "num_batches" in name else torch.tensor(stored[name]) for name, value in state.items()}
-    )
+    network.load_state_dict(state | {name: torch.tensor(stored[name]) for name in state.keys() & stored.keys()})
+    return True

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gatepost.inference.runtime import MAX_BATCH, Floats, Model, Runtime
+from gatepost.inference.runtime import MAX_BATCH, Floats, Model, Runner
 from gatepost.progress import track
 from gatepost.vision.picture import Pixels
 
 
-async def outputs_for(runtime: Runtime, model: Model, crops: list[Pixels], description: str) -> Floats:
+async def outputs_for(runtime: Runner, model: Model, crops: list[Pixels], description: str) -> Floats:
     size = MAX_BATCH // 2
     starts = track(range(0, len(crops), size), description)
     return np.concatenate([await runtime.run(model, np.stack(crops[at : at + size])) for at in starts])

@@ -1,5 +1,6 @@
 """Pieces that the networks share."""
 
+from collections.abc import Callable
 from typing import Self, cast
 
 import timm
@@ -29,7 +30,26 @@ class _Float32Conv(nn.Conv2d):
             return super().forward(input.float()).to(input.dtype)
 
 
-class LightBackbone(nn.Module):
+class Backbone(nn.Module):
+    """Gives the output of each stage. A frozen stage keeps its statistics too."""
+
+    stages: nn.ModuleList
+    channels: list[int]
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for stage in self.stages:
+            stage.train(mode and any(each.requires_grad for each in stage.parameters()))
+        return self
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        features = [normalised(images)]
+        for stage in self.stages:
+            features.append(stage(features[-1]))
+        return features[1:]
+
+
+class LightBackbone(Backbone):
     """MobileNetV3's features at strides 4, 8, 16 and, with four levels, 32."""
 
     def __init__(self, levels: int, pretrained: bool) -> None:
@@ -46,13 +66,39 @@ class LightBackbone(nn.Module):
             if isinstance(layer, nn.Conv2d) and layer.groups > 1:
                 layer.__class__ = _Float32Conv
 
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        self.stages[0].eval()
-        return self
 
-    def forward(self, images: Tensor) -> list[Tensor]:
-        features = [normalised(images)]
-        for stage in self.stages:
-            features.append(stage(features[-1]))
-        return features[1:]
+class ResNet50(Backbone):
+    """At the same strides. SSD-ML's own backbone."""
+
+    def __init__(self, levels: int, pretrained: bool) -> None:
+        super().__init__()
+        part = timm.create_model("resnet50.a1_in1k", pretrained=pretrained).get_submodule
+        stem = nn.Sequential(*map(part, ("conv1", "bn1", "act1", "maxpool", "layer1"))).requires_grad_(False)
+        self.stages = nn.ModuleList([stem, part("layer2"), part("layer3"), part("layer4")][:levels])
+        self.channels = [256, 512, 1024, 2048][:levels]
+
+
+def leaky_conv(inputs: int, outputs: int, kernel: int = 3) -> nn.Sequential:
+    return nn.Sequential(*conv(inputs, outputs, kernel)[:2], nn.LeakyReLU(0.1, inplace=True))
+
+
+class Darknet19(Backbone):
+    """At the same strides. YOLOv2's own backbone, which always starts from random weights."""
+
+    def __init__(self, levels: int, pretrained: bool = False) -> None:
+        super().__init__()
+
+        def block(width: int, layers: int) -> nn.Sequential:
+            shapes = [(width // 2, width, 3), (width, width // 2, 1)] * 3
+            return nn.Sequential(nn.MaxPool2d(2), *(leaky_conv(*shape) for shape in shapes[:layers]))
+
+        stages = [nn.Sequential(leaky_conv(3, 32), block(64, 1), block(128, 3)), block(256, 3)]
+        self.stages = nn.ModuleList([*stages, block(512, 5), block(1024, 5)][:levels])
+        self.channels = [128, 256, 512, 1024][:levels]
+
+
+BACKBONES: dict[str, Callable[[int, bool], Backbone]] = {
+    "light": LightBackbone,
+    "resnet50": ResNet50,
+    "darknet19": Darknet19,
+}

@@ -1,4 +1,4 @@
-"""The one training loop: AdamW on a cosine schedule, with checkpoints to resume from."""
+"""The one training loop: AdamW, with checkpoints to resume from."""
 
 import math
 import random
@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gatepost.errors import UserError
 from gatepost.progress import console, track
 
 REPORT_EVERY = 100
@@ -22,16 +23,40 @@ class Run:
     """Holds checkpoints and the teacher's labels."""
     device: str = "cpu"
 
+    def __post_init__(self) -> None:
+        try:
+            torch.empty(0, device=self.device)
+        except (RuntimeError, AssertionError) as error:
+            raise UserError(f"The device {self.device!r} cannot be used: {str(error).splitlines()[0]}") from error
+
     def tensor(self, values: list[np.ndarray]) -> Tensor:
         return torch.from_numpy(np.stack(values)).to(self.device)
 
 
-def fit(name: str, model: nn.Module, batch_loss: Callable[[random.Random], Tensor], run: Run, rate: float) -> None:
+def cosine(step: int, steps: int) -> float:
+    warm_up = min(1, step / min(150, steps / 10))
+    return warm_up * (0.505 + 0.495 * math.cos(math.pi * step / steps))
+
+
+def three_steps_down(step: int, steps: int) -> float:
+    """ParkingSticker's: 40 of 100 epochs at the full rate, 40 at a tenth and 20 at a hundredth."""
+    return 1 if step <= 0.4 * steps else 0.1 if step <= 0.8 * steps else 0.01
+
+
+def fit(
+    name: str,
+    model: nn.Module,
+    batch_loss: Callable[[random.Random], Tensor],
+    run: Run,
+    rate: float,
+    schedule: Callable[[int, int], float] = cosine,
+    decay: float = 0.05,
+) -> None:
     """Leaves the model on the CPU, ready for inference."""
     model.to(run.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     learnable = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = [
-        {"params": [each for each in learnable if each.ndim > 1], "weight_decay": 0.05},
+        {"params": [each for each in learnable if each.ndim > 1], "weight_decay": decay},
         {"params": [each for each in learnable if each.ndim <= 1], "weight_decay": 0.0},
     ]
     optimiser = torch.optim.AdamW(groups, rate, fused=True)
@@ -45,10 +70,9 @@ def fit(name: str, model: nn.Module, batch_loss: Callable[[random.Random], Tenso
         console.print(f"Resuming {name} at step {done} from {checkpoint}")
     losses = []
     for step in track(range(done + 1, run.steps + 1), f"Training {name}"):
-        warm_up = min(1, step / min(150, run.steps / 10))
         for group in optimiser.param_groups:
-            group["lr"] = rate * warm_up * (0.505 + 0.495 * math.cos(math.pi * step / run.steps))
-        with torch.autocast(torch.device(run.device).type, torch.bfloat16, enabled=_has_bfloat16(run.device)):
+            group["lr"] = rate * schedule(step, run.steps)
+        with mixed_precision(run.device):
             loss = batch_loss(random.Random(step))
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -63,6 +87,7 @@ def fit(name: str, model: nn.Module, batch_loss: Callable[[random.Random], Tenso
     model.cpu().eval()
 
 
-def _has_bfloat16(device: str) -> bool:
+def mixed_precision(device: str) -> torch.autocast:
     """Emulated bfloat16 is many times slower than float32."""
-    return torch.cuda.is_bf16_supported() if device.startswith("cuda") else bool(torch.cpu._is_avx512_bf16_supported())
+    native = torch.cuda.is_bf16_supported() if device.startswith("cuda") else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=bool(native))

@@ -1,47 +1,52 @@
 """The recipes of the shipped models."""
 
+import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from torch import nn
 
-from gatepost.errors import UserError
-from gatepost.inference.repository import GRAPH_FILE
+from gatepost.inference.local import LocalRuntime
+from gatepost.inference.repository import Repository, graph_name
 from gatepost.inference.runtime import Model
+from gatepost.training.data.drawn import drawn_photos
+from gatepost.training.data.labelled import read_labelled
 from gatepost.training.export import export
 from gatepost.training.loop import Run
+from gatepost.training.mmr.likeness import write_likeness
 from gatepost.training.permit.head import OTHER_STICKERS
 from gatepost.training.reader.train import train_reader
-from gatepost.training.ssd.network import PARTS, VEHICLES
-from gatepost.training.ssd.train import train_ssd
+from gatepost.training.ssd.network import PARTS, VEHICLES, SsdMl
+from gatepost.training.ssd.train import open_training_photos, train_ssd
 from gatepost.training.sticker.network import StickerYolo
 from gatepost.training.sticker.train import open_samples, train_sticker
+from gatepost.training.synthesis.fonts import installed_faces, stroke_faces
 from gatepost.training.verifier.train import train_verifier
 
 STEPS = {
-    Model.VEHICLE_DETECTOR: 5000,
+    Model.VEHICLE_DETECTOR: 11500,
     Model.PART_DETECTOR: 6000,
-    Model.STICKER_DETECTOR: 4000,
+    Model.STICKER_DETECTOR: 6500,
     Model.STICKER_VERIFIER: 3000,
     Model.PLATE_READER: 30000,
     Model.MMR_CLASSIFIER: 0,
 }
-"""Batches, or for the verifier the windshields that its candidates come from."""
 
 
-def build(model: Model, open_data: Path, out: Path, work: Path, steps: int | None, fonts: Path, device: str) -> Path:
-    run, path = Run(steps or STEPS[model], work, device), out / model / "1" / GRAPH_FILE
+def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repository: Repository) -> Path:
+    """A model that learns from another takes that one from `out` if it is there, and otherwise as shipped."""
+    path, built = out / model / "1" / graph_name(model), replace(repository, site=out)
     network: nn.Module
     match model:
         case Model.VEHICLE_DETECTOR | Model.PART_DETECTOR:
-            network = train_ssd(VEHICLES if model is Model.VEHICLE_DETECTOR else PARTS, open_data, run)
+            network = SsdMl(VEHICLES if model is Model.VEHICLE_DETECTOR else PARTS)
+            train_ssd(network, open_training_photos(open_data, run.work), run)
         case Model.STICKER_DETECTOR:
-            network = train_sticker(StickerYolo(), open_samples(open_data, work), run)
+            network = train_sticker(StickerYolo(), open_samples(open_data, run.work), run)
         case Model.STICKER_VERIFIER:
-            detector = out / Model.STICKER_DETECTOR / "1" / GRAPH_FILE
-            if not detector.exists():
-                raise UserError(f"The verifier learns from the detector's mistakes: build {detector} first.")
-            network, others = train_verifier(detector, open_samples(open_data, work), run.steps)
+            faces, samples = stroke_faces()[:20] + 4 * installed_faces(fonts), open_samples(open_data, run.work)
+            network, others = train_verifier(built.graph(Model.STICKER_DETECTOR), samples, faces, run)
             path.parent.mkdir(parents=True, exist_ok=True)
             np.save(out / model / OTHER_STICKERS.name, others.astype(np.float16))
         case Model.PLATE_READER:
@@ -51,4 +56,10 @@ def build(model: Model, open_data: Path, out: Path, work: Path, steps: int | Non
 
             network = MakeModelFeatures()
     export(network, model, path)
+    if model is Model.MMR_CLASSIFIER:
+        runtime = LocalRuntime(
+            {each: built.runnable(each) for each in (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR, model)}
+        )
+        drawn = [photo for photo in drawn_photos(run.work) if photo.labels]
+        asyncio.run(write_likeness(runtime, read_labelled(open_data / "street_windshields"), drawn, out / model))
     return path

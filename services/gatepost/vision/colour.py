@@ -1,18 +1,19 @@
-"""Whether a frame has colour, and a vehicle's paint."""
+"""A frame's light, and a vehicle's paint."""
 
+import cv2
 import numpy as np
 
 from gatepost.geometry import Box
 from gatepost.vision.picture import Pixels, bounds, crop
 
-LEAST_COLOUR = 5
+LEAST_COLOUR, DARK = 5, 60
 
 
-def is_greyscale(pixels: Pixels) -> bool:
-    """Infrared frames often come as colour JPEGs."""
-    step = max(1, min(pixels.shape[:2]) // 120)
-    sample = pixels[::step, ::step].reshape(-1, 3).astype(np.int16)
-    return bool(np.percentile(np.ptp(sample, axis=1), 99.9) < LEAST_COLOUR)
+def light_of(pixels: Pixels) -> tuple[bool, bool]:
+    """Whether it is greyscale, as infrared frames are even in colour JPEGs, and whether it is dark."""
+    red, green, blue = cv2.split(cv2.resize(pixels, (160, 120), interpolation=cv2.INTER_NEAREST))
+    spread = cv2.max(red, cv2.max(green, blue)) - cv2.min(red, cv2.min(green, blue))
+    return bool(np.mean(spread >= LEAST_COLOUR) < 0.001), bool(green.mean() < DARK)
 
 
 def paint_of(pixels: Pixels, vehicle: Box) -> str:

@@ -8,8 +8,9 @@ import numpy as np
 from gatepost.geometry import Box
 from gatepost.sighting import Lane, PixelBox
 from gatepost.vision.detections import Detection
+from gatepost.vision.vehicles import prominence
 
-SAME_PLACE_IOU = 0.7
+SAME_PLACE_IOU, ABREAST = 0.7, 0.5
 NEWCOMER_SCORE, NEWCOMER_AREA = 0.8, 0.3
 
 
@@ -24,6 +25,11 @@ def in_lane(vehicle: Box, frame: Box, lane: Lane) -> bool:
 
 def _at_any(vehicle: Detection, places: Sequence[PixelBox], least_iou: float = SAME_PLACE_IOU) -> bool:
     return any(vehicle.box.iou(Box(*place)) >= least_iou for place in places)
+
+
+def is_abreast(queue: list[Detection], frame: Box) -> bool:
+    """Whether the second is about as near as the first. One that queues behind it is far less prominent."""
+    return len(queue) > 1 and prominence(queue[1], frame) >= ABREAST * prominence(queue[0], frame)
 
 
 def queue_of(vehicles: list[Detection], frame: Box, lane: Lane) -> list[Detection]:

@@ -1,13 +1,14 @@
 """Bytes to upright RGB pixels, within limits, and the cutting of crops."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
 import simplejpeg
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from gatepost.errors import UserError
 from gatepost.geometry import Box
@@ -64,8 +65,22 @@ def _lacks_only_its_end(jpeg: bytes) -> bool:
     return True
 
 
+def is_plain_jpeg(image: Image.Image) -> bool:
+    """Upright, and in the usual colours."""
+    with suppress(Exception):  # A damaged EXIF block raises errors of many kinds.
+        return (
+            image.format == "JPEG"
+            and image.mode in {"RGB", "L"}
+            and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        )
+    return False
+
+
 def decode(data: bytes, mode: str = "RGB") -> Pixels:
     image = open_picture(data)
+    if mode == "RGB" and is_plain_jpeg(image):
+        with suppress(ValueError):  # Pillow is slower, but forgives more.
+            return np.asarray(simplejpeg.decode_jpeg(data), np.uint8)
     try:
         if image.format == "JPEG" and JPEG_END not in data[-64:] and _lacks_only_its_end(data):
             image = open_picture(data + JPEG_END)
@@ -89,7 +104,7 @@ def read_picture(path: Path, mode: str = "RGB") -> Pixels:
 
 def encoded(pixels: Pixels, kind: str) -> bytes:
     buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, kind, quality=90)
+    Image.fromarray(pixels).save(buffer, kind, quality=90, compress_level=1)
     return buffer.getvalue()
 
 

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Awaitable
 from typing import TypeVar
 
+from gatepost.geometry import Box
 from gatepost.inference.runtime import Model, ModelUnavailable, Runner
 from gatepost.sighting import Lane, Sighting, Vehicle, Windshield
-from gatepost.vision.colour import is_greyscale, paint_of
+from gatepost.vision.colour import light_of, paint_of
 from gatepost.vision.detections import Detection
 from gatepost.vision.heads import Heads
-from gatepost.vision.lane import queue_of
+from gatepost.vision.lane import is_abreast, queue_of
 from gatepost.vision.make_model import masked_front, recognise
 from gatepost.vision.parts import Parts, find_parts
 from gatepost.vision.picture import Pixels, bounds
@@ -19,6 +20,23 @@ from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
 T = TypeVar("T")
 MOST_VEHICLES = 8
+
+
+def described(pixels: Pixels, queue: list[Detection]) -> Sighting:
+    """The vehicles alone, the first being the one at the gate."""
+    if not queue:
+        return Sighting()
+    greyscale, dark = light_of(pixels)
+    main, *others = (
+        Vehicle(
+            box=each.box.rounded(),
+            score=round(each.score, 3),
+            type=vehicle_type(each),
+            colour=None if greyscale else paint_of(pixels, each.box),
+        )
+        for each in queue[:MOST_VEHICLES]
+    )
+    return Sighting(vehicle=main, others=others, width=pixels.shape[1], greyscale=greyscale, dark=dark)
 
 
 async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Sighting:
@@ -31,39 +49,38 @@ async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Si
             unanswered.append(error.model)
             return None
 
-    frame, greyscale = bounds(pixels), is_greyscale(pixels)
-
-    def described(found: Detection) -> Vehicle:
-        colour = None if greyscale else paint_of(pixels, found.box)
-        return Vehicle(box=found.box.rounded(), score=round(found.score, 3), type=vehicle_type(found), colour=colour)
-
-    vehicles = await attempt(find_vehicles(runtime, pixels)) or []
-    queue = queue_of(vehicles, frame, lane)
-    if not queue:
+    vehicles, frame = await attempt(find_vehicles(runtime, pixels)) or [], bounds(pixels)
+    if not (queue := queue_of(vehicles, frame, lane)):
         return Sighting(unanswered=unanswered)
-    main, neighbours = queue[0].box, [each.box for each in vehicles if each is not queue[0]]
-    parts = await attempt(find_parts(runtime, pixels, main, neighbours)) or Parts(None, None)
+
+    def around(vehicle: Detection) -> list[Box]:
+        return [each.box for each in vehicles if each is not vehicle]
+
+    async def parts_of(vehicle: Detection) -> Parts:
+        return await attempt(find_parts(runtime, pixels, vehicle.box, around(vehicle))) or Parts(None, None)
+
+    parts = await parts_of(queue[0])
+    shows_its_flank = parts == Parts(None, None) and not unanswered  # And so is not driving up to this gate.
+    if shows_its_flank and is_abreast(queue, frame) and (theirs := await parts_of(queue[1])).plate:
+        parts, queue[:2] = theirs, queue[1::-1]
+    found, main, neighbours = described(pixels, queue), queue[0].box, around(queue[0])
     # Last year's permit differs from this year's in colour alone, so none is verified without it.
-    permit_head, make_head = None if greyscale else heads.get(Model.STICKER_VERIFIER), heads.get(Model.MMR_CLASSIFIER)
-    plate, on_glass, looks = await asyncio.gather(
+    permit_head = None if found.greyscale else heads.get(Model.STICKER_VERIFIER)
+    make_head, glass = heads.get(Model.MMR_CLASSIFIER), parts.windshield
+    # The slowest starts first.
+    looks, on_glass, plate = await asyncio.gather(
+        attempt(None if unanswered else recognise(runtime, masked_front(pixels, main, parts), make_head)),
+        attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours) if glass else None),
         attempt(read_plate(runtime, pixels, parts.plate) if parts.plate else None),
-        attempt(
-            find_stickers(runtime, pixels, parts.windshield, permit_head, neighbours) if parts.windshield else None
-        ),
-        attempt(
-            recognise(runtime, masked_front(pixels, main, parts), make_head) if make_head and not unanswered else None
-        ),
     )
     stickers, permits = on_glass or ([], [])
-    return Sighting(
-        vehicle=described(queue[0]),
-        plate=plate,
-        windshield=Windshield(box=parts.windshield.rounded()) if parts.windshield else None,
-        stickers=stickers,
-        permits=permits,
-        looks=looks,
-        unanswered=sorted(unanswered),
-        width=round(frame.width),
-        greyscale=greyscale,
-        others=[described(each) for each in queue[1:MOST_VEHICLES]],
+    return found.model_copy(
+        update={
+            "plate": plate,
+            "windshield": Windshield(box=glass.rounded()) if glass else None,
+            "stickers": stickers,
+            "permits": permits,
+            "looks": looks,
+            "unanswered": sorted(unanswered),
+        }
     )

@@ -14,16 +14,17 @@ from gatepost.vision.views import PLATE
 
 CLASSES = ["", *ALPHABET]
 WORTH_TELLING = 0.02
+SHARPNESS = 1.25
+"""The power at which the chances best predict the held-back plates: a mean over framings is too modest."""
 LEAST_LENGTH, LEAST_MEAN_CHANCE = 2, 0.6
 FRAMINGS = [(0, 0), (0.04, 0.06), (-0.02, -0.05), (0.02, 0.2)]
 """The box is only roughly right, so it is read with several margins. The last would show a second row."""
 
 
-async def read_plate(runtime: Runner, pixels: Pixels, box: Box) -> PlateRead | None:
-    crops = [cv2.cvtColor(PLATE.cut(pixels, box.grown(*margin)), cv2.COLOR_RGB2GRAY) for margin in FRAMINGS]
-    characters = agreed(
-        [decoded(each) for each in await runtime.run(Model.PLATE_READER, np.array(crops, np.uint8)[..., None])]
-    )
+async def read_plate(runtime: Runner, pixels: Pixels, box: Box, framings: int = len(FRAMINGS)) -> PlateRead | None:
+    crops = [cv2.cvtColor(PLATE.cut(pixels, box.grown(*margin)), cv2.COLOR_RGB2GRAY) for margin in FRAMINGS[:framings]]
+    reads = await runtime.run(Model.PLATE_READER, np.array(crops, np.uint8)[..., None])
+    characters = [calibrated(each) for each in agreed([decoded(rows) for rows in reads])]
     text = "".join(CLASSES[each.argmax()] for each in characters)
     certainties = [float(each.max()) for each in characters]
     if len(text) < LEAST_LENGTH or np.mean(certainties) < LEAST_MEAN_CHANCE:
@@ -37,6 +38,12 @@ async def read_plate(runtime: Runner, pixels: Pixels, box: Box) -> PlateRead | N
             for each in characters
         ],
     )
+
+
+def calibrated(chances: np.ndarray) -> np.ndarray:
+    """What the chances leave is that of a read of another length, and is sharpened with them."""
+    powers = np.append(chances, max(0, 1 - chances.sum())) ** SHARPNESS
+    return np.asarray(powers[:-1] / powers.sum())
 
 
 def decoded(rows: Floats) -> list[Floats]:

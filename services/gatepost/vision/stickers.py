@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gatepost.geometry import Box
-from gatepost.inference.runtime import Model, Runner
+from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.sighting import Permit, Sticker
 from gatepost.vision.detections import Detection, suppressed
 from gatepost.vision.heads import Head
@@ -13,7 +13,9 @@ from gatepost.vision.picture import Pixels
 from gatepost.vision.views import STICKER, WINDSHIELD
 
 LEAST_CONFIDENCE, MOST_CANDIDATES = 0.05, 6
-SURE_STICKER, SURE_PERMIT = 0.65, 0.7
+SURE_STICKER, SURE_PERMIT = 0.94, 0.7
+DETECTOR_SHARE = 0.65
+DOUBT, OTHER_FRAMINGS = 0.04, (-0.07, 0.07)
 ROOF_SHARE, SURE_IN_CORNER = 0.66, 0.6
 
 
@@ -26,6 +28,26 @@ def is_on_glass(candidate: Detection, windshield: Box, neighbours: Sequence[Box]
     return windshield.grown(0.02, 0.06).holds(candidate.box) and not (in_corner and doubtful)
 
 
+async def verify(runtime: Runner, pixels: Pixels, boxes: Sequence[Box]) -> Floats:
+    """For each box, the chance that it is a sticker, then its features."""
+    return await runtime.run(Model.STICKER_VERIFIER, np.stack([STICKER.cut(pixels, box) for box in boxes]))
+
+
+def sticker_score(detected: float, verified: float) -> float:
+    """A mean of their log odds. The detector counts for more, since it sees where on the glass the thing is."""
+    odds = [(chance + 1e-6) / (1 - chance + 1e-6) for chance in (detected, float(verified))]
+    return 1 - 1 / (1 + float(odds[0] ** DETECTOR_SHARE * odds[1] ** (1 - DETECTOR_SHARE)))
+
+
+async def _design_chances(runtime: Runner, pixels: Pixels, box: Box, row: Floats, head: Head) -> Floats:
+    """A doubtful one is looked at again, closer and wider."""
+    chances = head.chances(row[1:])[:-1]
+    if DOUBT < chances.max() < 1 - DOUBT:
+        others = await verify(runtime, pixels, [box.grown(margin, margin) for margin in OTHER_FRAMINGS])
+        chances = head.chances(np.vstack([row, others]).mean(0)[1:])[:-1]
+    return chances
+
+
 async def find_stickers(
     runtime: Runner, pixels: Pixels, windshield: Box, head: Head | None, neighbours: Sequence[Box]
 ) -> tuple[list[Sticker], list[Permit]]:
@@ -35,17 +57,15 @@ async def find_stickers(
     candidates = [each for each in found if is_on_glass(each, windshield, neighbours)][:MOST_CANDIDATES]
     if not candidates:
         return [], []
-    verified = await runtime.run(
-        Model.STICKER_VERIFIER, np.stack([STICKER.cut(pixels, each.box) for each in candidates])
-    )
+    verified = await verify(runtime, pixels, [each.box for each in candidates])
     stickers, permits = [], []
     for candidate, row in zip(candidates, verified, strict=True):
-        box, score = candidate.box.rounded(), float(np.sqrt(candidate.score * row[0]))
-        if head and (chances := head.chances(row[1:])[:-1]).max() >= SURE_PERMIT:
+        box, score = candidate.box.rounded(), sticker_score(candidate.score, row[0])
+        if head and (chances := await _design_chances(runtime, pixels, candidate.box, row, head)).max() >= SURE_PERMIT:
             score = max(score, float(chances.max()))
             permits.append(
                 Permit(design=head.names[chances.argmax()][0], score=round(float(chances.max()), 3), box=box)
             )
-        if score >= SURE_STICKER:
+        if score >= SURE_STICKER or (permits and permits[-1].box == box):
             stickers.append(Sticker(box=box, score=round(score, 3)))
     return sorted(stickers, key=lambda each: -each.score), sorted(permits, key=lambda each: -each.score)

@@ -1,5 +1,6 @@
 """Finds the vehicle at the gate."""
 
+from gatepost.geometry import Box
 from gatepost.inference.runtime import Model, Runner
 from gatepost.vision.detections import Detection, suppressed
 from gatepost.vision.labels import VEHICLE_TREE
@@ -10,16 +11,17 @@ LEAST_SCORE = 0.5
 SURE_TYPE = 0.5
 
 
+def prominence(vehicle: Detection, frame: Box) -> float:
+    """Its size, less if it is doubtful, off to one side or farther up the picture."""
+    off_centre = abs(vehicle.box.centre[0] / frame.width - 0.5)
+    return vehicle.box.area * vehicle.score**4 * (1 - off_centre) * vehicle.box.y1
+
+
 async def find_vehicles(runtime: Runner, pixels: Pixels) -> list[Detection]:
-    """The most prominent comes first: the largest, unless it is doubtful or off to one side."""
+    """The most prominent comes first."""
     frame = bounds(pixels)
     rows = await runtime.run(Model.VEHICLE_DETECTOR, FRAME.cut(pixels, frame)[None])
-
-    def prominence(vehicle: Detection) -> float:
-        off_centre = abs(vehicle.box.centre[0] / frame.width - 0.5)
-        return vehicle.box.area * vehicle.score**2 * (1 - off_centre)
-
-    return sorted(suppressed(rows[0], frame, 0, LEAST_SCORE), key=prominence, reverse=True)
+    return sorted(suppressed(rows[0], frame, 0, LEAST_SCORE), key=lambda each: -prominence(each, frame))
 
 
 def vehicle_type(vehicle: Detection) -> str:

@@ -24,10 +24,10 @@ class View:
         return crop(pixels, self.window(box), self.size)
 
 
-FRAME = View((256, 192))
+FRAME = View((320, 224))
 VEHICLE = View((224, 224), (0.06, 0.06))
 WINDSHIELD = View((384, 128), (0.05, 0.14))
-STICKER = View((64, 64), (0.15, 0.15), square=True)
+STICKER = View((48, 48), (0.15, 0.15), square=True)
 PLATE = View((128, 48), (0.06, 0.1))
 FRONT = View((182, 98))
 

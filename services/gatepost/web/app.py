@@ -1,16 +1,22 @@
 """What the gateway's and the staff's HTTP servers share."""
 
+import logging
+import time
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 
 from fastapi import APIRouter, Depends, FastAPI
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gatepost import metrics
 from gatepost.access import Credentials, Identity
 from gatepost.errors import Unavailable
+from gatepost.logs import REQUEST_HEADER, begin_request
 from gatepost.web.auth import signed_in
 from gatepost.web.problems import answer_errors_as_problems
 
+log = logging.getLogger(__name__)
 SAFE_HEADERS = [
     (b"content-security-policy", b"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"),
     (b"x-content-type-options", b"nosniff"),
@@ -19,11 +25,29 @@ SAFE_HEADERS = [
 ]
 
 
-def _with_safe_headers(app: ASGIApp) -> ASGIApp:
+def _report(scope: Scope, status: int, began: float) -> None:
+    """By the route's pattern, since a path or a query may hold a plate or a key."""
+    route = getattr(scope.get("route"), "path", "other")
+    metrics.RESPONSES.labels(route, status).inc()
+    routine = status < 400 and (scope["method"] == "GET" or scope.get("state", {}).get("routine"))
+    fields = {
+        "method": scope["method"],
+        "route": route,
+        "status": status,
+        "ms": round(1000 * (time.monotonic() - began)),
+    }
+    log.log(logging.DEBUG if routine else logging.INFO, "Answered", extra={"fields": fields})
+
+
+def _traced_and_safe(app: ASGIApp) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        began = time.monotonic()
+        request = begin_request(Headers(raw=scope.get("headers", [])).get(REQUEST_HEADER, ""))
+
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *SAFE_HEADERS]
+                message["headers"] = [*message["headers"], *SAFE_HEADERS, (REQUEST_HEADER.encode(), request.encode())]
+                _report(scope, message["status"], began)
             await send(message)
 
         await app(scope, receive, send_safely)
@@ -39,7 +63,7 @@ def add_guarded(app: FastAPI, router: APIRouter) -> None:
 def create_app(identify: Callable[[Credentials], Awaitable[Identity]], ready: Callable[[], Awaitable[bool]]) -> FastAPI:
     app = FastAPI(title="Gatepost", version=version("gatepost"), openapi_url=None)
     app.state.identify, app.state.stopping = identify, False
-    app.add_middleware(_with_safe_headers)
+    app.add_middleware(_traced_and_safe)
     answer_errors_as_problems(app)
 
     @app.get("/healthz")

@@ -9,21 +9,33 @@ from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
 UPLOAD_SECONDS, MAX_JSON_BYTES = 30, 100_000
+GRACE_SECONDS, LEAST_BYTES_PER_SECOND = 5, 10_000
+
+
+def _too_large(limit: int) -> HTTPException:
+    return HTTPException(413, f"The body is over the limit of {limit / 10**6:g} MB.")
+
+
+def declared_size(request: Request, limit: int) -> int:
+    if (size := int(request.headers.get("content-length", 0))) > limit:
+        raise _too_large(limit)
+    return size
 
 
 async def read_body(request: Request, limit: int) -> bytes:
-    too_large = HTTPException(413, f"The body is over the limit of {limit / 10**6:g} MB.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    body = bytearray()
+    declared_size(request, limit)
+    body, clock = bytearray(), asyncio.get_running_loop().time
+    began = clock()
     try:
-        async with asyncio.timeout(UPLOAD_SECONDS):
+        async with asyncio.timeout(GRACE_SECONDS) as deadline:
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > limit:
-                    raise too_large
+                    raise _too_large(limit)
+                earned = min(len(body) / LEAST_BYTES_PER_SECOND, clock() - began, UPLOAD_SECONDS - GRACE_SECONDS)
+                deadline.reschedule(began + earned + GRACE_SECONDS)
     except (TimeoutError, ClientDisconnect) as error:
-        raise HTTPException(408, f"The body did not arrive whole within {UPLOAD_SECONDS} seconds.") from error
+        raise HTTPException(408, "The body stalled, or came too slowly.", {"Connection": "close"}) from error
     return bytes(body)
 
 

@@ -9,8 +9,11 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from gatepost.errors import UserError
+
+HEADER_SECONDS, DRAIN_SECONDS = 10, 15
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -28,6 +31,29 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class _Impatient(H11Protocol):
+    """uvicorn would wait for ever for a request's headers, and so hold a connection for anyone who never ends them."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_headers()
+
+    def on_response_complete(self) -> None:
+        self._deadline.cancel()
+        self._await_headers()
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._deadline.cancel()
+        super().connection_lost(exc)
+
+    def _await_headers(self) -> None:
+        last = self.cycle
+        self._deadline = self.loop.call_later(
+            HEADER_SECONDS, lambda: self.transport.close() if self.cycle is last else None
+        )
+
+
 class _Server(uvicorn.Server):
     """Leaves signals to `run_until_stopped`. uvicorn would raise them again, past every `finally`."""
 
@@ -40,7 +66,8 @@ class _Server(uvicorn.Server):
 async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[asyncio.Future[None]]:
     """Requests in flight finish before this ends."""
     # An access log would hold cameras' URL tokens and the plates that staff search for.
-    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5))
+    options: dict[str, Any] = {"log_config": None, "access_log": False, "timeout_graceful_shutdown": DRAIN_SECONDS}
+    server = _Server(uvicorn.Config(app, http=_Impatient, ws="none", **options))
     task = asyncio.create_task(server.serve([listener]))
     try:
         yield asyncio.shield(task)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, update
 from sqlmodel import col, select
 
+from gatepost import metrics
 from gatepost.decision.outputs.barriers import PulseFailed, send_pulse
 from gatepost.decision.rules.site import Gate
 from gatepost.decision.service import DecisionService
@@ -55,6 +56,7 @@ def _finish(service: DecisionService, pulse: PulseRow, error: str | None) -> Non
     with service.database.transaction() as session:
         if not session.exec(delete(PulseRow).where(col(PulseRow.id) == pulse.id)).rowcount:
             return
+        metrics.PULSES.labels(pulse.gate, "failed" if error else "opened").inc()
         row = session.get(DecisionRow, pulse.decision) if pulse.decision else None
         if row:
             row.barrier, row.barrier_error = BarrierState.FAILED if error else BarrierState.OPENED, error

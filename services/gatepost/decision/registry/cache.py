@@ -10,6 +10,7 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from gatepost import metrics
 from gatepost.decision.rules.facts import Registration
 from gatepost.errors import UserError
 
@@ -48,6 +49,7 @@ class RegistrationCache:
             self._redis.set(key, _FOUND.dump_json(found), ex=KEPT_SECONDS)
         except (RedisError, ValidationError) as error:
             log.warning("Redis failed, so registrations come from the database: %s", type(error).__name__)
+            metrics.OUTAGES.labels("redis").inc()
             self._resting_until = time.monotonic() + REST_SECONDS
             return load()
         return found

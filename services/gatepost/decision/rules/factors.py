@@ -41,8 +41,11 @@ def check_looks(registration: Registration, looks: Looks | None, facts: Facts) -
         return NOT_SEEN
     make, model = model_key(registration.make or "", registration.model or "")
 
+    twins = {key for group in facts.knowledge.lookalikes if (make, model) in group for key in group}
+
     def is_registered(key: tuple[str, str]) -> bool:
-        return make in {"", key[0]} and model in {"", key[1]}
+        # Without a make, nothing tells "Mazda3" from "3", so both spellings count.
+        return key in twins or (make in {"", key[0]} and model in {"", key[1], key[0] + key[1]})
 
     fit = sum(each.score for each in looks.candidates if is_registered(model_key(each.make, each.model)))
     if fit >= FITS:

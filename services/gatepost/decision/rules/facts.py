@@ -1,6 +1,6 @@
 """What the rules are given and what a single check gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
@@ -36,6 +36,15 @@ class Knowledge:
     designs: frozenset[str] = frozenset()
     samples: Mapping[tuple[str, str], int] = field(default_factory=dict)
     retired: frozenset[str] = frozenset()
+    lookalikes: Sequence[frozenset[tuple[str, str]]] = ()
+
+
+class Appearance(Frozen):
+    """How a vehicle looked in one passage."""
+
+    likeness: list[int]
+    colour: str | None
+    dark: bool
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,8 @@ class Facts:
     """This very vehicle was let in just now, so its own entry does not count against it."""
     looks_doubted: bool = False
     """An earlier frame of the passage contradicted the registered make or model."""
+    earlier: Mapping[str, Sequence[Appearance]] = field(default_factory=dict)
+    """By plate, at this camera."""
 
     @property
     def leaving(self) -> bool:

@@ -72,6 +72,8 @@ class Passage(BaseModel):
     opened: bool = False
     """The barrier has had its one pulse for this plate."""
     looks_doubted: bool = False
+    was_held: bool = False
+    """Then nothing is learned from it, even if it is allowed in the end."""
     turned_away: bool = False
     """A guard denied this plate moments ago, in another passage."""
     dissents: int = 0

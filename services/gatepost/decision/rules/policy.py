@@ -2,11 +2,12 @@
 
 from gatepost.decision.rules.factors import FITS, check_looks, check_permit
 from gatepost.decision.rules.facts import NOT_SEEN, PASSED, Check, Facts, failed
+from gatepost.decision.rules.history import check_history
 from gatepost.decision.rules.passage import Glimpse, Passage
 from gatepost.decision.rules.plate import Match, match_plate, spellings
 from gatepost.decision.rules.standing import check_gate, check_hours, check_passback, check_standing
 from gatepost.reasons import Reason
-from gatepost.sighting import Outcome, Plate, Result, Sighting, Verdict
+from gatepost.sighting import FACTORS, Outcome, Plate, Result, Sighting, Verdict
 
 DENYING = {
     Reason.PLATE_UNKNOWN,
@@ -34,11 +35,14 @@ def _checks(sighting: Sighting, match: Match, facts: Facts) -> dict[str, Check]:
     elif evidence == "all":
         checks["permit"] = check_permit(registration.permit, sighting, facts.knowledge) if registration.permit else None
         checks["make_model"] = check_looks(registration, sighting.looks, facts)
+        # In a stream, a vehicle that drives through soon looks like none of its arrivals.
+        if not (facts.admitted and facts.camera and facts.camera.mode == "stream"):
+            checks["history"] = check_history(sighting, facts.earlier.get(registration.plate, ()))
     if registration:
         checks |= {"registration": check_standing(registration, facts), "gate": check_gate(registration, facts)}
     if sighting.plate:
         checks["passback"] = check_passback(registration.plate if registration else sighting.plate.text, facts)
-    if match.bridged and evidence != "permit" and PASSED not in (checks.get("permit"), checks.get("make_model")):
+    if match.bridged and evidence != "permit" and PASSED not in map(checks.get, FACTORS[1:]):
         checks["plate"] = failed(Reason.PLATE_UNCERTAIN)
     return {name: check for name, check in checks.items() if check}
 

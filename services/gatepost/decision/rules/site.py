@@ -1,4 +1,4 @@
-"""The settings that staff edit: gates, cameras, groups and webhooks."""
+"""The settings that staff edit: gates, cameras, groups, webhooks and models that look alike."""
 
 import base64
 import secrets
@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, model_validator
 
 from gatepost.access import NAME
+from gatepost.names import model_key
 from gatepost.sighting import Point
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -128,4 +129,19 @@ class Webhook(Setting):
     events: list[Event] = list(get_args(Event))
 
 
-KINDS: dict[str, type[Setting]] = {"gates": Gate, "cameras": Camera, "groups": Group, "webhooks": Webhook}
+class Lookalikes(Setting):
+    models: list[Annotated[str, Field(pattern="^[^/]+/.+$", max_length=200)]] = Field(min_length=2, max_length=50)
+    """Each as make/model. From the front, any of them passes for any other."""
+
+    @property
+    def keys(self) -> frozenset[tuple[str, str]]:
+        return frozenset(model_key(*each.split("/", 1)) for each in self.models)
+
+
+KINDS: dict[str, type[Setting]] = {
+    "gates": Gate,
+    "cameras": Camera,
+    "groups": Group,
+    "webhooks": Webhook,
+    "lookalikes": Lookalikes,
+}

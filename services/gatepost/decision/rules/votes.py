@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from gatepost.decision.rules.history import SAME_IN_OTHER_PAINT, similarity
 from gatepost.decision.rules.plate import SURE
 from gatepost.sighting import Character, Looks, MakeModel, PlateRead
 
@@ -43,4 +44,10 @@ def mean_looks(looks: Sequence[Looks]) -> Looks | None:
         totals[candidate.make, candidate.model] += candidate.score / len(looks)
     ranked = sorted(totals.items(), key=lambda item: -item[1])
     candidates = [MakeModel(make=make, model=model, score=round(score, 3)) for (make, model), score in ranked]
-    return Looks(candidates=candidates) if looks else None
+    if not looks:
+        return None
+    # The latest views are the nearest. Those unlike the last may be of the car before, and must not speak for it.
+    last = looks[-1]
+    views = [each.likeness for each in looks[-3:-1] if similarity(each.likeness, last.likeness) >= SAME_IN_OTHER_PAINT]
+    likeness = [sum(column) for column in zip(*views, last.likeness, strict=True)]
+    return Looks(candidates=candidates, likeness=likeness, network=last.network)

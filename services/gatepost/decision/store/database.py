@@ -12,15 +12,17 @@ from alembic.util import CommandError
 from sqlalchemy import URL, Engine, event, exc, make_url, text
 from sqlmodel import Session, create_engine
 
+from gatepost import metrics
 from gatepost.errors import Unavailable, UserError
 from gatepost.settings import Settings
 
 log = logging.getLogger(__name__)
+DATABASE_FILE = "gatepost.db"
 MIGRATION_LOCK = 0x6761746570  # Any number that all replicas share.
 
 
 def _engine(settings: Settings) -> Engine:
-    url = URL.create("sqlite", database=str(settings.data / "gatepost.db"))
+    url = URL.create("sqlite", database=str(settings.data / DATABASE_FILE))
     if settings.database_url:
         try:
             url = make_url(settings.database_url.get_secret_value())
@@ -72,4 +74,5 @@ class Database:
                 yield session
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             log.error("The database failed: %s", getattr(error, "orig", error))
+            metrics.OUTAGES.labels("database").inc()
             raise Unavailable("The database cannot be reached or written.") from error

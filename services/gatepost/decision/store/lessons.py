@@ -2,24 +2,29 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from gatepost.decision.rules.facts import Knowledge
+from gatepost.decision.rules.site import Lookalikes
+from gatepost.decision.store.site_settings import all_settings
 from gatepost.decision.store.tables import HeadRow, LessonRow, RetiredDesignRow, SiteRow
 from gatepost.errors import Conflict, NotFound
 from gatepost.inference.runtime import Model
 from gatepost.names import model_key, name_key
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
     name: tuple[str, ...]
     """A design, or a make and a model."""
     png: bytes
+    day: date | None = None
+    vehicle: int | None = None
+    """Both only for one that came from traffic."""
 
     @property
     def digest(self) -> str:
@@ -32,7 +37,7 @@ def heads_revision(session: Session) -> UUID:
 
 def stored_lessons(session: Session, network: Model) -> list[Lesson]:
     rows = session.exec(select(LessonRow).where(LessonRow.network == network).order_by("digest"))
-    return [Lesson(tuple(row.name), row.png) for row in rows]
+    return [Lesson(tuple(row.name), row.png, row.day, row.vehicle) for row in rows]
 
 
 def lesson_counts(session: Session, network: Model) -> Counter[tuple[str, ...]]:
@@ -43,11 +48,20 @@ def stored_heads(session: Session) -> list[HeadRow]:
     return list(session.exec(select(HeadRow)))
 
 
+def _vehicles_learned(session: Session) -> Counter[tuple[str, str]]:
+    """One commuter's many passages show a model no better than one photo does."""
+    columns = select(LessonRow.name, LessonRow.vehicle, LessonRow.digest)
+    rows = session.exec(columns.where(LessonRow.network == Model.MMR_CLASSIFIER))
+    seen = {(model_key(*name), digest if vehicle is None else vehicle) for name, vehicle, digest in rows}
+    return Counter(model for model, _ in seen)
+
+
 def knowledge(session: Session) -> Knowledge:
     return Knowledge(
         frozenset(name_key(*name) for name in lesson_counts(session, Model.STICKER_VERIFIER)),
-        {model_key(*name): count for name, count in lesson_counts(session, Model.MMR_CLASSIFIER).items()},
+        _vehicles_learned(session),
         frozenset(session.exec(select(RetiredDesignRow.key))),
+        [each.keys for each in all_settings(session, Lookalikes).values()],
     )
 
 
@@ -68,9 +82,7 @@ def replace_lessons(session: Session, network: Model, lessons: list[Lesson], hea
         raise Conflict("Another command taught this site meanwhile. Nothing was changed: run this one again.")
     session.exec(delete(LessonRow).where(col(LessonRow.network) == network))
     session.exec(delete(HeadRow).where(col(HeadRow.network) == network))
-    session.add_all(
-        LessonRow(network=network, digest=each.digest, name=list(each.name), png=each.png) for each in lessons
-    )
+    session.add_all(LessonRow(network=network, digest=each.digest, **each._asdict()) for each in lessons)
     if head:
         session.add(head)
     if network is Model.STICKER_VERIFIER:

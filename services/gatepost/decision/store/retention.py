@@ -7,24 +7,31 @@ from uuid import UUID
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
+from gatepost.brief import Keepsake
+from gatepost.decision.store import appearances
 from gatepost.decision.store.database import Database
 from gatepost.decision.store.digest import NONCE_LIFE
+from gatepost.decision.store.samples import keep_front
 from gatepost.decision.store.tables import (
+    AppearanceRow,
     DecisionRow,
     DigestUseRow,
     PassageRow,
     PassRow,
     PictureRow,
     PresenceRow,
+    SampleRow,
     SessionRow,
     SignInRow,
     SnapshotRow,
 )
 from gatepost.decision.store.users import ATTEMPTS_COUNT_FOR
+from gatepost.inference.runtime import Model
 from gatepost.settings import Settings
 
 DISK_RESERVE_BYTES = 200_000_000
 BATCH = 500
+FRONTS_WAIT_FOR = timedelta(days=14)
 
 
 def _disk_shortfall(database: Database, settings: Settings) -> int:
@@ -32,10 +39,9 @@ def _disk_shortfall(database: Database, settings: Settings) -> int:
     return max(0, DISK_RESERVE_BYTES - shutil.disk_usage(settings.data).free) if on_this_disk else 0
 
 
-def keep_picture(
-    database: Database, settings: Settings, decision: UUID | None, camera: str, jpeg: bytes, now: datetime
-) -> None:
+def keep_picture(database: Database, settings: Settings, keepsake: Keepsake, now: datetime) -> None:
     """The last of the disk is left for decisions."""
+    decision, camera, jpeg = UUID(keepsake.decision) if keepsake.decision else None, keepsake.camera, keepsake.jpeg
     if settings.picture_days and settings.picture_megabytes and not _disk_shortfall(database, settings):
         with database.transaction() as session:
             if camera:
@@ -48,6 +54,8 @@ def keep_picture(
                 ).rowcount
             ):
                 session.merge(PictureRow(decision=decision, time=now, size=len(jpeg), jpeg=jpeg))
+                if keepsake.front:
+                    keep_front(session, decision, keepsake.front, now)
 
 
 def _surplus_pictures(session: Session, oldest: datetime, room: float) -> list[UUID]:
@@ -77,6 +85,9 @@ def forget_old(database: Database, settings: Settings, now: datetime) -> None:
             deleted = session.exec(delete(DecisionRow).where(col(DecisionRow.id).in_(batch))).rowcount
     with database.transaction() as session:
         session.exec(delete(SnapshotRow).where(col(SnapshotRow.time) < oldest_picture))
+        fronts = col(SampleRow.network) == Model.MMR_CLASSIFIER
+        session.exec(delete(SampleRow).where(fronts, col(SampleRow.time) < max(oldest, now - FRONTS_WAIT_FOR)))
+        session.exec(delete(AppearanceRow).where(col(AppearanceRow.time) < max(oldest, now - appearances.KEPT_FOR)))
         session.exec(delete(SessionRow).where(col(SessionRow.expires) < now))
         session.exec(delete(SignInRow).where(col(SignInRow.time) < now - ATTEMPTS_COUNT_FOR))
         session.exec(delete(PresenceRow).where(col(PresenceRow.since) < oldest))

@@ -3,15 +3,25 @@
 import json
 import re
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from pydantic import ValidationError
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from gatepost.access import NAME, Role
-from gatepost.decision.rules.site import KINDS, Camera, Gate, Group, Setting, Webhook
+from gatepost.decision.rules.site import KINDS, Camera, Gate, Group, Lookalikes, Setting, Webhook
 from gatepost.decision.store.audit import audit
-from gatepost.decision.store.tables import CameraRow, DeliveryRow, HoldRow, KeyRow, PassageRow, SettingRow, SnapshotRow
+from gatepost.decision.store.tables import (
+    CameraRow,
+    DeliveryRow,
+    HoldRow,
+    KeyRow,
+    PassageRow,
+    SettingRow,
+    SiteRow,
+    SnapshotRow,
+)
 from gatepost.errors import Conflict, NotFound, UserError
 from gatepost.names import name_key
 
@@ -34,6 +44,11 @@ def get_setting(session: Session, model: type[S], name: str) -> S:
 def all_settings(session: Session, model: type[S]) -> dict[str, S]:
     rows = session.exec(select(SettingRow).where(SettingRow.kind == _KIND_OF[model]).order_by("name"))
     return {row.name: model.model_validate(row.data) for row in rows}
+
+
+def _outdate_knowledge(session: Session, model: type[Setting]) -> None:
+    if model is Lookalikes:
+        session.exec(update(SiteRow).values(heads_revision=uuid4()))
 
 
 def _merged(old: Any, changes: Any) -> Any:
@@ -69,6 +84,7 @@ def change_setting(session: Session, model: type[S], name: str, changes: dict[st
     detail = {field: "(changed)" if field in MAY_HOLD_SECRETS else row.data[field] for field in changes}
     audit(session, by, f"{model.__name__.lower()}.set", name, json.dumps(detail))
     session.add(row)
+    _outdate_knowledge(session, model)
     return setting
 
 
@@ -92,6 +108,7 @@ def remove_setting(session: Session, model: type[Setting], name: str, by: str) -
         session.exec(delete(CameraRow).where(col(CameraRow.name) == name))
     if model is Webhook:
         session.exec(delete(DeliveryRow).where(col(DeliveryRow.webhook) == name))
+    _outdate_knowledge(session, model)
     session.delete(session.get_one(SettingRow, (_KIND_OF[model], name)))
 
 

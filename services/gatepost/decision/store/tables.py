@@ -1,7 +1,7 @@
 """The database's tables. A change here needs a migration."""
 
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -232,6 +232,39 @@ class LessonRow(SQLModel, table=True):
     digest: str = Field(primary_key=True)
     name: list[str] = Field(sa_type=JSON)
     png: bytes
+    day: date | None = None
+    vehicle: int | None = None
+    """Both only for one that came from traffic."""
+
+
+class SampleRow(SQLModel, table=True):
+    """A sticker that a guard has named, or a front that waits to become a lesson."""
+
+    __tablename__ = "sample"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    network: str
+    name: list[str] = Field(sa_type=JSON)
+    png: bytes
+    time: datetime
+    decision: UUID = Field(index=True)
+    vehicle: int | None = None
+
+
+class StudyRow(SQLModel, table=True):
+    """When a replica last began to learn from a network's samples."""
+
+    __tablename__ = "study"
+    network: str = Field(primary_key=True)
+    time: datetime
+
+
+class AppearanceRow(SQLModel, table=True):
+    __tablename__ = "appearance"
+    decision: UUID = Field(primary_key=True)
+    plate: str = Field(index=True)
+    view: str
+    time: datetime = Field(index=True)
+    data: dict[str, Any] = Field(sa_type=JSON)
 
 
 class HeadRow(SQLModel, table=True):

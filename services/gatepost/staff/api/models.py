@@ -35,6 +35,11 @@ class Design(BaseModel):
     retired: bool
 
 
+class Taught(BaseModel):
+    warnings: list[str]
+    """Of designs that it looks like."""
+
+
 class Retirement(BaseModel, extra="forbid"):
     retired: bool = Field(strict=True)
 
@@ -58,16 +63,18 @@ def list_designs(session: Store) -> list[Design]:
     ]
 
 
-@router.post("/permits", status_code=204, openapi_extra=PICTURE)
-def teach_design(name: Annotated[str, Query(max_length=64)], picture: Picture, caller: Calling, models: Models) -> None:
-    """Teaches a design from its artwork or a close photo, or adds a picture to one. It takes some seconds."""
+@router.post("/permits", openapi_extra=PICTURE)
+def teach_design(
+    name: Annotated[str, Query(max_length=64)], picture: Picture, caller: Calling, models: Models
+) -> Taught:
+    """Teaches a design from its artwork or a photo, or adds a picture to one. It takes some seconds."""
 
-    async def teach() -> None:
+    async def teach() -> list[str]:
         async with models.teacher() as teacher:
-            await replace(teacher, by=caller.name).add_permit(name, [rgba])
+            return await replace(teacher, by=caller.name).add_permit(name, [rgba])
 
     rgba = decode(picture, "RGBA")
-    models.run(teach)
+    return Taught(warnings=models.run(teach))
 
 
 @router.patch("/permits/{key}", status_code=204)

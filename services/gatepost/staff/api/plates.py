@@ -10,6 +10,7 @@ from sqlmodel import col, select
 
 from gatepost.decision.erasure import erase_plate
 from gatepost.decision.rules.site import Group, Name
+from gatepost.decision.store.appearances import forget_appearances
 from gatepost.decision.store.audit import audit
 from gatepost.decision.store.site_settings import get_setting
 from gatepost.decision.store.tables import BlockRow, PassRow, PresenceRow
@@ -112,6 +113,13 @@ def mark_as_gone(session: Store, plate: PlateText, caller: Calling) -> None:
     if not session.exec(delete(PresenceRow).where(col(PresenceRow.plate) == plate)).rowcount:
         raise NotFound("This plate is not on site.")
     audit(session, caller.name, "plate.marked_gone", plate)
+
+
+@router.delete("/plates/{plate}/appearance", status_code=204, dependencies=ADMINS)
+def forget_appearance(session: Store, plate: PlateText, caller: Calling) -> None:
+    """After a respray or a change of car: the plate's earlier passages no longer count against its vehicle."""
+    forget_appearances(session, plate)
+    audit(session, caller.name, "plate.appearance_forgotten", plate)
 
 
 @router.delete("/plates/{plate}", status_code=204, dependencies=ADMINS)

@@ -14,8 +14,10 @@ from gatepost.decision.rules.site import Gate, Group
 from gatepost.decision.rules.tracking import WAITS_FOR
 from gatepost.decision.service import DecisionService
 from gatepost.decision.store.decisions import Search, search_decisions
+from gatepost.decision.store.lessons import lesson_counts
 from gatepost.decision.store.site_settings import all_settings
 from gatepost.decision.store.tables import PassRow, PictureRow, RegistrationRow
+from gatepost.inference.runtime import Model
 from gatepost.sighting import Decision, Outcome
 from gatepost.staff.api import decisions, gates, plates
 from gatepost.staff.api.registry import Listed, listed
@@ -37,6 +39,7 @@ class Case:
     is_visitor: bool
     picture: str | None
     """Its URL, which changes when the picture does."""
+    designs: list[str]
 
 
 def _case(decision: Decision, service: DecisionService, session: Session) -> Case:
@@ -46,7 +49,8 @@ def _case(decision: Decision, service: DecisionService, session: Session) -> Cas
         entry = service.finder.governing_entries(session, [plate], service.clock()).get(plate)
     taken = session.exec(select(PictureRow.time).where(PictureRow.decision == UUID(decision.id))).first()
     picture = f"/v1/decisions/{decision.id}/picture?taken={taken.timestamp():.3f}" if taken else None
-    return Case(decision, listed(entry) if entry else None, bool(entry and entry.visitor_pass), picture)
+    designs = sorted(name for (name,) in lesson_counts(session, Model.STICKER_VERIFIER))
+    return Case(decision, listed(entry) if entry else None, bool(entry and entry.visitor_pass), picture, designs)
 
 
 def _holders(session: Session, wanted: list[str | None]) -> dict[str | None, str | None]:

@@ -2,16 +2,26 @@
 
 import random
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from gatepost.geometry import Box
 from gatepost.simulator.camera import degraded, relit
-from gatepost.vision.picture import GREY, Pixels, Size, crop, read_picture
+from gatepost.vision.picture import GREY, Pixels, Size, crop, no_larger_than, read_picture
 
-cached_picture = cache(read_picture)
+PICTURES_CACHED = 4000
+cached_picture = lru_cache(PICTURES_CACHED)(read_picture)
+
+
+@lru_cache(PICTURES_CACHED)
+def reduced_picture(path: Path, side: int) -> tuple[Pixels, float]:
+    """With the share of its own size that it now has."""
+    pixels = read_picture(path)
+    reduced = no_larger_than(pixels, side)
+    return reduced, reduced.shape[1] / pixels.shape[1]
 
 
 @dataclass(frozen=True)

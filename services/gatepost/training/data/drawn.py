@@ -9,6 +9,7 @@ from gatepost.progress import track
 from gatepost.simulator.cars import BODIES
 from gatepost.simulator.scene import PAINTS, Car, arrival, empty_lane
 from gatepost.simulator.stickers import random_artwork, random_colour
+from gatepost.training.data.label_map import Meaning
 from gatepost.training.data.labelled import Label, Photo
 from gatepost.vision.labels import ALPHABET
 
@@ -30,7 +31,7 @@ def drawn_photos(work: Path) -> list[Photo]:
         scene = arrival(Car(rng.choice(BODIES), paint, plate, stickers), rng, rng.choice([1, rng.uniform(0.5, 1)]))
         Image.fromarray(scene.pixels).save(path, quality=90)
         labels = (
-            Label("car", scene.vehicle),
+            Label("car", scene.vehicle, classes=Meaning(positive="car").classes),
             Label("plate", scene.plate),
             Label("windshield", scene.windshield, outline=tuple(each for point in scene.glass for each in point)),
             *(Label("sticker", box) for box in scene.stickers),

@@ -3,10 +3,12 @@
 import json
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
+import yaml
 from PIL import Image
 
 from gatepost.errors import UserError
@@ -22,6 +24,8 @@ class Label:
     doubtful: bool = False
     """Neither a thing to find nor background."""
     outline: tuple[float, ...] = ()
+    classes: Mapping[str, bool] = field(default_factory=dict)
+    """For a vehicle, what it is and is not. A class that its set does not tell is left out."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class Photo:
 
     def named(self, *names: str) -> list[Label]:
         return [label for label in self.labels if label.name in names]
+
+    @property
+    def vehicles(self) -> list[Label]:
+        return [label for label in self.labels if label.classes]
 
     @property
     def held_back(self) -> bool:
@@ -50,6 +58,15 @@ def pictures_in(folder: Path) -> list[Path]:
     return sorted(path for path in found if not path.name.startswith("."))
 
 
+def pictures_by_model(folder: Path) -> dict[Path, tuple[str, ...]]:
+    pictures = pictures_in(folder)
+    if stray := next((path for path in pictures if len(path.relative_to(folder).parts) != 3), None):
+        raise UserError(f"{stray} is not in a folder {folder}/<make>/<model>.")
+    if not pictures:
+        raise UserError(f"{folder} holds no pictures as <make>/<model>/*.jpg.")
+    return {path: path.parts[-3:-1] for path in pictures}
+
+
 def read_labelled(folder: Path) -> list[Photo]:
     pictures = pictures_in(folder)
     try:
@@ -59,9 +76,9 @@ def read_labelled(folder: Path) -> list[Photo]:
             return [_read_voc(path, voc_files[path.stem]) for path in pictures if path.stem in voc_files]
         yolo_files = {path.stem: path for path in folder.rglob("*.txt")}
         if any(path.stem in yolo_files for path in pictures):
-            names = _text(yolo_files["classes"]).splitlines() if "classes" in yolo_files else []
+            names = _yolo_names(folder)
             return [_read_yolo(path, yolo_files.get(path.stem), names) for path in pictures]
-    except (KeyError, IndexError, ValueError, TypeError, OSError, ElementTree.ParseError) as error:
+    except (KeyError, IndexError, ValueError, TypeError, OSError, ElementTree.ParseError, yaml.YAMLError) as error:
         raise UserError(f"The labels in {folder} cannot be read: {error!r}") from error
     raise UserError(f"{folder} holds no pictures with COCO (.json), YOLO (.txt) or VOC (.xml) labels.")
 
@@ -101,7 +118,17 @@ def _read_voc(picture: Path, path: Path) -> Photo:
     return Photo(picture, tuple(labels))
 
 
-def _read_yolo(picture: Path, path: Path | None, names: list[str]) -> Photo:
+def _yolo_names(folder: Path) -> dict[int, str]:
+    """From Darknet's list, or from the data.yaml of Ultralytics and Roboflow."""
+    for path in (*folder.rglob("classes.txt"), *folder.rglob("*.names")):
+        return dict(enumerate(_text(path).splitlines()))
+    for path in folder.rglob("data*.y*ml"):
+        names = yaml.safe_load(_text(path))["names"]
+        return {int(at): str(name) for at, name in (names.items() if isinstance(names, dict) else enumerate(names))}
+    return {}
+
+
+def _read_yolo(picture: Path, path: Path | None, names: dict[int, str]) -> Photo:
     with Image.open(picture) as image:
         whole = Box(0, 0, *image.size)
     rows = [line.split() for line in _text(path).splitlines() if line.strip()] if path else []

@@ -12,7 +12,7 @@ from gatepost.geometry import Box
 from gatepost.simulator.camera import as_pixels
 from gatepost.simulator.lettering import StrokeStyle
 from gatepost.simulator.stickers import WHITE, Colour, random_colour, write
-from gatepost.vision.picture import Pixels, no_larger_than
+from gatepost.vision.picture import Pixels, bounds, no_larger_than
 
 KEPT_SIDE, SIDE, LEAST_SIDE = 512, 128, 12
 PLAINLY_DIFFERENT = 22
@@ -34,13 +34,14 @@ def to_keep(rgba: Pixels) -> Pixels:
     return no_larger_than(rgba, KEPT_SIDE)
 
 
-def _foreground(rgb: Pixels) -> Pixels | None:
-    """The outline of one solid thing that stands out from the picture's rim, if there is one."""
+def foreground(rgb: Pixels, around: Box) -> Pixels | None:
+    """The mask of one solid thing in that box which stands out from what is outside it, if there is one."""
     height, width = rgb.shape[:2]
     regions = np.zeros((height, width), np.uint8)
     cv2.setRNGSeed(0)
+    x0, y0, x1, y1 = around.within(Box(1, 1, width - 1, height - 1)).rounded()
     cv2.grabCut(
-        rgb, regions, (1, 1, width - 2, height - 2), np.zeros((1, 65)), np.zeros((1, 65)), 4, cv2.GC_INIT_WITH_RECT
+        rgb, regions, (x0, y0, x1 - x0, y1 - y0), np.zeros((1, 65)), np.zeros((1, 65)), 4, cv2.GC_INIT_WITH_RECT
     )
     outlines, _ = cv2.findContours(regions & 1, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:
@@ -59,7 +60,7 @@ def readings(rgba: Pixels) -> list[Pixels]:
     whole = no_larger_than(rgba, SIDE)
     if whole[..., 3].min() < 128:
         return [whole]
-    mask = _foreground(np.ascontiguousarray(whole[..., :3]))
+    mask = foreground(np.ascontiguousarray(whole[..., :3]), bounds(whole))
     if mask is None:
         return [whole]
     alone = _trimmed(np.dstack([whole[..., :3], mask]))
@@ -70,16 +71,21 @@ def _lab(rgb: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(np.asarray(rgb, np.float32).reshape(-1, 1, 3) / 255, cv2.COLOR_RGB2LAB)[:, 0]
 
 
+def another_colour(old: Colour, rng: random.Random) -> Colour:
+    while True:
+        new = WHITE if rng.random() < 0.1 else random_colour(rng, (0.15, 1))
+        if np.linalg.norm((_lab(np.array(old)) - _lab(np.array(new)))[0, 1:]) > PLAINLY_DIFFERENT:
+            return new
+
+
 def recoloured(rgba: Pixels, rng: random.Random) -> Pixels:
     """Last year's permit: one of its main colours swapped for another."""
     rgb, shown = rgba[..., :3].astype(np.float32), rgba[rgba[..., 3] > 127][:, :3].astype(np.float32)
     for _ in range(200):
         old = shown[rng.randrange(len(shown))]
-        new = np.array(WHITE if rng.random() < 0.1 else random_colour(rng, (0.15, 1)), np.float32)
-        main = np.mean(np.linalg.norm(shown - old, axis=1) < 60) > 0.2
-        if main and np.linalg.norm((_lab(old) - _lab(new))[0, 1:]) > PLAINLY_DIFFERENT:
+        if np.mean(np.linalg.norm(shown - old, axis=1) < 60) > 0.2:
             nearness = np.clip(1.3 - np.linalg.norm(rgb - old, axis=2, keepdims=True) / 130, 0, 1)
-            return np.dstack([as_pixels(rgb + (new - old) * nearness), rgba[..., 3]])
+            return np.dstack([as_pixels(rgb + (another_colour(tuple(old), rng) - old) * nearness), rgba[..., 3]])
     return np.dstack([255 - rgba[..., :3], rgba[..., 3]])
 
 

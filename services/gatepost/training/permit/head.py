@@ -1,47 +1,37 @@
-"""Learns a site's permit designs from their artwork alone."""
+"""Learns a site's permit designs from their artwork, and from the stickers that guards have named."""
 
 import random
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gatepost.decision.store.lessons import Lesson
 from gatepost.inference.repository import SHIPPED
-from gatepost.inference.runtime import Floats, Model, Runtime
-from gatepost.simulator.camera import as_pixels, clouds, degraded, relit
-from gatepost.simulator.stickers import random_artwork, stick
+from gatepost.inference.runtime import Floats, Model, Runner
+from gatepost.names import name_key
+from gatepost.simulator.camera import degraded, relit
+from gatepost.simulator.stickers import random_artwork
 from gatepost.training.data.augment import jittered
 from gatepost.training.features import outputs_for
 from gatepost.training.linear import fit_linear
 from gatepost.training.permit.artwork import readings, recoloured, renumbered
-from gatepost.vision.picture import Pixels, decode
+from gatepost.training.permit.views import on_glass
+from gatepost.vision.heads import Head
+from gatepost.vision.picture import Pixels, bounds, crop, decode
 from gatepost.vision.views import STICKER
 
 OTHER_STICKERS = SHIPPED / Model.STICKER_VERIFIER / "other_stickers.npy"
 """The verifier's features of real stickers, drawn ones and the detector's mistakes: none is any site's permit."""
-SERIALS, RIGHT, RECOLOURED, LOOK_ALIKE = 40, 600, 450, 100
+SERIALS, RIGHT, RECOLOURED, LOOK_ALIKE = 40, 600, 500, 200
+LOOSENESS, BLURRED_SHARE, MOST_SHARES = 0.3, 0.15, 4
+ANSWER_COPIES, LEAST_RESEMBLANCE = 12, 0.4
 
 
-def on_glass(art: Pixels, rng: random.Random) -> Pixels:
-    """The verifier's view of the artwork on some windshield."""
-    width = 16 * 2 ** rng.uniform(0, rng.choice([1, 1, 2])) * min(1.4, (art.shape[1] / art.shape[0]) ** 0.5)
-    side = round(2.2 * width * max(1, art.shape[0] / art.shape[1]))
-    shades = [
-        rng.uniform(10, 255) * np.array([rng.uniform(0.75, 1), rng.uniform(0.9, 1), rng.uniform(0.75, 1)]) for _ in "ab"
-    ]
-    mix = np.clip(
-        (clouds(rng, side, side, rng.choice([1, 2, 4, 12])) - 0.5) * rng.choice([0.3, 1, 6]) + rng.random(), 0, 1
-    )
-    glass = as_pixels(shades[0] + (shades[1] - shades[0]) * mix[..., None])
-    if rng.random() < 0.3:  # A pillar or a wiper.
-        start, end = (rng.randrange(side), 0), (rng.randrange(side), side)
-        if rng.random() < 0.5:
-            start, end = start[::-1], end[::-1]
-        cv2.line(glass, start, end, (20, 20, 20), rng.randint(1, 6), cv2.LINE_AA)
-    box = stick(glass, art, (side / 2, side / 2), width, rng)
-    if rng.random() < 0.3:
-        glass = relit(glass, rng, cast=0.04)
-    return STICKER.cut(degraded(glass, rng, blur=0.7), jittered(box, rng, -0.08, 0.12))
+@dataclass(frozen=True)
+class PermitFit:
+    head: Head
+    confusion: dict[tuple[str, str], float]
+    """How much of the first design's chance goes to the second."""
 
 
 def _same_colours(art: Pixels, rng: random.Random) -> Pixels:
@@ -65,15 +55,50 @@ def examples_of(
     )
 
 
-async def fit_permit_head(runtime: Runtime, lessons: list[Lesson]) -> tuple[list[list[str]], Floats, Floats]:
-    designs = sorted({lesson.name[0] for lesson in lessons})
-    crops, classes, other = [], [], len(designs)
-    for index, name in enumerate(designs):
+def _copies(answer: Lesson, rng: random.Random) -> list[Pixels]:
+    seen = decode(answer.png)
+    framed = (crop(seen, jittered(bounds(seen), rng, -0.07, 0), STICKER.size) for _ in range(ANSWER_COPIES - 1))
+    return [seen, *(degraded(relit(each, rng, cast=0.03), rng, blur=0.8) for each in framed)]
+
+
+async def _features(runtime: Runner, crops: list[Pixels], description: str) -> Floats:
+    return (await outputs_for(runtime, Model.STICKER_VERIFIER, crops, description))[:, 1:]
+
+
+async def _examples_features(runtime: Runner, lesson: Lesson, shares: int) -> tuple[Floats, Floats]:
+    """Right and wrong ones, from one of a design's pictures."""
+    counts = (count // shares for count in (RIGHT, RECOLOURED, LOOK_ALIKE))
+    right, wrong_colour, look_alike = examples_of([lesson], random.Random(0), *counts)
+    features = await _features(runtime, right + wrong_colour + look_alike, f"Learning {lesson.name[0]}")
+    rights = features[: len(right)]
+    # A view that is only a blur would teach the head to accept any blur, such as a far tax disc.
+    typical = rights @ rights.mean(0)
+    return rights[typical >= np.quantile(typical, BLURRED_SHARE)], features[len(right) :]
+
+
+async def fit_permit_head(runtime: Runner, backbone: str, lessons: list[Lesson], answers: list[Lesson]) -> PermitFit:
+    """An answer is a real crop with the name of its design, or with no name if it is no permit."""
+    designs, rights, wrongs = sorted({lesson.name[0] for lesson in lessons}), [], []
+    for name in designs:
         own = [lesson for lesson in lessons if lesson.name[0] == name]
-        right, wrong_colour, look_alike = examples_of(own, random.Random(0), RIGHT, RECOLOURED, LOOK_ALIKE)
-        crops += right + wrong_colour + look_alike
-        classes += [index] * RIGHT + [other] * (RECOLOURED + LOOK_ALIKE)
-    features = (await outputs_for(runtime, Model.STICKER_VERIFIER, crops, "Learning permit designs"))[:, 1:]
-    others = np.load(OTHER_STICKERS).astype(np.float32)
-    weights, biases = fit_linear(np.vstack([features, others]), np.array(classes + [other] * len(others)), 0.03)
-    return [[name] for name in designs], weights, biases
+        found = [await _examples_features(runtime, lesson, min(len(own), MOST_SHARES)) for lesson in own]
+        rights.append(np.vstack([right for right, _ in found]))
+        wrongs.append(np.vstack([wrong for _, wrong in found]))
+    centres = np.stack([each.mean(0) / np.linalg.norm(each.mean(0)) for each in rights])
+    # One design in other colours may well be the site's next design, and is then no example of what to refuse.
+    usual = np.array([np.percentile(each @ centre, 20) for each, centre in zip(rights, centres, strict=True)])
+    wrongs = [each[~np.delete(each @ centres.T > usual, at, 1).any(1)] for at, each in enumerate(wrongs)]
+    keys = [name_key(name) for name in designs]
+    for answer in answers:
+        features = await _features(runtime, _copies(answer, random.Random(0)), "Learning from guards")
+        if not answer.name:
+            wrongs.append(features)
+        elif (key := name_key(*answer.name)) in keys and features[0] @ centres[keys.index(key)] >= LEAST_RESEMBLANCE:
+            # A slip of the finger must not make a tax disc a permit.
+            rights[keys.index(key)] = np.vstack([rights[keys.index(key)], features])
+    groups = [*rights, np.vstack([*wrongs, np.load(OTHER_STICKERS)])]
+    classes = np.repeat(np.arange(len(groups)), [len(each) for each in groups])
+    head = Head(backbone, [[name] for name in designs], *fit_linear(np.vstack(groups), classes, LOOSENESS))
+    shares = [head.chances(each).mean(0) for each in rights]
+    pairs = ((one, other) for one in range(len(designs)) for other in range(len(designs)) if one != other)
+    return PermitFit(head, {(designs[one], designs[other]): float(shares[one][other]) for one, other in pairs})

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torchvision.ops import box_convert, box_iou, generalized_box_iou_loss
 
-from gatepost.geometry import Box
+from gatepost.training.data.labelled import Label
 from gatepost.training.ssd.network import SsdMl
 
 NEGATIVES_PER_POSITIVE = 3
@@ -16,16 +16,8 @@ BOX_WEIGHT, CLASS_WEIGHT = 4.0, 0.3
 
 
 @dataclass(frozen=True)
-class Thing:
-    box: Box
-    classes: dict[str, bool]
-    """What it is and is not. A class that its set does not tell is left out."""
-    ignored: bool = False
-
-
-@dataclass(frozen=True)
 class Truth:
-    things: list[Thing]
+    things: list[Label]
     complete: frozenset[str]
     """The root classes of which every instance is labelled, so that all else is background for them."""
 
@@ -36,14 +28,27 @@ def ssd_loss(model: SsdMl, images: Tensor, truths: list[Truth]) -> Tensor:
         priors = box_convert(model.priors, "cxcywh", "xyxy")
         matches = (_match(priors, truth, list(model.layout.tree)) for truth in truths)
         boxes, labels, matched, background = (torch.stack(each) for each in zip(*matches, strict=True))
-        losses = binary_cross_entropy_with_logits(logits, labels.clamp(min=0), reduction="none")
-        roots = torch.tensor([parent is None for parent in model.layout.tree.values()], device=images.device)
         count = max(int(matched.sum()), 1)
-        negatives = losses[background & roots]
+        told, negatives = (_softmax_losses if model.layout.softmax else _binary_losses)(
+            model, logits, labels, background
+        )
         hardest = negatives.topk(min(NEGATIVES_PER_POSITIVE * count, len(negatives))).values
-        told = losses * (labels >= 0) * torch.where(roots, 1, CLASS_WEIGHT)
         misfit: Tensor = generalized_box_iou_loss(model.boxes(offsets)[matched], boxes[matched], reduction="sum")
-        return (told.sum() + hardest.sum() + BOX_WEIGHT * misfit) / count
+        return (told + hardest.sum() + BOX_WEIGHT * misfit) / count
+
+
+def _binary_losses(model: SsdMl, logits: Tensor, labels: Tensor, background: Tensor) -> tuple[Tensor, Tensor]:
+    """The sum over all that the labels tell, and each negative's own."""
+    losses = binary_cross_entropy_with_logits(logits, labels.clamp(min=0), reduction="none")
+    roots = torch.tensor([parent is None for parent in model.layout.tree.values()], device=logits.device)
+    return (losses * (labels >= 0) * torch.where(roots, 1, CLASS_WEIGHT)).sum(), losses[background & roots]
+
+
+def _softmax_losses(model: SsdMl, logits: Tensor, labels: Tensor, background: Tensor) -> tuple[Tensor, Tensor]:
+    """A plain SSD has one class for each box, the deepest that is told, and cannot learn from a bare "vehicle"."""
+    deepest = ((labels == 1) * model.lineages.sum(0)).argmax(-1)
+    losses = cross_entropy(logits.transpose(1, 2), deepest, reduction="none")
+    return losses[deepest > 0].sum(), losses[background[..., 0]]
 
 
 def _match(priors: Tensor, truth: Truth, names: list[str]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -54,7 +59,7 @@ def _match(priors: Tensor, truth: Truth, names: list[str]) -> tuple[Tensor, Tens
         return priors, labels, torch.zeros_like(background[:, 0]), background
     boxes = priors.new_tensor([thing.box for thing in truth.things])
     told = priors.new_tensor([[thing.classes.get(name, -1) for name in names] for thing in truth.things])
-    ignored = priors.new_tensor([thing.ignored for thing in truth.things]).bool()
+    ignored = priors.new_tensor([thing.doubtful for thing in truth.things]).bool()
     overlaps = box_iou(boxes, priors)
     # Small things overlap no prior well, so each takes its best few.
     claims = overlaps.scatter_add(1, overlaps.topk(LEAST_MATCHES).indices, overlaps.new_full(overlaps.shape, MATCH_IOU))

@@ -1,4 +1,4 @@
-"""SSD-ML: prior boxes with an objectness score and independent classes, on a light backbone."""
+"""SSD-ML: prior boxes with an objectness score and independent classes."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from gatepost.training.layers import LightBackbone, conv
+from gatepost.training.layers import BACKBONES, conv
 from gatepost.vision.labels import PART_TREE, VEHICLE_TREE, Tree, lineage
 from gatepost.vision.views import FRAME, VEHICLE, View
 
@@ -22,6 +22,9 @@ class Layout:
     view: View
     priors: dict[int, list[tuple[float, float]]]
     """For each stride, the widths and heights of its prior boxes."""
+    backbone: str = "light"
+    softmax: bool = False
+    """A plain SSD, to compare with: one softmax over background and flat classes."""
 
 
 def _priors(sides: list[float], aspects: list[float]) -> list[tuple[float, float]]:
@@ -32,7 +35,7 @@ VEHICLES = Layout(
     "vehicle_detector",
     VEHICLE_TREE,
     FRAME,
-    {16: _priors([26, 40, 60], [0.55, 1, 1.8]), 32: _priors([88, 125, 175], [0.55, 1, 1.8])},
+    {16: _priors([26, 40, 60], [0.55, 1, 1.8]), 32: _priors([92, 136, 200], [0.55, 1, 1.8])},
 )
 PARTS = Layout(
     "part_detector",
@@ -45,10 +48,12 @@ PARTS = Layout(
 class SsdMl(nn.Module):
     priors: Tensor
     lineages: Tensor
+    learned: Tensor
+    """0 for a class that had too few samples, which then falls back to its parent."""
 
     def __init__(self, layout: Layout, pretrained: bool = True) -> None:
         super().__init__()
-        self.layout, self.backbone = layout, LightBackbone(4, pretrained)
+        self.layout, self.backbone = layout, BACKBONES[layout.backbone](4, pretrained)
         self.laterals = nn.ModuleList(conv(each, WIDTH, 1) for each in self.backbone.channels[-len(layout.priors) :])
         self.blends = nn.ModuleList(conv(WIDTH, WIDTH) for _ in layout.priors)
         self.columns = 4 + len(layout.tree)
@@ -68,6 +73,7 @@ class SsdMl(nn.Module):
         self.register_buffer("priors", torch.tensor(priors), persistent=False)
         lineages = [[float(each in lineage(layout.tree, name)) for name in layout.tree] for each in layout.tree]
         self.register_buffer("lineages", torch.tensor(lineages), persistent=False)
+        self.register_buffer("learned", torch.ones(len(layout.tree)))
 
     def predict(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """For every prior box, its offsets and its logits."""
@@ -89,7 +95,10 @@ class SsdMl(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """The best rows: a box in shares of the image, then each class's confidence, multiplied down the tree."""
         offsets, logits = self.predict(images)
-        confidences = torch.exp(torch.log(logits.sigmoid() + 1e-9) @ self.lineages)
+        if self.layout.softmax:
+            confidences = logits.softmax(-1)[..., 1:] @ self.lineages.T[1:] * self.learned
+        else:
+            confidences = torch.exp(torch.log(logits.sigmoid() * self.learned + 1e-9) @ self.lineages)
         rows = torch.cat([self.boxes(offsets) / torch.tensor(self.layout.view.size * 2), confidences], -1)
         best = confidences.amax(-1).topk(KEPT).indices
         return rows.gather(1, best[..., None].expand(-1, -1, self.columns))

@@ -7,70 +7,81 @@ import cv2
 import numpy as np
 
 from gatepost.geometry import Box
-from gatepost.training.data.augment import Framing, cached_picture, jittered, restyled
+from gatepost.training.data.augment import Framing, cached_picture, jittered, reduced_picture, restyled
 from gatepost.training.data.labelled import Label, Photo
-from gatepost.training.data.vehicles import carrier, vehicles_of
-from gatepost.training.ssd.loss import Thing, Truth
+from gatepost.training.data.vehicles import carrier
+from gatepost.training.ssd.loss import Truth
 from gatepost.training.synthesis.fonts import stroke_faces
 from gatepost.training.synthesis.plates import synthetic_plate
-from gatepost.vision.labels import VEHICLE_TREE, lineage
-from gatepost.vision.picture import Pixels, bounds, crop, resized
+from gatepost.vision.picture import GREY, Pixels, Size, bounds, crop, resized
 from gatepost.vision.views import FRAME, VEHICLE
 
 Sample = tuple[Pixels, Truth]
+STORED_SIDE = 640
 
 
-def vehicle_classes(name: str) -> dict[str, bool]:
-    """A label is its ancestors too, is not their siblings, and says nothing of its own children."""
-    if name == "passenger_car":
-        return vehicle_classes("car") | {"van": False}
-    line = lineage(VEHICLE_TREE, name)
-    return {each: each in line for each in VEHICLE_TREE if name not in lineage(VEHICLE_TREE, each)[:-1]}
-
-
-def _things(labels: list[tuple[Label, dict[str, bool]]], framing: Framing, least: float, side: float) -> list[Thing]:
+def _things(labels: list[Label], framing: Framing, least: float, side: float) -> list[Label]:
     things = []
-    for label, classes in labels:
+    for label in labels:
         whole = framing.box(label.box)
         seen = whole.within(Box(0, 0, *framing.size))
         if seen.area > 0:
             slight = seen.area < least * whole.area or seen.area < side**2
-            things.append(Thing(seen, classes, label.doubtful or slight))
+            things.append(replace(label, box=seen, doubtful=label.doubtful or slight))
     return things
 
 
 class VehicleSamples:
-    def __init__(self, sets: dict[str, list[Photo]]) -> None:
-        self._photos = [photo for photos in sets.values() for photo in photos if not photo.held_back]
+    def __init__(self, photos: list[Photo]) -> None:
+        self._photos = photos
 
     def draw(self, rng: random.Random) -> Sample:
+        if rng.random() < 0.25:
+            image, things = self._side_by_side(rng)
+        else:
+            image, things = self._view(rng, FRAME.size)
+        return restyled(image, rng), Truth(things, frozenset({"vehicle"}))
+
+    def _side_by_side(self, rng: random.Random) -> tuple[Pixels, list[Label]]:
+        """Most photos are filled by one vehicle, while a gate camera also sees a queue and parked cars."""
+        (width, height), rows, things = FRAME.size, [], []
+        split = round(height * rng.uniform(0.35, 0.65))
+        for top, tall in ((0, split), (split, height - split)):
+            cut, tiles = round(width * rng.uniform(0.35, 0.65)), []
+            for left, wide in ((0, cut), (cut, width - cut)):
+                tile, labels = self._view(rng, (wide, tall), near=True)
+                tiles.append(tile)
+                things += [replace(each, box=Box(*np.add(each.box, (left, top) * 2).tolist())) for each in labels]
+            rows.append(np.hstack(tiles))
+        return np.vstack(rows), things
+
+    def _view(self, rng: random.Random, size: Size, near: bool = False) -> tuple[Pixels, list[Label]]:
         photo = rng.choice(self._photos)
-        pixels = cached_picture(photo.path)
-        whole, chance = bounds(pixels), rng.random()
-        if chance < 0.5:
-            window = jittered(whole, rng, -0.22, 0.08)
-        elif chance < 0.65:
-            window = jittered(whole, rng, -0.4, 0)
-        else:  # Most photos are filled by their vehicle, while a gate camera also sees it far off.
-            window = jittered(whole, rng, -0.2, rng.uniform(0.5, 1.5))
-        framing = Framing(window, FRAME.size, rng.random() < 0.5, rng.choice([0, rng.gauss(0, 4)]))
+        pixels, scale = reduced_picture(photo.path, STORED_SIDE)
+        whole, chance = bounds(pixels), rng.uniform(0, 0.8 if near else 1)
+        if chance < 0.55:
+            window = jittered(whole, rng, -0.16, 0.06)
+        elif chance < 0.8:
+            window = jittered(whole, rng, -0.42, 0)
+        else:
+            window = jittered(whole, rng, -0.2, rng.uniform(0.4, 1.2))
+        framing = Framing(window, size, rng.random() < 0.5, rng.choice([0, 0, rng.gauss(0, 4)]))
         image = framing.cut(pixels)
-        if chance >= 0.65:
+        if chance >= 0.8:
             outside = framing.cut(np.zeros(pixels.shape[:2], np.uint8)) > 8
-            image[outside] = self._backdrop(rng)[outside]
-        labels = [(label, vehicle_classes(label.name)) for label in vehicles_of(photo)]
-        return restyled(image, rng), Truth(_things(labels, framing, 0.2, 16), frozenset({"vehicle"}))
+            np.copyto(image, self._backdrop(rng), where=outside[..., None])
+        labels = [replace(label, box=label.box.scaled(scale)) for label in photo.vehicles]
+        return image, _things(labels, framing, 0.2, 16)
 
     def _backdrop(self, rng: random.Random) -> Pixels:
-        """A part of some photo that shows no vehicle."""
-        while True:
-            photo = rng.choice(self._photos)
-            pixels = cached_picture(photo.path)
-            for _ in range(8):
-                x, y = rng.uniform(0, 0.7), rng.uniform(0, 0.75)
-                window = bounds(pixels).part(Box(x, y, x + 0.3, y + 0.25))
-                if photo.labels and not any(label.box.within(window).area for label in photo.labels):
-                    return crop(pixels, window, FRAME.size)
+        """A part of some photo that shows no vehicle, or grey where vehicles fill them all."""
+        for _ in range(100):
+            photo, x, y = rng.choice(self._photos), rng.uniform(0, 0.7), rng.uniform(0, 0.75)
+            pixels, scale = reduced_picture(photo.path, STORED_SIDE)
+            window = bounds(pixels).part(Box(x, y, x + 0.3, y + 0.25))
+            if not any(label.box.scaled(scale).within(window).area for label in photo.labels):
+                return crop(pixels, window, FRAME.size)
+        return np.full((*FRAME.size[::-1], 3), GREY, np.uint8)
 
 
 def vehicles_with_parts(photo: Photo) -> list[Box]:
@@ -79,8 +90,7 @@ def vehicles_with_parts(photo: Photo) -> list[Box]:
 
 
 class PartSamples:
-    def __init__(self, sets: dict[str, list[Photo]]) -> None:
-        photos = [photo for photos in sets.values() for photo in photos if not photo.held_back]
+    def __init__(self, photos: list[Photo]) -> None:
         vehicles = [(photo, box) for photo in photos for box in vehicles_with_parts(photo)]
         # Few sets label the windshield, so those that do are drawn more often.
         self._vehicles = vehicles + [(photo, box) for photo, box in vehicles if photo.named("windshield")]
@@ -97,11 +107,11 @@ class PartSamples:
             pixels = _with_glare(pixels, glass[0], rng)
         if rng.random() < 0.25:
             pixels, labels = _with_other_plate(pixels, labels, vehicle, rng)
-        things = _things([(label, {label.name: True}) for label in labels], framing, 0.55, 6)
-        main = max(vehicles_of(photo), key=lambda label: label.box.area).box
+        things = _things([replace(label, classes={label.name: True}) for label in labels], framing, 0.55, 6)
+        main = max(photo.vehicles, key=lambda label: label.box.area).box
         complete = {"plate", "windshield"} if glass or (photo.view == "rear" and vehicle == main) else {"plate"}
         if not glass:
-            things = [replace(thing, classes=thing.classes | {"windshield": False}) for thing in things]
+            things = [replace(thing, classes={**thing.classes, "windshield": False}) for thing in things]
         return restyled(framing.cut(pixels), rng), Truth(things, frozenset(complete))
 
 

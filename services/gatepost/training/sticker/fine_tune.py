@@ -1,92 +1,81 @@
-"""Fine-tunes the sticker detector on a site's frames, and adopts it only if it is no worse."""
+"""Trains a sticker detector on a site's frames."""
 
-import asyncio
+import math
 import random
-import tempfile
-from dataclasses import dataclass, replace
+import shutil
 from pathlib import Path
 
 from gatepost.errors import UserError
-from gatepost.inference.local import LocalRuntime, open_session
-from gatepost.inference.repository import GRAPH_FILE, Repository
+from gatepost.evaluation.curves import Curve, Guess
+from gatepost.inference.hub import GRAPH_FILE
+from gatepost.inference.local import open_session
+from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Model
-from gatepost.progress import track
-from gatepost.training.data.labelled import Label, Photo, read_labelled
-from gatepost.training.export import export, load_weights
-from gatepost.training.loop import Run
+from gatepost.training.export import export
 from gatepost.training.sticker.network import StickerYolo
-from gatepost.training.sticker.samples import StickerSamples, Windshield, windshields_in
-from gatepost.training.sticker.train import train_sticker
+from gatepost.training.sticker.recipes import PAPER_EPOCHS, Recipe
+from gatepost.training.sticker.samples import PaperSamples, Samples, StickerSamples
+from gatepost.training.sticker.site_frames import has_clear_sticker, sticker_photos, with_vehicles
+from gatepost.training.sticker.train import BATCH, train_sticker
+from gatepost.training.sticker.windshields import Windshield, windshields_in
+from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run
 from gatepost.vision.detections import suppressed
-from gatepost.vision.parts import find_parts
-from gatepost.vision.picture import read_picture
-from gatepost.vision.vehicles import find_vehicles
 from gatepost.vision.views import WINDSHIELD
 
-LEAST_WINDSHIELDS = 10
-NOT_STICKERS = {"windshield", "windscreen", "plate", "vehicle", "car"}
+LEAST_WINDSHIELDS, STEPS = 10, 800
+MODEL = Model.STICKER_DETECTOR
 
 
-@dataclass(frozen=True)
-class FineTuning:
-    before: float
-    after: float
-    adopted: Path | None
-
-
-def fine_tune(dataset: Path, repository: Repository, steps: int, device: str) -> FineTuning:
-    shields = windshields_in(asyncio.run(_with_windshields(read_labelled(dataset), repository)))
-    random.Random(0).shuffle(shields)
-    shields.sort(key=_has_sticker, reverse=True)  # So that every fifth takes its share of them.
-    if (count := sum(map(_has_sticker, shields))) < LEAST_WINDSHIELDS:
+def _enough(count: int, dataset: Path) -> None:
+    if count < LEAST_WINDSHIELDS:
         raise UserError(f"{dataset} shows {count} windshields with a labelled sticker; {LEAST_WINDSHIELDS} are needed.")
-    held_back, learned = shields[::5], [each for at, each in enumerate(shields) if at % 5]
-    current, network = repository.graph(Model.STICKER_DETECTOR), StickerYolo(pretrained=False)
-    load_weights(network, current)
-    with tempfile.TemporaryDirectory(dir=repository.site.parent) as scratch:
-        samples = StickerSamples(learned, [each.bare for each in learned])
-        train_sticker(network, samples, Run(steps, Path(scratch), device), rate=4e-4)
-        trial = Path(scratch) / "version" / GRAPH_FILE
-        export(network, Model.STICKER_DETECTOR, trial)
-        before, after = (average_precision(path, held_back) for path in (current, trial))
-        if after < before:
-            return FineTuning(before, after, None)
-        adopted = repository.next_site_version(Model.STICKER_DETECTOR)
-        adopted.parent.mkdir(parents=True, exist_ok=True)
-        return FineTuning(before, after, trial.replace(adopted))
 
 
-def _has_sticker(shield: Windshield) -> bool:
-    return any(not sticker.doubtful for sticker in shield.stickers)
+def fine_tune(dataset: Path, repository: Repository, steps: int | None, device: str) -> Tuning:
+    photos = [photo for photo in with_vehicles(sticker_photos(dataset), repository) if photo.named("windshield")]
+    _enough(sum(map(has_clear_sticker, photos)), dataset)
+    random.Random(0).shuffle(photos)
+    photos.sort(key=has_clear_sticker, reverse=True)  # So that every fifth takes its share of them.
+    held_back, learned = windshields_in(photos[::5]), windshields_in(each for at, each in enumerate(photos) if at % 5)
+    network, run = StickerYolo(pretrained=False), resumable_run(repository, MODEL, steps or STEPS, device, photos)
+    load_newest(network, repository, MODEL)
+    train_sticker(network, StickerSamples(learned, [each.bare for each in learned]), run, rate=4e-4)
+    return adopt_if_better(network, MODEL, repository, run, lambda path: average_precision(path, held_back))
 
 
-async def _with_windshields(photos: list[Photo], repository: Repository) -> list[Photo]:
-    """A site labels stickers, under any name. Where it has not labelled the windshield, the part detector finds it."""
-    runtime = LocalRuntime(
-        {model: repository.runnable(model) for model in (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR)}
+def train_afresh(
+    dataset: Path, recipe: Recipe, out: Path, repository: Repository, steps: int | None, device: str
+) -> None:
+    """To compare recipes by `gatepost eval sticker`. The site's own detector stays as it is."""
+    photos = with_vehicles(sticker_photos(dataset), repository)
+    _enough(len(stickered := [photo for photo in photos if has_clear_sticker(photo)]), dataset)
+    samples: Samples
+    if recipe.as_in_paper:
+        samples, steps = PaperSamples(stickered, recipe), steps or PAPER_EPOCHS * math.ceil(len(stickered) / BATCH)
+    else:
+        shields = windshields_in(photos, recipe.whole_frame)
+        samples = StickerSamples(shields, [each.bare for each in shields], recipe)
+    run = resumable_run(repository, MODEL, steps or STEPS, device, (photos, recipe))
+    export(
+        train_sticker(StickerYolo(recipe), samples, run), MODEL, trial := run.work / "trial" / GRAPH_FILE, recipe.size
     )
-    completed = []
-    for photo in track(photos, "Finding windshields"):
-        glass = [replace(label, name="windshield") for label in photo.named("windshield", "windscreen")]
-        if not glass and (vehicles := await find_vehicles(runtime, pixels := read_picture(photo.path))):
-            box = (await find_parts(runtime, pixels, vehicles[0].box)).windshield
-            glass = [Label("windshield", box)] if box else []
-        stickers = [replace(label, name="sticker") for label in photo.labels if label.name not in NOT_STICKERS]
-        completed.append(replace(photo, labels=(*glass, *stickers)))
-    return completed
+    out.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(trial, out)
+    shutil.rmtree(run.work)
 
 
 def average_precision(detector: Path, shields: list[Windshield]) -> float:
-    """A hit has its centre in a labelled sticker. Doubtful stickers count neither way."""
+    """On each windshield as it is and with its stickers painted out. Doubtful stickers count neither way."""
     session, guesses, total = open_session(detector), [], 0
     for shield in shields:
-        rows = session.run(None, {INPUT: WINDSHIELD.cut(shield.pixels, shield.box)[None]})[0][0]
-        unfound = [each.box for each in shield.stickers if not each.doubtful]
-        total += len(unfound)
-        for found in suppressed(rows, WINDSHIELD.window(shield.box), 0, 0.01, overlap=0.2):
-            if hit := next((box for box in unfound if box.holds(found.box)), None):
-                unfound.remove(hit)
-            if hit or not any(each.doubtful and each.box.holds(found.box) for each in shield.stickers):
-                guesses.append((found.score, bool(hit)))
-    ranks = [rank for rank, (_, hit) in enumerate(sorted(guesses, reverse=True), 1) if hit]
-    return sum(hits / rank for hits, rank in enumerate(ranks, 1)) / total
+        doubtful = [each.box for each in shield.stickers if each.doubtful]
+        for pixels, stickers in ((shield.pixels, shield.stickers), (shield.bare, [])):
+            rows = session.run(None, {INPUT: WINDSHIELD.cut(pixels, shield.box)[None]})[0][0]
+            unfound = [each.box for each in stickers if not each.doubtful]
+            total += len(unfound)
+            for found in suppressed(rows, WINDSHIELD.window(shield.box), 0, 0.01, overlap=0.2):
+                if hit := next((box for box in unfound if box.holds(found.box)), None):
+                    unfound.remove(hit)
+                if hit or not any(box.holds(found.box) for box in doubtful):
+                    guesses.append(Guess(found.score, bool(hit)))
+    return Curve(guesses, total).average_precision

@@ -1,60 +1,48 @@
 """Windshields to learn from: real stickers kept, painted out or moved, drawn ones added, and changing glass."""
 
 import random
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from typing import Protocol
 
 import cv2
 import numpy as np
+from PIL import Image, ImageEnhance
 
 from gatepost.geometry import Box
-from gatepost.simulator.camera import as_pixels, clouds
+from gatepost.simulator.camera import as_pixels
 from gatepost.simulator.stickers import random_artwork, stick
-from gatepost.training.data.augment import Framing, jittered, restyled
+from gatepost.training.data.augment import Framing, cached_picture, jittered, restyled
 from gatepost.training.data.labelled import Label, Photo
-from gatepost.vision.picture import Pixels, bounds, crop, read_picture
+from gatepost.training.sticker.glass import reflect, see_through, weather
+from gatepost.training.sticker.recipes import OURS, Recipe
+from gatepost.training.sticker.windshields import Windshield
+from gatepost.vision.picture import Pixels, bounds, crop
 from gatepost.vision.views import WINDSHIELD
 
-STORED_WIDTH = 620
-MARGIN = 0.25, 0.6
 VISIBLE_CHANGE = 35
 
 
-@dataclass(frozen=True)
-class Windshield:
-    """A windshield with its surroundings. All places are in these pixels."""
-
-    pixels: Pixels
-    bare: Pixels
-    """With every sticker painted out."""
-    box: Box
-    outline: np.ndarray
-    stickers: list[Label]
+class Samples(Protocol):
+    def draw(self, rng: random.Random) -> tuple[Pixels, list[Label]]: ...
 
 
-def windshields_in(photos: Iterable[Photo]) -> list[Windshield]:
-    return [_cut_out(photo, glass) for photo in photos for glass in photo.named("windshield")]
+class PaperSamples:
+    """Whole frames with the paper's mutations: colour jitter, colour shift, sharpening, lightening and darkening."""
 
+    def __init__(self, photos: list[Photo], recipe: Recipe) -> None:
+        self._photos, self._size = photos, recipe.size
 
-def _cut_out(photo: Photo, glass: Label) -> Windshield:
-    window = glass.box.grown(*MARGIN)
-    width = round(min(STORED_WIDTH, window.width))
-    framing = Framing(window, (width, round(window.height * width / window.width)))
-    pixels = framing.cut(read_picture(photo.path))
-    stickers = [replace(each, box=framing.box(each.box)) for each in photo.named("sticker") if window.holds(each.box)]
-    holes = np.zeros(pixels.shape[:2], np.uint8)
-    for sticker in stickers:
-        x0, y0, x1, y1 = sticker.box.grown(0.12, 0.12).rounded()
-        cv2.rectangle(holes, (x0 - 1, y0 - 1), (x1, y1), 255, -1)
-    bare = np.asarray(cv2.inpaint(pixels, holes, 3, cv2.INPAINT_TELEA), np.uint8)
-    left, top, right, bottom = glass.box
-    outline = np.array(glass.outline or (left, top, right, top, right, bottom, left, bottom)).reshape(-1, 2)
-    return Windshield(pixels, bare, framing.box(glass.box), framing.points(outline), stickers)
+    def draw(self, rng: random.Random) -> tuple[Pixels, list[Label]]:
+        photo = rng.choice(self._photos)
+        framing = Framing(bounds(pixels := cached_picture(photo.path)), self._size)
+        image = Image.fromarray(as_pixels(framing.cut(pixels) + np.array([rng.randint(-15, 15) for _ in "rgb"])))
+        for change, most in ((ImageEnhance.Color, 1.4), (ImageEnhance.Sharpness, 2), (ImageEnhance.Brightness, 1.4)):
+            image = change(image).enhance(rng.uniform(0.7, most))
+        return np.asarray(image), _framed(photo.named("sticker"), framing)
 
 
 class StickerSamples:
-    def __init__(self, windshields: list[Windshield], reflections: list[Pixels]) -> None:
-        self._windshields, self._reflections = windshields, reflections
+    def __init__(self, windshields: list[Windshield], streets: list[Pixels], recipe: Recipe = OURS) -> None:
+        self.windshields, self._streets, self._recipe = windshields, streets, recipe
         self._patches = [
             (_patch(each.pixels, sticker.box), sticker.box.width / each.box.width)
             for each in windshields
@@ -63,25 +51,36 @@ class StickerSamples:
         ]
 
     def draw(self, rng: random.Random) -> tuple[Pixels, list[Label]]:
-        shield = rng.choice(self._windshields)
-        painted_out = rng.random() < 0.3
+        shield = rng.choice(self.windshields)
+        painted_out = rng.random() < 0.35
         pixels, labels = (shield.bare.copy(), []) if painted_out else (shield.pixels.copy(), list(shield.stickers))
         glass = cv2.fillPoly(np.zeros(pixels.shape[:2], np.uint8), [shield.outline.round().astype(np.int32)], 255)
+        if rng.random() < 0.35:
+            behind_stickers = glass.copy()
+            for label in labels:
+                cv2.rectangle(behind_stickers, label.box.rounded()[:2], label.box.rounded()[2:], 0, -1)
+            see_through(pixels, behind_stickers, shield.box, self._streets, rng)
         if rng.random() < 0.3:
-            self._reflect(pixels, glass, rng, rng.uniform(0.1, 0.45))
+            reflect(pixels, glass, self._streets, rng, rng.uniform(0.1, 0.45))
         for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
             self._add_sticker(pixels, shield, labels, rng)
         for _ in range(rng.choice([0, 1, 2])):
             self._add_neighbours_sticker(pixels, shield, rng)
         if rng.random() < 0.5:
-            self._reflect(pixels, glass, rng, rng.uniform(0.05, 0.45))
+            reflect(pixels, glass, self._streets, rng, rng.uniform(0.05, 0.45))
+        weather(pixels, glass, rng)
+        framing = Framing(self._window(shield, rng), self._recipe.size, rng.random() < 0.5, rng.gauss(0, 2))
+        return restyled(framing.cut(pixels), rng, blur=1.3), _framed(labels, framing)
+
+    def _window(self, shield: Windshield, rng: random.Random) -> Box:
+        if self._recipe.whole_frame:
+            return jittered(bounds(shield.pixels), rng, -0.07, 0.03)
         window = jittered(WINDSHIELD.window(shield.box), rng, -0.07, 0.1)
         if window.height > window.width / 2.4 and rng.random() < 0.6:  # Or a bus's stickers are always squashed.
             spare = window.height - window.width / rng.uniform(2.4, 3.2)
             top = window.y0 + spare * rng.choice([0, 1, rng.random()])
             window = window._replace(y0=top, y1=top + window.height - spare)
-        framing = Framing(window, WINDSHIELD.size, rng.random() < 0.5, rng.gauss(0, 2))
-        return restyled(framing.cut(pixels), rng, blur=1.3), _framed(labels, framing)
+        return window
 
     def _add_sticker(self, pixels: Pixels, shield: Windshield, labels: list[Label], rng: random.Random) -> None:
         art, width = random_artwork(rng), rng.uniform(0.04, 0.11) * shield.box.width
@@ -108,7 +107,7 @@ class StickerSamples:
             x, y = rng.uniform(window.x0, window.x1), rng.uniform(window.y0, window.centre[1])
             if cv2.pointPolygonTest(outline, (x, y), True) < -0.8 * width:
                 if rng.random() < 0.6:
-                    other = rng.choice(self._windshields)
+                    other = rng.choice(self.windshields)
                     height, whole_width = pixels.shape[:2]
                     behind = crop(other.bare, other.box.grown(-0.15, -0.1), (whole_width, height))
                     near = cv2.circle(
@@ -119,22 +118,6 @@ class StickerSamples:
                     pixels[near > 0] = behind[near > 0]
                 stick(pixels, random_artwork(rng), (x, y), width, rng)
                 return
-
-    def _reflect(self, pixels: Pixels, glass: np.ndarray, rng: random.Random, strength: float) -> None:
-        """Haze, clouds, leaves against the sky, or the street, mirrored in the glass."""
-        (height, width), kind = glass.shape, rng.choice(["haze", "clouds", "leaves", "street"])
-        sky = np.array([rng.uniform(190, 255), rng.uniform(220, 255), rng.uniform(220, 255)], np.float32)
-        light: np.ndarray = np.ones((height, width), np.float32)
-        if kind == "clouds":
-            light = clouds(rng, height, width, rng.randint(3, 12))
-        elif kind == "leaves":
-            field = clouds(rng, height, width, 5) + 0.5 * clouds(rng, height, width, rng.randint(40, 110))
-            light = np.clip((field - rng.uniform(0.5, 1)) * 12, 0, 1)
-        elif kind == "street":
-            street = rng.choice(self._reflections)
-            light = crop(street[..., 1], bounds(street), (width, height)).astype(np.float32) / 255
-        cover = light * cv2.blur(glass, (5, 5)) * np.float32(strength / 255)
-        pixels[:] = as_pixels(pixels + (sky - pixels) * cover[..., None])
 
 
 def _patch(pixels: Pixels, box: Box) -> Pixels:
@@ -150,6 +133,6 @@ def _framed(labels: list[Label], framing: Framing) -> list[Label]:
     for label in labels:
         whole = framing.box(label.box)
         if (seen := whole.within(Box(0, 0, *framing.size))).area > 0:
-            slight = seen.area < 0.6 * whole.area or min(seen.width, seen.height) < 5
+            slight = seen.area < 0.6 * whole.area or min(seen.width, seen.height) < 3
             framed.append(Label(label.name, seen, label.doubtful or slight))
     return framed

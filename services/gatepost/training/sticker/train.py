@@ -7,24 +7,28 @@ from torch import Tensor
 
 from gatepost.training.data.drawn import drawn_photos
 from gatepost.training.data.labelled import pictures_in, read_labelled
-from gatepost.training.loop import Run, fit
+from gatepost.training.loop import Run, cosine, fit, three_steps_down
 from gatepost.training.sticker.network import StickerYolo, region_loss
-from gatepost.training.sticker.samples import StickerSamples, windshields_in
-from gatepost.vision.picture import read_picture
+from gatepost.training.sticker.recipes import OURS, Recipe
+from gatepost.training.sticker.samples import Samples, StickerSamples
+from gatepost.training.sticker.windshields import more_windshields, windshields_in
+from gatepost.vision.picture import no_larger_than, read_picture
 
 BATCH = 16
 
 
-def open_samples(open_data: Path, work: Path) -> StickerSamples:
-    photos = read_labelled(open_data / "street_windshields") + drawn_photos(work)[:20]
-    reflections = [read_picture(path) for path in pictures_in(open_data / "empty_roads")]
-    return StickerSamples(windshields_in(photo for photo in photos if not photo.held_back), reflections)
+def open_samples(open_data: Path, work: Path, recipe: Recipe = OURS) -> StickerSamples:
+    photos = read_labelled(open_data / "street_windshields") + more_windshields(open_data) + drawn_photos(work)[:20]
+    streets = [no_larger_than(read_picture(path), 480) for path in pictures_in(open_data / "empty_roads")]
+    shields = windshields_in((photo for photo in photos if not photo.held_back), recipe.whole_frame)
+    return StickerSamples(shields, streets, recipe)
 
 
-def train_sticker(model: StickerYolo, samples: StickerSamples, run: Run, rate: float = 1e-3) -> StickerYolo:
+def train_sticker(model: StickerYolo, samples: Samples, run: Run, rate: float = 1e-3) -> StickerYolo:
     def batch_loss(rng: random.Random) -> Tensor:
         images, truths = zip(*(samples.draw(rng) for _ in range(BATCH)), strict=True)
         return region_loss(model, run.tensor(list(images)), list(truths))
 
-    fit("sticker_detector", model, batch_loss, run, rate)
+    schedule, decay = (three_steps_down, 0) if model.recipe.as_in_paper else (cosine, 0.05)
+    fit("sticker_detector", model, batch_loss, run, rate, schedule, decay)
     return model

@@ -1,31 +1,35 @@
-"""The sticker verifier: frozen ResNet50 to its third stage, and a head for sticker or not."""
+"""The sticker verifier: ResNet50 to its third stage, with heads for sticker or not and for which design."""
 
-import timm
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
-from gatepost.inference.hub import HUB_WEIGHTS
-from gatepost.inference.runtime import Model
-from gatepost.training.layers import normalised
+from gatepost.training.layers import ResNet50, conv
+from gatepost.vision.views import STICKER
 
-FEATURES = 256 + 512 + 1024
+FEATURES = 128
 
 
 class StickerVerifier(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
-        name = HUB_WEIGHTS[Model.STICKER_VERIFIER].repository.removeprefix("timm/")
-        self.resnet = timm.create_model(name, pretrained=True, features_only=True, out_indices=(1, 2, 3))
-        self.head = nn.Linear(FEATURES, 1)
+        self.backbone = ResNet50(3, pretrained)
+        # Not pooled: designs differ in what is where.
+        cells = (STICKER.size[0] // 16) ** 2
+        self.neck = nn.Sequential(conv(self.backbone.channels[-1], 128, 1), nn.Flatten(), nn.BatchNorm1d(128 * cells))
+        self.is_sticker, self.design = nn.Linear(128 * cells, 1), nn.Linear(128 * cells, FEATURES)
 
-    def features(self, images: Tensor) -> Tensor:
-        """Each stage averaged over the middle of the crop, where the sticker is and the glass is not."""
-        pooled = []
-        for stage, rim in zip(self.resnet(normalised(images)), (3, 2, 1), strict=True):
-            pooled.append(stage[:, :, rim:-rim, rim:-rim].float().mean((2, 3)).sqrt())
-        return torch.cat(pooled, 1)
+    def predict(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """The logit of a sticker, and a direction that all crops of one design share."""
+        pixels = images.float()
+        # Glare and tint squeeze a sticker into a narrow band of levels. All channels stretch alike, keeping the hue.
+        middle = pixels[:, 10:-10, 10:-10]
+        level = middle.mean((1, 2, 3), keepdim=True)
+        spread = (middle - level).square().mean((1, 2, 3), keepdim=True).sqrt()
+        shared = self.neck(self.backbone(((pixels - level) * (55 / (spread + 8)) + 120).clamp(0, 255))[-1])
+        return self.is_sticker(shared)[:, 0].float(), normalize(self.design(shared).float())
 
     def forward(self, images: Tensor) -> Tensor:
         """The chance that the crop is a sticker, then its features for the site's permit head."""
-        features = self.features(images)
-        return torch.cat([self.head(features).sigmoid(), features], 1)
+        logits, features = self.predict(images)
+        return torch.cat([logits.sigmoid()[:, None], features], 1)

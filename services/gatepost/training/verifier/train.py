@@ -1,55 +1,97 @@
-"""Trains the verifier as the ParkingSticker paper does: on the detector's own candidates, right and wrong."""
+"""Trains the verifier on the detector's own candidates, right and wrong, as the ParkingSticker paper does.
+
+In the same batches it learns to tell made-up permit designs apart, so that a site can teach its own from one picture.
+"""
 
 import random
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from gatepost.geometry import Box
 from gatepost.inference.local import open_session
 from gatepost.inference.runtime import INPUT
 from gatepost.progress import track
-from gatepost.training.linear import fit_linear
+from gatepost.simulator.camera import relit
+from gatepost.training.loop import Run, fit
+from gatepost.training.permit.views import on_glass
 from gatepost.training.sticker.samples import StickerSamples
+from gatepost.training.synthesis.fonts import Glyphs
+from gatepost.training.synthesis.permits import random_design
 from gatepost.training.verifier.network import StickerVerifier
 from gatepost.vision.detections import suppressed
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.views import STICKER
 
-OTHER_STICKER_COUNT = 1200
-LEAST_CONFIDENCE = 0.01
+FAMILIES, VIEWS, CANDIDATES = 5, 3, 20
+"""In each batch. A family is a design, the same in another colour, and another design in the colours of each."""
+WINDSHIELDS_PER_STEP, OTHER_STICKER_COUNT = 3, 5000
+LEAST_CONFIDENCE = 0.005
 """Lower than in serving: on windshields that it has learned from, the detector makes few bold mistakes."""
+TEMPERATURE = 0.1
 
 
-def candidates(detector: Path, samples: StickerSamples, count: int) -> tuple[list[Pixels], list[bool]]:
-    session, crops, truths = open_session(detector), [], []
+def candidates(detector: Path, samples: StickerSamples, count: int) -> tuple[list[Pixels], list[Pixels]]:
+    """The right ones and the wrong ones."""
+    session, right, wrong = open_session(detector), [], []
     for seed in track(range(count), "Collecting the detector's candidates"):
         image, labels = samples.draw(random.Random(-1 - seed))
         rows = session.run(None, {INPUT: image[None]})[0][0]
-        found = suppressed(rows, bounds(image), 0, LEAST_CONFIDENCE, overlap=0.1)
-        wrong = [each.box for each in found if not any(label.box.within(each.box).area for label in labels)]
-        sure: list[Box] = [label.box for label in labels if not label.doubtful]
-        right = [each.box for each in found if any(box.iou(each.box) > 0.4 for box in sure)]
-        for box in right[:2] + wrong[:3]:
-            crops.append(STICKER.cut(image, box))
-            truths.append(box in right)
-    return crops, truths
+        found = [each.box for each in suppressed(rows, bounds(image), 0, LEAST_CONFIDENCE, overlap=0.1)]
+        misses = [box for box in found if not any(label.box.within(box).area for label in labels)]
+        hits = [box for box in found if any(label.box.iou(box) > 0.4 for label in labels if not label.doubtful)]
+        right += [STICKER.cut(image, box) for box in hits[:2]]
+        wrong += [STICKER.cut(image, box) for box in misses[:3]]
+    return right, wrong
 
 
-@torch.inference_mode()
-def features_of(model: StickerVerifier, crops: list[Pixels]) -> np.ndarray:
-    batches = torch.split(torch.from_numpy(np.stack(crops)), 32)
-    return torch.cat([model.features(batch) for batch in track(batches, "Running ResNet50")]).numpy()
+def _design_views(samples: StickerSamples, faces: list[Glyphs], rng: random.Random) -> list[Pixels]:
+    def real_glass() -> tuple[Pixels, Box]:
+        shield = rng.choice(samples.windshields)
+        side = shield.box.width * rng.uniform(0.12, 0.22)
+        x, y = rng.uniform(0.08, 0.92), rng.uniform(0.2, 0.85)
+        return shield.bare, Box.around(*shield.box.part(Box(x, y, x, y)).centre, side, side)
+
+    views = []
+    for _ in range(FAMILIES):
+        design = random_design(rng, faces)
+        older = design.in_another_colour(rng)
+        for each in (design, older, random_design(rng, faces, design), random_design(rng, faces, older)):
+            views += [on_glass(each.drawn(rng), rng, real_glass() if view else None) for view in range(VIEWS)]
+    return views
 
 
-def train_verifier(detector: Path, samples: StickerSamples, count: int) -> tuple[StickerVerifier, np.ndarray]:
+def _contrast(features: Tensor, views: int) -> Tensor:
+    """Each of the first `views` rows should be nearest to its own design's other views, among all rows."""
+    rows = torch.arange(len(features), device=features.device)
+    itself, same = rows[:views, None] == rows, rows[:views, None] // VIEWS == rows // VIEWS
+    chances = (features[:views] @ features.T / TEMPERATURE).masked_fill(itself, -1e4).log_softmax(1)
+    return -chances[same & ~itself].mean()
+
+
+def train_verifier(
+    detector: Path, samples: StickerSamples, faces: list[Glyphs], run: Run
+) -> tuple[StickerVerifier, np.ndarray]:
     """The verifier, and the features of some candidates as examples of what is no site's permit."""
-    model = StickerVerifier().eval()
-    crops, truths = candidates(detector, samples, count)
-    features = features_of(model, crops)
-    weights, biases = fit_linear(features, np.array(truths, int), looseness=0.003)
-    model.head.load_state_dict(
-        {"weight": torch.from_numpy(weights[1:] - weights[:1]), "bias": torch.from_numpy(biases[1:] - biases[:1])}
-    )
-    return model, features[:OTHER_STICKER_COUNT]
+    model, (right, wrong) = StickerVerifier(), candidates(detector, samples, WINDSHIELDS_PER_STEP * run.steps)
+
+    def batch_loss(rng: random.Random) -> Tensor:
+        views = _design_views(samples, faces, rng)
+        found = [
+            relit(crop[:, :: rng.choice([1, -1])].copy(), rng)
+            for kind in (right, wrong)
+            for crop in rng.choices(kind, k=CANDIDATES // 2)
+        ]
+        logits, features = model.predict(run.tensor(views + found))
+        truths = (torch.arange(CANDIDATES, device=logits.device) < CANDIDATES // 2).float()
+        with torch.autocast(logits.device.type, enabled=False):
+            return _contrast(features, len(views)) + binary_cross_entropy_with_logits(logits[len(views) :], truths)
+
+    fit("sticker_verifier", model, batch_loss, run, rate=1e-3)
+    others = random.Random(0).sample(right + wrong, min(OTHER_STICKER_COUNT, len(right + wrong)))
+    with torch.inference_mode():
+        batches = torch.split(torch.from_numpy(np.stack(others)), 64)
+        return model, torch.cat([model.predict(batch)[1] for batch in batches]).numpy()

@@ -72,7 +72,7 @@ async function call(form, submitter) {
     show(form, "Copy it now: it is not shown again.", "muted");
   } else {
     const gone = reply.barrier === "vehicle_gone" && "Allowed, but the barrier stayed shut: the vehicle had left.";
-    sessionStorage.done = (values.outcome && gone) || (form.dataset.done ?? "");
+    sessionStorage.done = (values.outcome && gone) || reply.warnings?.join(" ") || (form.dataset.done ?? "");
     if (then === "reload") location.reload();
     else location.assign(then);
   }

@@ -1,0 +1,3 @@
+image:
+  repository: gatepost
+existingSecret: gatepost

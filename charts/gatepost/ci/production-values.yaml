@@ -1,0 +1,28 @@
+# Everything that the defaults leave off.
+image:
+  repository: gatepost
+existingSecret: gatepost
+timeZone: Europe/Berlin
+settings:
+  GATEPOST_PICTURE_DAYS: "7"
+tls:
+  existingSecret: gatepost-grpc
+gateway:
+  autoscaling: { enabled: true }
+decision:
+  autoscaling: { enabled: true }
+triton:
+  gpus: 1
+  replicas: 2
+  autoscaling: { enabled: true }
+  offlineClaim: gatepost-models
+  siteClaim: gatepost-site
+postgresql: { bundled: false }
+redis: { bundled: false }
+ingress:
+  enabled: true
+  className: nginx
+  cameraHost: cameras.example.org
+  staffHost: gate.example.org
+  tlsSecret: gatepost-web
+serviceMonitor: { enabled: true }

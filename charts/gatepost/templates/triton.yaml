@@ -1,0 +1,111 @@
+{{- define "gatepost.exporter" -}}
+{{ include "gatepost.container" . }}
+{{ include "gatepost.choreResources" . }}
+{{- if .Values.triton.offlineClaim }}
+env:
+  - { name: GATEPOST_MODEL_DIR, value: /offline }
+{{- end }}
+volumeMounts:
+  {{- include "gatepost.scratchMounts" . | nindent 2 }}
+  - { name: scratch, mountPath: /cache, subPath: cache }
+  - { name: models, mountPath: /models }
+  {{- if .Values.triton.offlineClaim }}
+  - { name: offline, mountPath: /offline, readOnly: true }
+  {{- end }}
+  {{- if .Values.triton.siteClaim }}
+  - { name: site, mountPath: /data/models }
+  {{- end }}
+{{- end -}}
+
+{{- $self := list . "triton" }}
+{{- $resources := deepCopy .Values.triton.resources }}
+{{- if .Values.triton.gpus }}
+{{- $gpus := dict "nvidia.com/gpu" .Values.triton.gpus }}
+{{- $resources = merge $resources (dict "requests" $gpus "limits" $gpus) }}
+{{- end }}
+{{- $restricted := "inference,shared-memory,model-repository,trace,logging:token=$(SERVICE_TOKEN)" }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "gatepost.metadata" $self | nindent 2 }}
+spec:
+  {{- if .Values.triton.gpus }}
+  # A new pod would wait for ever for the GPU that the old one holds.
+  strategy:
+    rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
+  {{- end }}
+  {{- include "gatepost.replicated" $self | nindent 2 }}
+      {{- include "gatepost.pod" (list . 10001) | nindent 6 }}
+      initContainers:
+        - name: export-models
+          command: [gatepost, models, export, /models]
+          {{- include "gatepost.exporter" . | nindent 10 }}
+      containers:
+        - name: triton
+          image: {{ .Values.triton.image | quote }}
+          {{- include "gatepost.restricted" . | nindent 10 }}
+          args:
+            - tritonserver
+            - --model-repository=/models
+            - --model-control-mode=poll
+            - --repository-poll-secs=5
+            - --backend-config=onnxruntime,enable-global-threadpool=1
+            - --grpc-restricted-protocol={{ $restricted }}
+            - --http-restricted-api={{ $restricted }}
+            # A gateway looks up the replicas again only when a connection ends.
+            - --grpc-max-connection-age=30000
+            - --grpc-max-connection-age-grace=10000
+            - --exit-timeout-secs=10
+            {{- if .Values.tls.existingSecret }}
+            - --grpc-use-ssl-mutual=true
+            - --grpc-root-cert=/tls/ca.crt
+            - --grpc-server-cert=/tls/tls.crt
+            - --grpc-server-key=/tls/tls.key
+            {{- end }}
+          env: {{- include "gatepost.fromSecret" (list . "SERVICE_TOKEN" "service-token") | nindent 12 }}
+          ports:
+            - { name: http, containerPort: 8000 }
+            - { name: grpc, containerPort: 8001 }
+            - { name: metrics, containerPort: 8002 }
+          # TensorRT builds its engines at start.
+          startupProbe:
+            httpGet: { path: /v2/health/ready, port: http }
+            periodSeconds: 5
+            failureThreshold: 180
+          readinessProbe:
+            httpGet: { path: /v2/health/ready, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: { path: /v2/health/live, port: http }
+            periodSeconds: 10
+            timeoutSeconds: 5
+          {{- include "gatepost.drain" . | nindent 10 }}
+          resources: {{ toJson $resources }}
+          volumeMounts:
+            {{- include "gatepost.scratchMounts" . | nindent 12 }}
+            - { name: models, mountPath: /models, readOnly: true }
+        {{- if .Values.triton.siteClaim }}
+        - name: site-models
+          command: [gatepost, models, export, /models, --every, "10"]
+          {{- include "gatepost.exporter" . | nindent 10 }}
+        {{- end }}
+      volumes:
+        {{- include "gatepost.scratchVolumes" . | nindent 8 }}
+        - { name: models, emptyDir: {} }
+        {{- with .Values.triton.offlineClaim }}
+        - name: offline
+          persistentVolumeClaim: { claimName: {{ quote . }}, readOnly: true }
+        {{- end }}
+        {{- with .Values.triton.siteClaim }}
+        - name: site
+          persistentVolumeClaim: { claimName: {{ quote . }} }
+        {{- end }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "gatepost.metadata" $self | nindent 2 }}
+spec:
+  clusterIP: None
+  selector: {{- include "gatepost.selector" $self | nindent 4 }}
+  ports:
+    - { name: grpc, port: 8001, targetPort: grpc }

@@ -1,0 +1,105 @@
+image:
+  # Required: where you pushed the image that the Dockerfile builds.
+  repository: ""
+  # By default the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# A Secret with the key service-token, and
+#   postgres-password if PostgreSQL is bundled, or else database-url;
+#   redis-password if Redis is bundled, or else redis-url, which may be left out.
+# Make the token and the passwords with `openssl rand -hex 32`.
+existingSecret: ""
+# Or the same keys and their values here, from which the chart makes a Secret.
+secret: {}
+
+# The zone in which registrations and hours begin and end.
+timeZone: UTC
+# More GATEPOST_* variables for the gateway and the decision service.
+settings: {}
+
+tls:
+  # Mutual TLS on all gRPC: a Secret with ca.crt, tls.crt and tls.key, as cert-manager makes. The certificate must be
+  # good for servers and clients, and name FULLNAME-decision-grpc and FULLNAME-triton.
+  existingSecret: ""
+
+gateway:
+  replicas: 2
+  serviceType: ClusterIP
+  resources:
+    requests: { cpu: 500m, memory: 384Mi }
+    limits: { memory: 1Gi }
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 8, cpuPercent: 70 }
+  nodeSelector: {}
+  tolerations: []
+
+decision:
+  replicas: 2
+  serviceType: ClusterIP
+  resources:
+    requests: { cpu: 250m, memory: 384Mi }
+    limits: { memory: 1536Mi }
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 4, cpuPercent: 70 }
+  nodeSelector: {}
+  tolerations: []
+
+triton:
+  image: nvcr.io/nvidia/tritonserver:24.10-py3
+  # For each replica. 0 runs the models on the CPU.
+  gpus: 1
+  replicas: 1
+  resources:
+    requests: { cpu: "2", memory: 2Gi }
+    limits: { memory: 8Gi }
+  autoscaling: { enabled: false, minReplicas: 1, maxReplicas: 4, cpuPercent: 70 }
+  # For a cluster that cannot reach the model hub: a claim that holds the folder from `gatepost models export`.
+  offlineClaim: ""
+  # A claim that holds a site folder's `models`. Triton takes up a version that is copied there, or rolled back.
+  siteClaim: ""
+  nodeSelector: {}
+  tolerations: []
+
+postgresql:
+  # One pod with no backups, for a trial.
+  bundled: true
+  image: postgres:15.13-bookworm
+  storage: 10Gi
+  storageClass: ""
+  resources:
+    requests: { cpu: 250m, memory: 256Mi }
+    limits: { memory: 1Gi }
+
+redis:
+  bundled: true
+  image: redis:7.2.7-alpine
+  resources:
+    requests: { cpu: 50m, memory: 64Mi }
+    limits: { memory: 256Mi }
+
+ingress:
+  enabled: false
+  className: ""
+  cameraHost: ""
+  staffHost: ""
+  # A certificate for both hosts.
+  tlsSecret: ""
+  # Whose X-Forwarded-For and X-Forwarded-Proto are believed. Narrow this to the controller's pods.
+  trustedProxies: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+  annotations:
+    # A frame may be 20 MB and a registry 50 MB, and the live page is one long response.
+    nginx.ingress.kubernetes.io/proxy-body-size: 50m
+    nginx.ingress.kubernetes.io/proxy-read-timeout: "300"
+
+networkPolicy:
+  enabled: true
+  # NetworkPolicy peers. An empty list lets anyone in.
+  camerasFrom: []
+  staffFrom: []
+  metricsFrom:
+    - namespaceSelector: {}
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}

@@ -1,0 +1,57 @@
+"""A vehicle against its own earlier passages, which catches a cloned plate whatever the registry names."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from gatepost.decision.rules.facts import PASSED, Appearance, Check, Registration, failed
+from gatepost.names import model_key
+from gatepost.reasons import Reason
+from gatepost.sighting import Sighting
+
+LEAST_PASSAGES = 2
+SAME_SHAPE, SAME_IN_OTHER_PAINT, ALLOWED_FOR_LIGHT = 0.72, 0.84, 0.14
+OTHER_HUE, OTHER_SHADE = 0.16, 3.0
+
+
+def view_of(registration: Registration, camera: str, sighting: Sighting) -> str:
+    """Passages compare only from one camera, through one network, and while the plate is on the same model."""
+    make, model = model_key(registration.make or "", registration.model or "")
+    return f"{camera}/{sighting.looks.network if sighting.looks else ''}/{make}/{model}"
+
+
+def appearance_of(sighting: Sighting) -> Appearance | None:
+    if not (sighting.vehicle and sighting.looks and sighting.looks.likeness):
+        return None
+    return Appearance(likeness=sighting.looks.likeness, colour=sighting.vehicle.colour, dark=sighting.dark)
+
+
+def similarity(one: Sequence[int], other: Sequence[int]) -> float:
+    """The cosine."""
+    if len(one) != len(other):
+        return 0
+    apart, lengths = math.dist(one, other), (math.hypot(*one), math.hypot(*other))
+    return (lengths[0] ** 2 + lengths[1] ** 2 - apart**2) / (2 * lengths[0] * lengths[1] or 1)
+
+
+def other_paint(one: str, other: str) -> bool:
+    """Exposure changes how light a paint looks much more than it changes its hue."""
+    colours = [[channel + 12 for channel in bytes.fromhex(each[1:])] for each in (one, other)]
+    hues = [[channel / sum(each) for channel in each] for each in colours]
+    darker, lighter = sorted(map(sum, colours))
+    return math.dist(*hues) > OTHER_HUE or lighter > OTHER_SHADE * darker
+
+
+def check_history(sighting: Sighting, earlier: Sequence[Appearance]) -> Check | None:
+    seen = appearance_of(sighting)
+    if seen is None or len(earlier) < LEAST_PASSAGES:
+        return None
+    in_this_light = [each for each in earlier if (each.dark, each.colour is None) == (seen.dark, seen.colour is None)]
+    comparable = len(in_this_light) >= LEAST_PASSAGES
+    alike = sorted(similarity(seen.likeness, each.likeness) for each in (in_this_light if comparable else earlier))
+    repainted = comparable and all(
+        each.colour and other_paint(each.colour, seen.colour or "") for each in in_this_light
+    )
+    needed = SAME_IN_OTHER_PAINT if repainted else SAME_SHAPE if comparable else SAME_SHAPE - ALLOWED_FOR_LIGHT
+    # The better half: one poor view does not lock the owner out, and one stranger's visit does not let it back in.
+    return PASSED if fmean(alike[len(alike) // 2 :]) >= needed else failed(Reason.UNLIKE_EARLIER_PASSAGES)

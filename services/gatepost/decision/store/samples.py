@@ -1,0 +1,71 @@
+"""Crops that the site's traffic has labelled, until a head is learned from them."""
+
+import hmac
+from datetime import datetime, timedelta
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import delete, func, update
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session, col, select
+
+from gatepost.decision.store.lessons import Lesson
+from gatepost.decision.store.tables import AppearanceRow, DecisionRow, RegistrationRow, SampleRow, SiteRow, StudyRow
+from gatepost.inference.runtime import Model
+
+MOST_STUDIED = {Model.STICKER_VERIFIER: 300, Model.MMR_CLASSIFIER: 3000}
+
+
+def keep_front(session: Session, decision: UUID, png: bytes, now: datetime) -> None:
+    """Labelled by its registration."""
+    row = session.get(DecisionRow, decision)
+    entry = session.get(RegistrationRow, row.registration) if row and row.registration else None
+    if row and entry and entry.make and entry.model and not row.corrected_plate:
+        # One byte tells a site's few cars of a model apart, yet names none of them.
+        vehicle = hmac.digest(session.get_one(SiteRow, 1).secret.encode(), entry.plate.encode(), "sha256")[0]
+        name = [entry.make, entry.model]
+        session.add(
+            SampleRow(network=Model.MMR_CLASSIFIER, name=name, png=png, time=now, decision=decision, vehicle=vehicle)
+        )
+
+
+def keep_sticker(session: Session, decision: UUID, design: str | None, png: bytes, now: datetime) -> None:
+    """A second answer about the same sticker replaces the first."""
+    session.exec(delete(SampleRow).where(col(SampleRow.decision) == decision, col(SampleRow.png) == png))
+    name = [design] if design else []
+    session.add(SampleRow(network=Model.STICKER_VERIFIER, name=name, png=png, time=now, decision=decision))
+
+
+def unlearn(session: Session, decision: UUID) -> None:
+    """The passage turned out not to be that vehicle's."""
+    front = col(SampleRow.network) == Model.MMR_CLASSIFIER
+    session.exec(delete(SampleRow).where(col(SampleRow.decision) == decision, front))
+    session.exec(delete(AppearanceRow).where(col(AppearanceRow.decision) == decision))
+
+
+def stored_samples(session: Session, network: Model, zone: ZoneInfo) -> dict[UUID, Lesson]:
+    """The newest."""
+    query = select(SampleRow).where(SampleRow.network == network).order_by(col(SampleRow.time).desc())
+    rows = session.exec(query.limit(MOST_STUDIED[network]))
+    return {row.id: Lesson(tuple(row.name), row.png, row.time.astimezone(zone).date(), row.vehicle) for row in rows}
+
+
+def drop_samples(session: Session, samples: list[UUID]) -> None:
+    session.exec(delete(SampleRow).where(col(SampleRow.id).in_(samples)))
+
+
+def claim_study(session: Session, network: Model, every: timedelta, now: datetime) -> bool:
+    """Whether there are new samples, it is time to learn from them, and no other replica has begun to."""
+    newest = session.exec(select(func.max(SampleRow.time)).where(SampleRow.network == network)).one()
+    last = session.exec(select(StudyRow.time).where(StudyRow.network == network)).first()
+    if newest is None or (last and (newest <= last or now - last < every)):
+        return False
+    if last:
+        unchanged = col(StudyRow.network) == network, col(StudyRow.time) == last
+        return bool(session.exec(update(StudyRow).where(*unchanged).values(time=now)).rowcount)
+    try:
+        with session.begin_nested():
+            session.add(StudyRow(network=network, time=now))
+    except IntegrityError:
+        return False
+    return True

@@ -1,0 +1,70 @@
+"""Trains the vehicle detector on a site's sets."""
+
+import random
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gatepost.decision.store.database import Database
+from gatepost.errors import UserError
+from gatepost.evaluation.vehicles import class_curves, onnx_detector, run_detector
+from gatepost.inference.hub import GRAPH_FILE
+from gatepost.inference.runtime import Model
+from gatepost.settings import Settings
+from gatepost.training.data.backgrounds import median_backgrounds
+from gatepost.training.data.label_map import read_vehicles
+from gatepost.training.data.labelled import Photo
+from gatepost.training.data.traffic import traffic_photos
+from gatepost.training.export import export
+from gatepost.training.ssd.network import VEHICLES, SsdMl
+from gatepost.training.ssd.train import BACKGROUND_REPEATS, train_ssd
+from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run
+
+MODEL, LEAST_PHOTOS = Model.VEHICLE_DETECTOR, 10
+
+
+@dataclass(frozen=True)
+class VehicleJob:
+    datasets: Sequence[Path]
+    cameras: Sequence[Path]
+    """Each a folder of one fixed camera's frames, whose medians are background."""
+    traffic: bool
+    backbone: str
+    softmax: bool
+    out: Path | None
+    """Then it starts from ImageNet, and the site's own detector stays as it is."""
+
+
+def train_vehicle(job: VehicleJob, settings: Settings, steps: int, device: str) -> Tuning | None:
+    repository = settings.repository
+    # The pictures of passages must not outlive this command, as erasure and retention would not find them.
+    with tempfile.TemporaryDirectory(dir=settings.data) as scratch:
+        photos = [photo for dataset in job.datasets for photo in read_vehicles(dataset)]
+        if job.traffic:
+            photos += traffic_photos(Database(settings), onnx_detector(repository.graph(MODEL)), Path(scratch))
+        if (count := sum(bool(photo.vehicles) for photo in photos)) < LEAST_PHOTOS:
+            raise UserError(f"{count} pictures show a labelled vehicle; {LEAST_PHOTOS} are needed.")
+        random.Random(0).shuffle(photos)
+        held_back, learned = photos[::5], [each for at, each in enumerate(photos) if at % 5]
+        for number, camera in enumerate(job.cameras):
+            learned += BACKGROUND_REPEATS * median_backgrounds(camera, Path(scratch) / str(number))
+        layout = replace(VEHICLES, backbone=job.backbone, softmax=job.softmax)
+        afresh = job.out is not None or not load_newest(network := SsdMl(layout, False), repository, MODEL)
+        network = SsdMl(layout) if afresh else network
+        run = resumable_run(repository, MODEL, steps, device, (job, [photo.path.name for photo in photos]))
+        train_ssd(network, learned, run, 1e-3 if afresh else 3e-4, afresh)
+        if job.out is None:
+            return adopt_if_better(network, MODEL, repository, run, lambda path: _average_precision(path, held_back))
+        export(network, MODEL, trial := run.work / "trial" / GRAPH_FILE)
+        job.out.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(trial, job.out)
+        shutil.rmtree(run.work)
+        return None
+
+
+def _average_precision(detector: Path, photos: list[Photo]) -> float:
+    """The mean over the classes that the photos show, "vehicle" among them."""
+    curves = [each for each in class_curves(run_detector(onnx_detector(detector), photos)).values() if each.total]
+    return sum(each.average_precision for each in curves) / max(len(curves), 1)

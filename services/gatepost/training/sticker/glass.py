@@ -1,0 +1,84 @@
+"""What hides a sticker or passes for one: reflections, tint, rain, night, and daylight seen through the cabin."""
+
+import random
+
+import cv2
+import numpy as np
+
+from gatepost.geometry import Box
+from gatepost.simulator.camera import as_pixels, clouds, noise_source
+from gatepost.vision.picture import Pixels, bounds, crop
+
+
+def _towards(pixels: Pixels, colour: np.ndarray, cover: np.ndarray) -> None:
+    share, layer = cover.astype(np.float32), np.ascontiguousarray(np.broadcast_to(as_pixels(colour), pixels.shape))
+    pixels[:] = cv2.blendLinear(layer, pixels, share, 1 - share)
+
+
+def _daylight(rng: random.Random) -> np.ndarray:
+    return np.array([rng.uniform(190, 255), rng.uniform(220, 255), rng.uniform(220, 255)], np.float32)
+
+
+def reflect(pixels: Pixels, glass: np.ndarray, streets: list[Pixels], rng: random.Random, strength: float) -> None:
+    """Haze, clouds, leaves against the sky, the street or strip lights, mirrored in the glass."""
+    (height, width), kind = glass.shape, rng.choice(2 * ["haze", "clouds", "leaves", "street"] + ["lamps"])
+    light: np.ndarray = np.ones((height, width), np.float32)
+    if kind == "clouds":
+        light = clouds(rng, height, width, rng.randint(3, 12))
+    elif kind == "leaves":
+        field = clouds(rng, height, width, 5) + 0.5 * clouds(rng, height, width, rng.randint(40, 110))
+        light = np.clip((field - rng.uniform(0.5, 1)) * 12, 0, 1)
+    elif kind == "street":
+        street = rng.choice(streets)
+        light = crop(street[..., 1], bounds(street), (width, height)).astype(np.float32) / 255
+    elif kind == "lamps":
+        light, strength, thick = 0 * light, rng.uniform(0.5, 1), max(1, round(width * rng.uniform(0.003, 0.015)))
+        for _ in range(rng.randint(1, 3)):
+            centre, reach = (rng.randrange(width), rng.randrange(height)), round(width * rng.uniform(0.06, 0.2))
+            cv2.ellipse(light, centre, (reach, reach // 4), rng.uniform(-35, 35), 200, rng.uniform(260, 340), 1, thick)
+        light = cv2.GaussianBlur(light, (0, 0), thick * rng.uniform(0.3, 0.7))
+    _towards(pixels, _daylight(rng), light * cv2.blur(glass, (5, 5)) * np.float32(strength / 255))
+
+
+def _rounded(mask: np.ndarray, box: Box, value: int, roundness: float) -> None:
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    unit = np.stack([np.cos(angles), np.sin(angles)], 1)
+    points = np.sign(unit) * np.abs(unit) ** roundness * (box.width / 2, box.height / 2) + box.centre
+    cv2.fillPoly(mask, [(8 * points).astype(np.int32)], value, cv2.LINE_AA, shift=3)
+
+
+def see_through(pixels: Pixels, glass: np.ndarray, box: Box, streets: list[Pixels], rng: random.Random) -> None:
+    """The rear window, with the seats in front of it. A gap in a headrest is just a sticker's size and shape."""
+    window, seats = np.zeros_like(glass), np.zeros_like(glass)
+    middle, level, apart = rng.uniform(0.4, 0.6), rng.uniform(0.35, 0.62), rng.uniform(0.14, 0.22)
+    _rounded(window, box.part(Box.around(middle, level, rng.uniform(0.4, 0.62), rng.uniform(0.2, 0.5))), 255, 0.4)
+    wide, tall, drop = rng.uniform(0.11, 0.17), rng.uniform(0.26, 0.42), rng.uniform(-0.03, 0.15)
+    hole = rng.choice([None, Box.around(0.5, rng.uniform(0.4, 0.6), rng.uniform(0.3, 0.62), rng.uniform(0.2, 0.42))])
+    for x in (middle - apart, middle + apart):
+        rest = box.part(Box.around(x + rng.gauss(0, 0.015), level + drop + rng.gauss(0, 0.03), wide, tall))
+        _rounded(seats, rest, 255, rng.uniform(0.5, 0.9))
+        _rounded(seats, rest.part(Box(-0.35, rng.uniform(0.9, 1.25), 1.35, 2.6)), 255, 0.5)
+        if hole:
+            _rounded(seats, rest.part(hole), 0, rng.uniform(0.4, 1))
+    _rounded(seats, box.part(Box.around(0.5, rng.uniform(0.15, 0.3), 0.17, 0.16)), 255, 0.4)
+    street, inside = rng.choice(streets), glass.astype(np.float32) / 255
+    behind, glare = crop(street, bounds(street), glass.shape[::-1]), rng.uniform(0.1, 1)
+    cabin = np.array(cv2.mean(pixels, glass)[:3])
+    _towards(pixels, cabin * rng.uniform(0.4, 0.9), cv2.blur(seats, (3, 3)) * inside * (rng.uniform(0.3, 0.8) / 255))
+    opening = cv2.GaussianBlur(cv2.subtract(window, seats), (0, 0), rng.uniform(0.5, 1.3)) * inside / 255
+    _towards(pixels, behind * (1 - glare) + _daylight(rng) * glare, opening * rng.uniform(0.2, 1))
+
+
+def weather(pixels: Pixels, glass: np.ndarray, rng: random.Random) -> None:
+    """Now and then: tinted glass, rain on it, or headlights at night."""
+    chance, (height, width), inside = rng.random(), glass.shape, glass.astype(np.float32) / 255
+    if chance < 0.08:
+        _towards(pixels, np.array([0, rng.uniform(10, 60), rng.uniform(10, 60)]), inside * rng.uniform(0.15, 0.5))
+    elif chance < 0.16:
+        drops = noise_source(rng).random((height, width), np.float32) < rng.uniform(0.002, 0.02)
+        beads = cv2.GaussianBlur(drops.astype(np.float32), (0, 0), rng.uniform(0.6, 1.2), sigmaY=rng.uniform(0.7, 2))
+        _towards(pixels, _daylight(rng), np.minimum(beads * rng.uniform(2, 5), 0.7) * inside)
+    elif chance < 0.22:
+        beam = 0.2 + clouds(rng, height, width, 2)[..., None] * rng.uniform(0.2, 0.5)
+        lamp = np.array([1.2, 1, rng.uniform(0.5, 1)], np.float32)
+        pixels[:] = as_pixels(pixels * beam * lamp + noise_source(rng).standard_normal(pixels.shape, np.float32) * 3)
