@@ -25,7 +25,7 @@ from gatepost.vision.stickers import find_stickers
 from gatepost.wiring import open_teacher
 
 ARRIVALS, SIDE = 50, 400
-WIDTHS = (10, 12, 14, 17)
+WIDTHS = (6, 8, 10, 12, 14)
 # Its outline, its paper this year and last, its ink, and its lines with their heights. # is the serial number.
 DESIGNS = {
     "green disc": ("disc", "#1e9e50", "#e06a10", "white", [("R", 190), ("#", 70)]),
@@ -108,7 +108,9 @@ async def run_site(names, photos, from_photo, found, rng):
                 serial, other = rng.randint(1000, 9999), rng.choice([each for each in DESIGNS if each != name])
                 wrong = {"old": artwork(name, serial, old=True), "other": artwork(other, serial), "none": None}
                 case = rng.choice(list(wrong))
-                found[f"wrong: {case}"][await passes(name, *arrival(rng.choice(photos), wrong[case], rng)[:2])] += 1
+                passed = await passes(name, *arrival(rng.choice(photos), wrong[case], rng)[:2])
+                for group in (f"wrong: {case}", *[f"wrong: {case}: {name}"] * passed):
+                    found[group][passed] += 1
                 pixels, glass, width = arrival(rng.choice(photos), artwork(name, serial), rng)
                 passed = await passes(name, pixels, glass)
                 for group in (f"valid: {name}", "valid: all"):

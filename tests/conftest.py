@@ -7,9 +7,11 @@ import httpx
 import hypothesis
 import psycopg
 import pytest
+from deployments import Deployment
 from gatehouse import Gatehouse
 from receivers import http_device
 from servers import ROOT, gatepost, gatepost_server, mosquitto_server, postgres_server, redis_server
+from topology import running_topology
 
 from gatepost.settings import load_settings
 from gatepost.simulator.demo_site import DESIGN, VISITS, write_site_files
@@ -22,6 +24,12 @@ hypothesis.settings.load_profile("seeded")
 # The tests must never reach a real site's servers.
 for name in [name for name in os.environ if name.startswith("GATEPOST_")]:
     del os.environ[name]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--base-url", help="Run the contract tests against this gateway, or embedded server.")
+    parser.addoption("--staff-url", help="Its decision service, if that is apart.")
+    parser.addoption("--admin-key", help="An admin's key there.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -120,6 +128,18 @@ def postgres():
 def cache(tmp_path_factory):
     with redis_server(tmp_path_factory.mktemp("redis")) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def topology():
+    with running_topology() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def replicated(topology, site_files):
+    key = new_key("manager", "admin", topology.folder / "site", topology.environment("decision"))
+    return Deployment(topology.urls("gateway"), topology.urls("decision"), key).set_up(site_files)
 
 
 def new_database(postgres):

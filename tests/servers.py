@@ -15,6 +15,7 @@ from pathlib import Path
 
 import av
 import httpx
+import psutil
 import psycopg
 import pytest
 import redis
@@ -69,6 +70,14 @@ class Server:
         self.signal(signal.SIGKILL)
         self.process.wait()
 
+    def kill(self):
+        """With every child, as when a container dies."""
+        processes = [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+
     __enter__ = start
 
     def __exit__(self, *_):
@@ -77,6 +86,14 @@ class Server:
     @contextmanager
     def stopped(self):
         self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def killed(self):
+        self.kill()
         try:
             yield
         finally:
@@ -103,11 +120,38 @@ def redis_server(folder):
     return Server(command, url, lambda: redis.from_url(url).ping())
 
 
+def postgres_binaries():
+    return Path(program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))).resolve().parent
+
+
+def as_postgres():
+    """PostgreSQL refuses to run as root."""
+    return {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+
+
+def certificates(folder):
+    """An authority, and its certificate for servers and clients on loopback."""
+    folder.mkdir(exist_ok=True)
+    new = [program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-days", "2"]
+    leaf = [
+        "-CA",
+        "ca.crt",
+        "-CAkey",
+        "ca.key",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+        "-addext",
+        "basicConstraints=CA:FALSE",
+    ]
+    for name, more in (("ca", []), ("tls", leaf)):
+        files = ["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
+        subprocess.run([*new, *files, *more], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
 @contextmanager
 def postgres_server():
-    binaries = Path(program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))).resolve().parent
-    # PostgreSQL refuses to run as root.
-    as_user = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+    binaries, as_user = postgres_binaries(), as_postgres()
     with tempfile.TemporaryDirectory() as folder:
         if as_user:
             shutil.chown(folder, "postgres")
@@ -119,7 +163,7 @@ def postgres_server():
             yield server
 
 
-def triton_server(repository):
+def triton_server(repository, *options):
     grpc_port, http_port = free_port(), free_port()
     command = [
         program("tritonserver", ROOT / ".tools/triton"),
@@ -127,6 +171,7 @@ def triton_server(repository):
         *("--grpc-address=127.0.0.1", f"--grpc-port={grpc_port}"),
         *("--http-address=127.0.0.1", f"--http-port={http_port}"),
         *("--allow-metrics=false", "--exit-timeout-secs=1", "--log-info=false"),
+        *options,
     ]
     ready = f"http://127.0.0.1:{http_port}/v2/health/ready"
     return Server(command, f"127.0.0.1:{grpc_port}", lambda: httpx.get(ready).is_success)

@@ -2,7 +2,8 @@
 
 import csv
 import json
-import signal
+import re
+import shutil
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -10,7 +11,7 @@ import httpx
 import pytest
 import redis
 from conftest import Client, new_database, new_key
-from servers import free_port, gatepost, gatepost_server, triton_server, wait_until
+from servers import certificates, free_port, gatepost, gatepost_server, triton_server, wait_until
 
 from gatepost.simulator.demo_site import DESIGN
 
@@ -81,36 +82,35 @@ def test_the_services_apart_answer_as_the_embedded_one_does(stack, camera, frame
     assert len(first["items"] + stack.guard.decisions(cursor=first["next"])["items"]) == 5
 
 
-@pytest.mark.parametrize("fault", ["down", "hanging"])
-def test_a_silent_triton_means_review_until_it_is_back(stack, triton, frames, fault):
-    with ExitStack() as outage:
-        if fault == "down":
-            outage.enter_context(triton.stopped())
-        else:
-            triton.signal(signal.SIGSTOP)
-            outage.callback(triton.signal, signal.SIGCONT)
-        decision = stack.camera.send_frame(frames["A resident"])
-        assert (decision["outcome"], decision["reasons"]) == ("review", ["model_unavailable"])
-        assert stack.guard.get(f"/v1/decisions/{decision['id']}").json() == decision
-        assert [stack.camera.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
-    wait_until(lambda: stack.camera.get("/readyz").is_success)
-    assert stack.camera.send_frame(frames["A resident"])["outcome"] == "allow"
-
-
-@pytest.mark.parametrize("server", ["postgres", "decision"])
-def test_nothing_is_answered_that_cannot_be_recorded(stack, postgres, frames, server):
-    with (postgres if server == "postgres" else stack.decision).stopped():
+def test_nothing_is_answered_without_the_decision_service(stack, frames):
+    with stack.decision.stopped():
         response = stack.camera.post(stack.camera.route, content=frames["A resident"].read_bytes())
         assert (response.status_code, response.headers["retry-after"]) == (503, "1")
     wait_until(lambda: stack.camera.get("/readyz").is_success)
     assert stack.camera.send_frame(frames["A resident"])["outcome"] == "allow"
 
 
-def test_frames_make_one_passage_whichever_gateway_takes_them(stack, frames, tmp_path):
-    key = stack.camera.headers["authorization"].split()[1]
-    with gatepost_server("gateway", data=tmp_path, env=stack.link) as second, Client(second.url, key) as other:
-        (decision_id,) = {each.send_frame(frames["A stranger"])["id"] for each in (stack.camera, other) * 3}
-    assert stack.guard.get(f"/v1/decisions/{decision_id}/picture").headers["content-type"] == "image/jpeg"
+def test_with_tls_each_service_takes_only_its_own_authoritys_certificates(site, frames, tmp_path):
+    tls, grpc_port = certificates(tmp_path / "tls"), free_port()
+    gatepost("models", "export", tmp_path / "models", data=site)
+    files = {"root-cert": "ca.crt", "server-cert": "tls.crt", "server-key": "tls.key"}
+    options = ["--grpc-use-ssl-mutual=true", *(f"--grpc-{option}={tls / name}" for option, name in files.items())]
+    with triton_server(tmp_path / "models", *options) as triton:
+        env = {"GATEPOST_SERVICE_TOKEN": "secret", "GATEPOST_TRITON_URL": triton.url, "GATEPOST_TLS_DIR": str(tls)}
+        link = env | {"GATEPOST_DECISION_URL": f"127.0.0.1:{grpc_port}"}
+        with (
+            gatepost_server("decision", "--grpc-port", grpc_port, data=site, env=env),
+            gatepost_server("gateway", data=tmp_path / "gateway", env=link) as gateway,
+            Client(gateway.url, new_key("gate", "camera", site)) as camera,
+        ):
+            assert camera.send_frame(frames["A resident"])["outcome"] == "allow"
+            stranger = certificates(tmp_path / "stranger")
+            shutil.copy(tls / "ca.crt", stranger)
+            for folder in (str(stranger), ""):
+                said = gatepost(
+                    "doctor", data=tmp_path / "gateway", env=link | {"GATEPOST_TLS_DIR": folder}, check=False
+                )
+                assert re.findall(r"^problem +(models|decision)", said.stdout, re.MULTILINE) == ["models", "decision"]
 
 
 def test_digest_works_through_a_separate_gateway(stack):

@@ -1,3 +1,4 @@
+import gc
 import logging
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
@@ -34,6 +35,7 @@ def _run(
     async def run() -> None:
         async with opening(settings) as app:
             listener = listen(host, port)
+            gc.freeze()  # Or every full collection would stop a frame for 80 ms, to walk the libraries' own objects.
             log.info("%s is listening on %s", name, address_of(listener))
             async with serving(app, listener) as server:
                 await server

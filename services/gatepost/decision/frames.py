@@ -57,9 +57,17 @@ class FrameJudge:
         return Ruling(decision=as_decision(row, verdict), wants_picture=news, mode=self.post.camera.mode)
 
     def _no_vehicle(self, sighting: Sighting) -> Ruling:
-        verdict = Verdict(outcome=Outcome.NONE, reasons=[Reason.NO_VEHICLE], models=sighting.models)
-        decision: Decision = as_decision(self.ledger.new_row(self.camera_time), verdict)
-        return Ruling(decision=decision.model_copy(update={"id": None}), mode=self.post.camera.mode)
+        decision = Decision(
+            outcome=Outcome.NONE,
+            reasons=[Reason.NO_VEHICLE],
+            models=sighting.models,
+            camera=self.ledger.name,
+            gate=self.post.camera.gate,
+            direction=self.post.camera.direction,
+            time=self.post.now,
+            camera_time=self.camera_time,
+        )
+        return Ruling(decision=decision, mode=self.post.camera.mode)
 
     def _lane_is_empty(self) -> None:
         since = self.post.health.empty_since = self.post.health.empty_since or self.time

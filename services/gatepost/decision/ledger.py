@@ -1,8 +1,8 @@
 """Writes a camera's decisions down, with all that follows from them: entries counted, pulses and messages queued."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from uuid import UUID
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
 
 from sqlalchemy import delete
 from sqlmodel import Session, col
@@ -28,6 +28,10 @@ class Ledger:
     def new_row(self, camera_time: datetime | None) -> DecisionRow:
         """Stored only once a verdict is written to it."""
         return DecisionRow(
+            # Given, since pydantic inspects a default's factory afresh for every row.
+            id=uuid4(),
+            other_reads=[],
+            changed=datetime.now(UTC),
             camera=self.name,
             gate=self.camera.gate,
             direction=self.camera.direction,

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import update
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, update
+from sqlmodel import Session, col
 
 from gatepost.decision.facts import FactFinder
 from gatepost.decision.ledger import Ledger
@@ -19,8 +19,10 @@ from gatepost.decision.rules.policy import held, judge
 from gatepost.decision.rules.site import Camera, Gate
 from gatepost.decision.rules.tracking import is_at_gate, timed_out
 from gatepost.decision.store.appearances import earlier_appearances
+from gatepost.decision.store.passages import drop_passage, save_passage, stored_passages
+from gatepost.decision.store.prepared import run
 from gatepost.decision.store.site_settings import get_setting
-from gatepost.decision.store.tables import CameraRow, PassageRow
+from gatepost.decision.store.tables import CameraRow
 from gatepost.reasons import Reason
 from gatepost.sighting import Outcome
 
@@ -28,6 +30,8 @@ CLOCK_SLACK = timedelta(seconds=30)
 """More than a frame can wait for its turn."""
 REMEMBERED_FOR = timedelta(seconds=10)
 """An ended passage is kept this long, so that a blink or a late frame cannot open the barrier for it again."""
+_SAVE_HEALTH = update(CameraRow).where(col(CameraRow.name) == bindparam("camera"))
+_TAKE_TURN = _SAVE_HEALTH.values(name=CameraRow.name).returning(col(CameraRow.health))
 
 
 class Post:
@@ -72,19 +76,16 @@ class Post:
             self.ledger.write(self.ledger.row(decision), verdict)
 
 
-def stored_passages(session: Session, camera: str) -> list[PassageRow]:
-    return list(session.exec(select(PassageRow).where(PassageRow.camera == camera)))
-
-
 @contextmanager
 def manned_post(session: Session, finder: FactFinder, name: str, now: datetime) -> Iterator[Post]:
     """Callers for one camera take turns, in any number of processes: a write locks in SQLite and PostgreSQL alike."""
-    session.exec(update(CameraRow).where(col(CameraRow.name) == name).values(name=name))
+    health = run(session, _TAKE_TURN, camera=name).scalar()
     camera = get_setting(session, Camera, name)
-    ledger = Ledger(session, name, camera, get_setting(session, Gate, camera.gate), now)
-    camera_row, rows = session.get_one(CameraRow, name), {row.id: row for row in stored_passages(session, name)}
-    passages = {key: Passage.model_validate(row.state) for key, row in rows.items()}
-    post = Post(ledger, finder, Health.model_validate(camera_row.health), passages)
+    ledger, stored = (
+        Ledger(session, name, camera, get_setting(session, Gate, camera.gate), now),
+        stored_passages(session, name),
+    )
+    post = Post(ledger, finder, Health.model_validate(health), {key: each.model_copy() for key, each in stored.items()})
     # Once our own clock has been set back, every new frame would seem older than the last and open nothing.
     set_back = (post.health.last_frame or now) - now > CLOCK_SLACK
     if set_back:
@@ -93,11 +94,10 @@ def manned_post(session: Session, finder: FactFinder, name: str, now: datetime) 
         if set_back or timed_out(passage, camera, now):
             post.end(key)
     yield post
-    camera_row.health = post.health.model_dump(mode="json")
-    for key, passage in passages.items():
-        if key in rows and passage.ended and (set_back or now - passage.last_seen > REMEMBERED_FOR):
-            session.delete(rows[key])
-        elif not (key in rows and rows[key].state["ended"]):
-            row = rows.get(key) or PassageRow(id=key, camera=name, state={})
-            row.state = passage.model_dump(mode="json")
-            session.add(row)
+    if (changed := post.health.model_dump(mode="json")) != health:
+        run(session, _SAVE_HEALTH, camera=name, health=changed)
+    for key, passage in post.passages.items():
+        if key in stored and passage.ended and (set_back or now - passage.last_seen > REMEMBERED_FOR):
+            drop_passage(session, key)
+        elif key not in stored or (not stored[key].ended and vars(passage) != vars(stored[key])):
+            save_passage(session, name, key, passage, new=key not in stored)

@@ -12,12 +12,12 @@ from gatepost.access import Credentials, Identity
 from gatepost.brief import Brief, Keepsake
 from gatepost.decision.facts import FactFinder
 from gatepost.decision.frames import FrameJudge
-from gatepost.decision.post import manned_post, stored_passages
-from gatepost.decision.rules.passage import Passage
+from gatepost.decision.post import manned_post
 from gatepost.decision.rules.policy import judge
 from gatepost.decision.rules.site import Camera
 from gatepost.decision.store import digest, keys, lessons, retention, users
 from gatepost.decision.store.database import Database
+from gatepost.decision.store.passages import stored_passages
 from gatepost.decision.store.site_settings import find_setting
 from gatepost.decision.store.tables import PassageRow, SiteRow
 from gatepost.settings import Settings
@@ -53,8 +53,7 @@ class DecisionService:
         with self.database.transaction() as session:
             revision, settings = str(lessons.heads_revision(session)), find_setting(session, Camera, camera)
             heads = [] if revision == known_revision else lessons.stored_heads(session)
-            rows = (row for row in stored_passages(session, camera) if not row.state["ended"])
-            passages = {str(row.id): Passage.model_validate(row.state) for row in rows}
+            passages = {str(key): each for key, each in stored_passages(session, camera).items() if not each.ended}
             parked = [
                 Parked(box=each.still_at, allowed=each.outcome is Outcome.ALLOW, others=each.company)
                 for each in passages.values()

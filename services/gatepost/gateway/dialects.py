@@ -12,9 +12,9 @@ from defusedxml.ElementTree import fromstring
 from gatepost.gateway.forms import Part, form_parts
 from gatepost.names import plate_key
 from gatepost.sighting import CameraRead
-from gatepost.vision.picture import BadPicture, UnknownFormat, open_picture
+from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat, open_picture
 
-MAX_XML_BYTES = 200_000
+MAX_XML_BYTES, MAX_JSON_VALUES = 200_000, 20_000
 UNSTATED_CONFIDENCE = 0.8
 """Less than sure, so that a camera's bare word never opens the gate by itself."""
 NO_PLATE = {"UNKNOWN", "NOPLATE", "UNLICENSED", "NONE"}
@@ -55,6 +55,9 @@ def _largest(parts: list[Part]) -> bytes:
 
 
 def _json(data: bytes) -> Any:
+    # Room for a picture in base64 is also room for millions of tiny values, at twenty times the memory.
+    if data.count(b",") > MAX_JSON_VALUES:
+        raise PictureTooLarge(f"The JSON is over the limit of {MAX_JSON_VALUES} values.")
     with suppress(ValueError, RecursionError):
         return json.loads(data)
     return None

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
+from itertools import pairwise
+from statistics import fmean, median
 
 from gatepost.decision.rules.facts import PASSED, Appearance, Check, Registration, failed
 from gatepost.names import model_key
@@ -10,7 +11,9 @@ from gatepost.reasons import Reason
 from gatepost.sighting import Sighting
 
 LEAST_PASSAGES = 2
-SAME_SHAPE, SAME_IN_OTHER_PAINT, ALLOWED_FOR_LIGHT = 0.72, 0.84, 0.14
+LEAST_ALIKE, MOST_ASKED, LEEWAY = 0.66, 0.79, 0.13
+"""A vehicle must be nearly as like its earlier passages as they are like each other, within these bounds."""
+SAME_IN_OTHER_PAINT, SAME_IN_OTHER_LIGHT = 0.85, 0.58
 OTHER_HUE, OTHER_SHADE = 0.16, 3.0
 
 
@@ -52,6 +55,9 @@ def check_history(sighting: Sighting, earlier: Sequence[Appearance]) -> Check | 
     repainted = comparable and all(
         each.colour and other_paint(each.colour, seen.colour or "") for each in in_this_light
     )
-    needed = SAME_IN_OTHER_PAINT if repainted else SAME_SHAPE if comparable else SAME_SHAPE - ALLOWED_FOR_LIGHT
+    needed = SAME_IN_OTHER_PAINT if repainted else SAME_IN_OTHER_LIGHT
+    if comparable and not repainted:
+        usual = median(similarity(one.likeness, other.likeness) for one, other in pairwise(in_this_light))
+        needed = min(max(usual - LEEWAY, LEAST_ALIKE), MOST_ASKED)
     # The better half: one poor view does not lock the owner out, and one stranger's visit does not let it back in.
     return PASSED if fmean(alike[len(alike) // 2 :]) >= needed else failed(Reason.UNLIKE_EARLIER_PASSAGES)

@@ -46,7 +46,7 @@ class Glimpse(Frozen):
         """But for look-alike characters."""
         return self.near and bool(spellings(self.read))
 
-    @property
+    @cached_property
     def may_be(self) -> set[str]:
         return {self.read.text, *spellings(self.read)} if self.read else set()
 
@@ -79,6 +79,8 @@ class Passage(BaseModel):
     dissents: int = 0
     """Sure reads in a row that were one character off."""
     ended: bool = False
+    _vote: tuple[list[Glimpse], PlateRead | None] | None = None
+    """Of that very list, which is replaced and never changed."""
 
     @classmethod
     def begun(cls, glimpse: Glimpse) -> "Passage":
@@ -94,8 +96,10 @@ class Passage(BaseModel):
 
     @property
     def plate(self) -> PlateRead | None:
-        near = [read for each in self.glimpses if each.near for read in each.reads]
-        return voted(near or [read for each in self.glimpses for read in each.reads])
+        if (vote := self._vote) is None or vote[0] is not self.glimpses:
+            near = [read for each in self.glimpses if each.near for read in each.reads]
+            vote = self._vote = self.glimpses, voted(near or [read for each in self.glimpses for read in each.reads])
+        return vote[1]
 
     @property
     def stopped(self) -> bool:

@@ -3,14 +3,15 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import bindparam, delete
+from sqlalchemy import bindparam, delete, insert
 from sqlmodel import Session, col, select
 
 from gatepost.decision.rules.facts import Appearance
+from gatepost.decision.store.prepared import run
 from gatepost.decision.store.tables import AppearanceRow
 
 KEPT, KEPT_FOR = 8, timedelta(days=90)
-
+_INSERT = insert(AppearanceRow)
 _OF_PLATE = (
     select(AppearanceRow.decision, AppearanceRow.data)
     .where(AppearanceRow.plate == bindparam("plate"), AppearanceRow.view == bindparam("view"))
@@ -20,14 +21,14 @@ _OF_PLATE = (
 
 def earlier_appearances(session: Session, plate: str, view: str) -> dict[UUID, Appearance]:
     """By decision, newest first."""
-    rows = session.connection().execute(_OF_PLATE, {"plate": plate, "view": view})
+    rows = run(session, _OF_PLATE, plate=plate, view=view)
     return {decision: Appearance(**data) for decision, data in rows}
 
 
 def remember(session: Session, decision: UUID, plate: str, view: str, seen: Appearance, now: datetime) -> None:
     if surplus := list(earlier_appearances(session, plate, view))[KEPT - 1 :]:
         session.exec(delete(AppearanceRow).where(col(AppearanceRow.decision).in_(surplus)))
-    session.add(AppearanceRow(decision=decision, plate=plate, view=view, time=now, data=seen.model_dump()))
+    run(session, _INSERT, decision=decision, plate=plate, view=view, time=now, data=seen.model_dump())
 
 
 def forget_appearances(session: Session, plate: str) -> int:

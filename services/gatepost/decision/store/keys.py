@@ -5,13 +5,17 @@ import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from gatepost.access import DIGEST_REALM, Caller, Role
 from gatepost.decision.store.audit import COMMAND_LINE, audit
+from gatepost.decision.store.prepared import run
 from gatepost.decision.store.site_settings import ensure_camera
 from gatepost.decision.store.tables import KeyRow
 from gatepost.errors import NotFound, UserError
+
+_OWNER = select(KeyRow.name, KeyRow.role).where(KeyRow.digest == bindparam("digest"))
 
 
 def token_digest(key: str) -> str:
@@ -45,7 +49,7 @@ def key_id(row: KeyRow) -> str:
 
 
 def identify(session: Session, key: str) -> Caller | None:
-    row = session.get(KeyRow, token_digest(key))
+    row = run(session, _OWNER, digest=token_digest(key)).first()
     return Caller(name=row.name, role=Role(row.role)) if row else None
 
 

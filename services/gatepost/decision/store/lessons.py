@@ -11,11 +11,14 @@ from sqlmodel import Session, col, select
 
 from gatepost.decision.rules.facts import Knowledge
 from gatepost.decision.rules.site import Lookalikes
+from gatepost.decision.store.prepared import run
 from gatepost.decision.store.site_settings import all_settings
 from gatepost.decision.store.tables import HeadRow, LessonRow, RetiredDesignRow, SiteRow
 from gatepost.errors import Conflict, NotFound
 from gatepost.inference.runtime import Model
 from gatepost.names import model_key, name_key
+
+_REVISION = select(SiteRow.heads_revision)
 
 
 class Lesson(NamedTuple):
@@ -32,7 +35,8 @@ class Lesson(NamedTuple):
 
 
 def heads_revision(session: Session) -> UUID:
-    return session.get_one(SiteRow, 1).heads_revision
+    revision: UUID = run(session, _REVISION).scalar_one()
+    return revision
 
 
 def stored_lessons(session: Session, network: Model) -> list[Lesson]:

@@ -6,17 +6,23 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import uuid4
 
-from sqlalchemy import delete, insert, update
+from sqlalchemy import String, bindparam, delete, insert, update
 from sqlmodel import Session, col, or_, select
 
 from gatepost.decision.rules.facts import Registration
 from gatepost.decision.store.audit import COMMAND_LINE, audit
+from gatepost.decision.store.prepared import run
 from gatepost.decision.store.tables import BlockRow, PassRow, RegistrationRow, SiteRow
 from gatepost.names import name_key
 
 Entry = dict[str, Any]
 Change = Literal["added", "updated", "unchanged", "removed"]
 Plan = list[tuple[Change, Entry]]
+PLATES = bindparam("plates", expanding=True, type_=String)
+_ALL = select(RegistrationRow).order_by("plate")
+_REGISTERED = _ALL.where(col(RegistrationRow.plate).in_(PLATES))
+_BLOCKED = select(BlockRow.plate).where(col(BlockRow.plate).in_(PLATES))
+_PASSES = select(PassRow).where(col(PassRow.plate).in_(PLATES)).order_by("valid_until").with_for_update()
 
 
 @dataclass
@@ -31,16 +37,14 @@ class Changes:
 
 
 def find_registrations(session: Session, plates: Sequence[str] | None = None) -> dict[str, Registration]:
-    query = select(RegistrationRow).order_by("plate")
-    rows = session.exec(query if plates is None else query.where(col(RegistrationRow.plate).in_(plates)))
-    return {row.plate: Registration(**row.model_dump()) for row in rows}
+    rows = run(session, _ALL) if plates is None else run(session, _REGISTERED, plates=plates)
+    return {row.plate: Registration(**row._asdict()) for row in rows}
 
 
 def standing_entries(session: Session, plates: Sequence[str]) -> list[Registration]:
     """The block list's and the visitor passes' entries. Passes are locked, as two gates may want the last entry."""
-    blocks = session.exec(select(BlockRow.plate).where(col(BlockRow.plate).in_(plates))).all()
-    query = select(PassRow).where(col(PassRow.plate).in_(plates)).order_by("valid_until").with_for_update()
-    passes = [Registration(**row.model_dump(exclude={"id"}), visitor_pass=row.id) for row in session.exec(query)]
+    blocks = run(session, _BLOCKED, plates=plates).scalars().all()
+    passes = [Registration(**row._asdict(), visitor_pass=row.id) for row in run(session, _PASSES, plates=plates)]
     return [Registration(plate=plate, blocked=True) for plate in blocks] + passes
 
 

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from pydantic import ValidationError
-from sqlalchemy import delete, update
+from sqlalchemy import bindparam, delete, update
 from sqlmodel import Session, col, select
 
 from gatepost.access import NAME, Role
 from gatepost.decision.rules.site import KINDS, Camera, Gate, Group, Lookalikes, Setting, Webhook
 from gatepost.decision.store.audit import audit
+from gatepost.decision.store.prepared import run
 from gatepost.decision.store.tables import (
     CameraRow,
     DeliveryRow,
@@ -28,10 +29,12 @@ from gatepost.names import name_key
 S = TypeVar("S", bound=Setting)
 MAY_HOLD_SECRETS = {"barrier", "url", "secret"}
 _KIND_OF = {model: kind for kind, model in KINDS.items()}
+_ALL = select(SettingRow.name, SettingRow.data).where(SettingRow.kind == bindparam("kind")).order_by("name")
+_ONE = _ALL.where(SettingRow.name == bindparam("name"))
 
 
 def find_setting(session: Session, model: type[S], name: str) -> S | None:
-    row = session.get(SettingRow, (_KIND_OF[model], name))
+    row = run(session, _ONE, kind=_KIND_OF[model], name=name).first()
     return model.model_validate(row.data) if row else None
 
 
@@ -42,7 +45,7 @@ def get_setting(session: Session, model: type[S], name: str) -> S:
 
 
 def all_settings(session: Session, model: type[S]) -> dict[str, S]:
-    rows = session.exec(select(SettingRow).where(SettingRow.kind == _KIND_OF[model]).order_by("name"))
+    rows = run(session, _ALL, kind=_KIND_OF[model])
     return {row.name: model.model_validate(row.data) for row in rows}
 
 

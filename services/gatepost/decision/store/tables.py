@@ -104,7 +104,8 @@ class PassageRow(SQLModel, table=True):
     __tablename__ = "passage"
     id: UUID = Field(primary_key=True)
     camera: str
-    state: dict[str, Any] = Field(sa_type=JSON)
+    state: str
+    """JSON."""
 
 
 class DecisionRow(SQLModel, table=True):

@@ -96,7 +96,7 @@ def forget_design(key: str, caller: Calling, models: Models) -> None:
 @router.get("/permits/{key}/taught", **returns("image/jpeg"))
 def what_was_taught(key: str, session: Store, refused: bool = False) -> Response:
     """A strip of examples made as the head's were: the design behind glass, or with `refused` in the wrong colours."""
-    from gatepost.training.permit.head import examples_of
+    from gatepost.training.permit.head import examples_of, pictures_of
 
     own = [
         each
@@ -105,7 +105,7 @@ def what_was_taught(key: str, session: Store, refused: bool = False) -> Response
     ]
     if not own:
         raise NotFound("There is no such design.")
-    right, wrong, _ = examples_of(own, random.Random(0), EXAMPLES, EXAMPLES, 0)
+    right, wrong, _ = examples_of(pictures_of(own), random.Random(0), EXAMPLES, EXAMPLES, 0)
     return jpeg(encoded(np.hstack(wrong if refused else right), "JPEG"))
 
 

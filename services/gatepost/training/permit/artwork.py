@@ -26,12 +26,13 @@ def _trimmed(rgba: Pixels) -> Pixels:
 
 def to_keep(rgba: Pixels) -> Pixels:
     """Without its transparent margin, and no larger than learning needs."""
-    rgba = _trimmed(rgba)
+    cut_out, rgba = rgba[..., 3].min() < 128, _trimmed(rgba)
     if min(rgba.shape[:2]) < LEAST_SIDE or max(rgba.shape[:2]) > 8 * min(rgba.shape[:2]):
         raise UserError(f"A permit must be at least {LEAST_SIDE} pixels on each side, and no thin strip.")
     if rgba[rgba[..., 3] > 127][:, :3].std(0).max() < 2:
         raise UserError("The picture is one flat colour, so there is no design to learn.")
-    return no_larger_than(rgba, KEPT_SIDE)
+    # A sliver of margin says that all of the rest is the permit, its border too.
+    return np.pad(no_larger_than(rgba, KEPT_SIDE), ((int(cut_out),) * 2, (0, 0), (0, 0)))
 
 
 def foreground(rgb: Pixels, around: Box) -> Pixels | None:
@@ -58,13 +59,13 @@ def foreground(rgb: Pixels, around: Box) -> Pixels | None:
 def readings(rgba: Pixels) -> list[Pixels]:
     """What the permit may be. Without transparency, the rim may be its own border, or paper or glass around it."""
     whole = no_larger_than(rgba, SIDE)
-    if whole[..., 3].min() < 128:
+    if rgba[..., 3].min() < 128:
         return [whole]
     mask = foreground(np.ascontiguousarray(whole[..., :3]), bounds(whole))
     if mask is None:
         return [whole]
     alone = _trimmed(np.dstack([whole[..., :3], mask]))
-    return [alone, alone, whole] if alone.size > 0.4 * whole.size else [alone]
+    return [alone, whole] if alone.size > 0.4 * whole.size else [alone]
 
 
 def _lab(rgb: np.ndarray) -> np.ndarray:

@@ -42,12 +42,15 @@ def _same_colours(art: Pixels, rng: random.Random) -> Pixels:
     return other
 
 
+def pictures_of(lessons: list[Lesson]) -> list[Pixels]:
+    return [art for lesson in lessons for art in readings(decode(lesson.png, "RGBA"))]
+
+
 def examples_of(
-    lessons: list[Lesson], rng: random.Random, right: int, wrong_colour: int, look_alike: int
+    pictures: list[Pixels], rng: random.Random, right: int, wrong_colour: int, look_alike: int
 ) -> tuple[list[Pixels], list[Pixels], list[Pixels]]:
     """So many crops of each kind, from one design's pictures."""
-    readable = (art for lesson in lessons for art in readings(decode(lesson.png, "RGBA")))
-    arts = [renumbered(art, rng) for art in readable for _ in range(min(SERIALS, right))]
+    arts = [renumbered(art, rng) for art in pictures for _ in range(min(SERIALS, right))]
     return (
         [on_glass(rng.choice(arts), rng) for _ in range(right)],
         [on_glass(recoloured(rng.choice(arts), rng), rng) for _ in range(wrong_colour)],
@@ -65,11 +68,11 @@ async def _features(runtime: Runner, crops: list[Pixels], description: str) -> F
     return (await outputs_for(runtime, Model.STICKER_VERIFIER, crops, description))[:, 1:]
 
 
-async def _examples_features(runtime: Runner, lesson: Lesson, shares: int) -> tuple[Floats, Floats]:
+async def _examples_features(runtime: Runner, art: Pixels, shares: int) -> tuple[Floats, Floats]:
     """Right and wrong ones, from one of a design's pictures."""
     counts = (count // shares for count in (RIGHT, RECOLOURED, LOOK_ALIKE))
-    right, wrong_colour, look_alike = examples_of([lesson], random.Random(0), *counts)
-    features = await _features(runtime, right + wrong_colour + look_alike, f"Learning {lesson.name[0]}")
+    right, wrong_colour, look_alike = examples_of([art], random.Random(0), *counts)
+    features = await _features(runtime, right + wrong_colour + look_alike, "Learning permit designs")
     rights = features[: len(right)]
     # A view that is only a blur would teach the head to accept any blur, such as a far tax disc.
     typical = rights @ rights.mean(0)
@@ -80,8 +83,8 @@ async def fit_permit_head(runtime: Runner, backbone: str, lessons: list[Lesson],
     """An answer is a real crop with the name of its design, or with no name if it is no permit."""
     designs, rights, wrongs = sorted({lesson.name[0] for lesson in lessons}), [], []
     for name in designs:
-        own = [lesson for lesson in lessons if lesson.name[0] == name]
-        found = [await _examples_features(runtime, lesson, min(len(own), MOST_SHARES)) for lesson in own]
+        own = pictures_of([lesson for lesson in lessons if lesson.name[0] == name])
+        found = [await _examples_features(runtime, art, min(len(own), MOST_SHARES)) for art in own]
         rights.append(np.vstack([right for right, _ in found]))
         wrongs.append(np.vstack([wrong for _, wrong in found]))
     centres = np.stack([each.mean(0) / np.linalg.norm(each.mean(0)) for each in rights])

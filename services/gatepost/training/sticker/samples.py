@@ -101,7 +101,7 @@ class StickerSamples:
 
     def _add_neighbours_sticker(self, pixels: Pixels, shield: Windshield, rng: random.Random) -> None:
         """The corners of a windshield's box show what is behind the vehicle, and a sticker there is not ours."""
-        window, width = WINDSHIELD.window(shield.box), rng.uniform(0.04, 0.09) * shield.box.width
+        window, width = WINDSHIELD.window(shield.box).within(bounds(pixels)), rng.uniform(0.04, 0.09) * shield.box.width
         outline = shield.outline.astype(np.float32)
         for _ in range(30):
             x, y = rng.uniform(window.x0, window.x1), rng.uniform(window.y0, window.centre[1])

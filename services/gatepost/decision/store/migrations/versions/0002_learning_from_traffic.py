@@ -1,4 +1,4 @@
-"""What a site learns from its own traffic."""
+"""What a site learns from its own traffic. Passages become text, which is compared without parsing."""
 
 from alembic import op
 from sqlalchemy import JSON, Column, Date, DateTime, Integer, LargeBinary, String, Uuid
@@ -29,5 +29,7 @@ def upgrade() -> None:
         Column("data", JSON, nullable=False),
     )
     op.create_table("study", Column("network", String, primary_key=True), Column("time", Moment, nullable=False))
+    with op.batch_alter_table("passage") as passage:
+        passage.alter_column("state", type_=String, postgresql_using="state::text")
     op.add_column("lesson", Column("day", Date))
     op.add_column("lesson", Column("vehicle", Integer))

@@ -1,0 +1,43 @@
+"""Gatepost against the papers' pipeline, side by side: python benchmarks/speed ACCEPTANCE_SETS [PART]..."""
+
+import sys
+import tempfile
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+sys.path.append(str(Path(__file__).parents[2] / "tests"))  # For the real servers.
+
+
+class Part(StrEnum):
+    FRAMES = auto()
+    DECISIONS = auto()
+    START = auto()
+    SOAK = auto()
+    MODELS = auto()
+
+
+def main(
+    sets: Path,
+    parts: Annotated[list[Part] | None, typer.Argument(help="By default frames, decisions and start.")] = None,
+    minutes: Annotated[float, typer.Option(help="Of the soak.")] = 30,
+):
+    import decisions
+    import frames
+    import models
+    import soak
+    import start
+    from bench import Bench
+
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(sets, Path(folder), minutes)
+        for part in parts or (Part.FRAMES, Part.DECISIONS, Part.START):
+            {"frames": frames, "decisions": decisions, "start": start, "soak": soak, "models": models}[part].measure(
+                bench
+            )
+            print(flush=True)
+
+
+typer.run(main)

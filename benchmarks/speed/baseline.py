@@ -1,0 +1,62 @@
+"""The papers' pipeline. Its weights are untrained, which is enough for timing and for nothing else."""
+
+import logging
+import warnings
+
+import cv2
+import numpy as np
+import onnxruntime
+import torch
+import torchvision
+from onnxruntime.quantization import quantize_dynamic
+
+from gatepost.inference.local import open_session
+from gatepost.training.layers import normalised
+from gatepost.training.sticker.network import StickerYolo
+from gatepost.training.sticker.recipes import paper
+
+
+class Classifier(torch.nn.Sequential):
+    def forward(self, images):
+        return super().forward(normalised(images))
+
+
+NETWORKS = {
+    "YOLOv2 at 416": (416, lambda: StickerYolo(paper(416))),
+    "YOLOv2 at 1248": (1248, lambda: StickerYolo(paper(1248))),
+    "ResNet50 at 224": (224, lambda: Classifier(torchvision.models.resnet50())),
+    "AlexNet at 227": (227, lambda: Classifier(torchvision.models.alexnet())),
+}
+
+
+def graphs(folder):
+    paths = {name: folder / f"baseline-{side}.onnx" for name, (side, _) in NETWORKS.items()}
+    for name, (side, build) in NETWORKS.items():
+        if not paths[name].exists():
+            example, batched = torch.zeros(1, side, side, 3, dtype=torch.uint8), {"images": {0: "batch"}}
+            with warnings.catch_warnings(action="ignore"), torch.no_grad():
+                options = {"input_names": ["images"], "dynamic_axes": batched, "dynamo": False}
+                torch.onnx.export(build().eval(), (example,), paths[name], **options)
+    return paths
+
+
+def pipeline(folder, as_ours=False):
+    """From a JPEG's bytes. `as_ours` gives it our session options and our precision: int8 matrix products."""
+    sessions = []
+    for path in graphs(folder).values():
+        if as_ours:
+            logging.disable(logging.WARNING)
+            quantize_dynamic(path, path.with_suffix(".int8"), ["MatMul"], per_channel=True, reduce_range=True)
+            sessions.append(open_session(path.with_suffix(".int8")))
+        else:
+            # Pools that spin on after their turn would slow it down, and so flatter us.
+            options = onnxruntime.SessionOptions()
+            options.add_session_config_entry("session.force_spinning_stop", "1")
+            sessions.append(onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"]))
+
+    def run(jpeg):
+        pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+        for session in sessions:
+            session.run(None, {"images": cv2.resize(pixels, session.get_inputs()[0].shape[1:3])[None]})
+
+    return run

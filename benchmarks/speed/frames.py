@@ -1,0 +1,135 @@
+"""A frame through each interface."""
+
+import asyncio
+import importlib.util
+import os
+import statistics
+import subprocess
+import time
+from itertools import pairwise
+
+import baseline
+from bench import FULL_HD, Camera, median_ms, with_grain
+from servers import GATEPOST, gatepost, gatepost_server, triton_server
+
+from gatepost.cli.options import print_table
+from gatepost.settings import load_settings
+from gatepost.vision.picture import decode
+from gatepost.vision.shot import Shot
+from gatepost.wiring import open_embedded
+
+SIZES = {"480p": (854, 480), "720p": (1280, 720), "1080p": FULL_HD, "4K": (3840, 2160)}
+ROUNDS = 6
+
+
+def by_check(bench, jpegs, env):
+    """Between the lines that one `gatepost check` prints, so without its start."""
+    paths = [bench.work / f"{number}.jpg" for number in range(len(jpegs))]
+    for path, jpeg in zip(paths, jpegs, strict=True):
+        path.write_bytes(jpeg)
+    command = [GATEPOST, "check", "--json", *paths * ROUNDS, "--data", bench.site]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | env) as process:
+        times = [time.perf_counter() for _ in process.stdout]
+    assert len(times) == len(paths) * ROUNDS
+    return 1000 * statistics.median(after - before for before, after in pairwise(times))
+
+
+def full_verdicts(bench, camera, through_triton, triton_env):
+    """Each frame shows another vehicle than the last, so each gets a full look and a stored decision and picture."""
+    papers, papers_as_ours = baseline.pipeline(bench.work), baseline.pipeline(bench.work, as_ours=True)
+    calls = {
+        "Decoding": lambda jpegs: median_ms(decode, jpegs * ROUNDS),
+        "The papers' pipeline": lambda jpegs: median_ms(papers, jpegs[:3]),
+        "The same on our runtime": lambda jpegs: median_ms(papers_as_ours, jpegs[:3]),
+        "check": lambda jpegs: by_check(bench, jpegs, {}),
+        "HTTP": lambda jpegs: median_ms(camera(), jpegs * ROUNDS),
+        "check, through Triton": lambda jpegs: by_check(bench, jpegs, triton_env),
+        "HTTP, through Triton": lambda jpegs: median_ms(through_triton(), jpegs * ROUNDS),
+    }
+    if importlib.util.find_spec("rapidocr"):
+        from rapidocr import RapidOCR
+
+        reader = RapidOCR(params={"Global.log_level": "error"})
+        calls["RapidOCR, whole frame"] = lambda jpegs: median_ms(reader, jpegs[:3])
+    sets = {name: bench.overhead(size) for name, size in SIZES.items()}
+    sets["1080p, permits"] = [with_grain(bench.at_gate(each), 0) for each in bench.arrivals[:10]]
+    columns = {name: {row: call(jpegs) for row, call in calls.items()} for name, jpegs in sets.items()}
+    rows = [
+        [
+            row,
+            *(
+                f"{each[row]:.1f} ms, {each[next(name for name in calls if 'papers' in name)] / each[row]:.1f}x"
+                for each in columns.values()
+            ),
+        ]
+        for row in calls
+    ]
+    print_table(["Time, and speed against the papers'", *sets], rows)
+    post = camera()
+    for name, jpegs in sets.items():
+        print(f"{name}: all six models ran on {sum(len(post(each)['models']) == 8 for each in jpegs)} of {len(jpegs)}")
+
+
+def cheaper_frames(bench, post):
+    """Medians of a passage's first frame, of its later ones while it moves and stands, and of the empty lane after."""
+    times, empty = {}, [with_grain(bench.empty_lane, seed) for seed in range(6)]
+    for arrival in bench.arrivals[10:30]:
+        moving = [with_grain(bench.at_gate(arrival, 0.9 + 0.015 * step), step) for step in range(4)]
+        standing = [with_grain(bench.at_gate(arrival, 0.9), seed) for seed in range(10, 13)]
+        stages = {"first": moving[:1], "later, standing": standing, "later, moving": moving[1:], "empty": empty}
+        for stage, jpegs in stages.items():
+            times.setdefault(stage, []).append(median_ms(post, jpegs))
+    return {stage: statistics.median(each) for stage, each in times.items()}, median_ms(decode, empty * ROUNDS)
+
+
+def cheaper_frames_in_process(bench):
+    """The gateway's own work on the picture, without HTTP and the decision."""
+    from gatepost.sighting import Frame
+
+    with asyncio.Runner() as runner:
+        opening = open_embedded(load_settings(bench.site))
+        observer, decisions = runner.run(opening.__aenter__())
+        spent = []
+
+        async def watch(jpeg):
+            started = time.perf_counter()
+            sighting = await observer.watch(Shot(jpeg), "inside")
+            spent.append(time.perf_counter() - started)
+            ruling = decisions.service.decide(Frame(camera="inside", sighting=sighting, digest=str(len(spent))))
+            observer.note_passage("inside", ruling.decision.id)
+
+        cheaper_frames(bench, lambda jpeg: runner.run(watch(jpeg)))
+        runner.run(opening.__aexit__(None, None, None))
+    spans = {"first": (0, 1), "later, standing": (1, 4), "later, moving": (4, 7), "empty": (7, 13)}
+    return {
+        stage: 1000 * statistics.median(each for at, each in enumerate(spent) if start <= at % 13 < end)
+        for stage, (start, end) in spans.items()
+    }
+
+
+def measure(bench):
+    keys = {name: bench.key(name) for name in ("gate", "far", "inside")}
+    gatepost("models", "export", bench.work / "exported", data=bench.site)
+    with triton_server(bench.work / "exported") as triton:
+        env, quiet = {"GATEPOST_TRITON_URL": triton.url}, {"data": bench.site, "stderr": subprocess.DEVNULL}
+        with gatepost_server("serve", **quiet) as server, gatepost_server("serve", env=env, **quiet) as other:
+            full_verdicts(
+                bench,
+                lambda: Camera(server.url, "gate", keys["gate"]),
+                lambda: Camera(other.url, "far", keys["far"]),
+                env,
+            )
+            by_http, decoding = cheaper_frames(bench, Camera(server.url, "gate", keys["gate"]))
+    rows = [
+        [
+            stage,
+            *(
+                f"{each[stage]:.1f} ms, {each[stage] / each['first']:.2f} looks, {each[stage] / decoding:.1f} decodes"
+                for each in columns
+            ),
+        ]
+        for columns in [(cheaper_frames_in_process(bench), by_http)]
+        for stage in by_http
+    ]
+    print()
+    print_table([f"1080p, decoded in {decoding:.1f} ms", "The picture alone", "HTTP"], rows)
