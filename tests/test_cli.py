@@ -90,7 +90,7 @@ def test_an_exported_folder_serves_an_offline_site(site, frames, tmp_path):
 @pytest.mark.parametrize("model", Model)
 def test_a_broken_model_means_review(site, frames, model):
     (site / "models" / model / "2").mkdir(parents=True)
-    for name in ("model.onnx", "model.safetensors"):
+    for name in ("model.onnx", "float.onnx"):
         (site / "models" / model / "2" / name).write_bytes(b"broken")
     (verdict,) = verdicts(frames["A resident"], data=site)
     assert (verdict["outcome"], verdict["reasons"]) == ("review", ["model_unavailable"])

@@ -239,3 +239,17 @@ def test_every_page_names_its_controls_and_fits_a_tablet(sign_in):
         assert page.evaluate(f"() => [{unnamed}, document.documentElement.scrollWidth]") == [0, 768], path
     press(page, "Sign out")
     page.wait_for_url("/sign-in")
+
+
+def test_a_guard_names_a_sticker_and_a_manager_forgets_a_plates_looks(console, sign_in, frames):
+    decision = console.camera.send_frame(frames["A cloned plate"])
+    page = sign_in("north-desk", f"/decisions/{decision['id']}")
+    page.get_by_text("which sticker is a permit").click()
+    pictures_load(page)
+    page.get_by_label("Sticker 1 is").select_option("resident")
+    press(page, "Teach")
+    shows(page, "The site learns from it")
+    page = sign_in("manager", "/registration?plate=RN19CAV")
+    press(page, "Forget how it looks")
+    shows(page, "Its looks are forgotten.")
+    page.wait_for_load_state()

@@ -61,22 +61,22 @@ def test_frames_that_go_stale_in_the_queue_are_shed(served, frames):
     assert len({each.answer["camera"] for each in sent if each.status == 200}) == len(cameras)
 
 
-def flat_png(side):
+def flat(side, kind="PNG"):
     buffer = io.BytesIO()
-    Image.new("1", (side, side)).save(buffer, "PNG")
+    Image.new("L", (side, side)).save(buffer, kind)
     return buffer.getvalue()
 
 
 def test_bombs_are_refused_or_taken_one_at_a_time(served, honest):
     camera = served.camera()
     assert camera.post(XML_BOMB, headers={"Content-Type": "application/xml"}).status_code == 415
-    assert camera.post(flat_png(12_000)).status_code == 413
+    assert [camera.post(each).status_code for each in (flat(7000), flat(9000, "JPEG"))] == [413] * 2
     assert camera.post(b'{"a":' * 30_000).status_code == 415
     for nested in (b"[" * 5_000_000, b"[" + b"{}," * 6_000_000 + b"{}]"):
         assert camera.clients[0].post("/NotificationInfo/TollgateInfo", content=nested).status_code in {200, 413}
     deep = served.admin.patch("/v1/gates/deep", content=b'{"a":' * 15_000, headers={"Content-Type": "application/json"})
     assert deep.status_code in {400, 422}
-    largest, cameras = flat_png(7000), [served.camera() for _ in range(6)]
+    largest, cameras = flat(7000, "JPEG"), [served.camera() for _ in range(6)]
     with ThreadPoolExecutor(len(cameras)) as pool:
         assert {each.status_code for each in pool.map(lambda each: each.post(largest), cameras)} <= {200, 503}
 

@@ -30,7 +30,7 @@ ALL, PLATE, VEHICLE = set(Model), {Model.PLATE_READER}, {Model.VEHICLE_DETECTOR}
 
 @pytest.fixture
 def watch(site, monkeypatch):
-    """Takes a car or None, and its nearness, for each frame. Gives each frame's outcome and the models that ran."""
+    """Each frame is a car or None, its nearness and any offset. Gives the outcomes and the models that ran."""
     ran, run, lane, rng = set(), LocalRuntime.run, empty_lane(random.Random(0)), random.Random(1)
     monkeypatch.setattr(LocalRuntime, "run", lambda self, model, images: ran.add(model) or run(self, model, images))
     monkeypatch.setattr("gatepost.gateway.observer.TRUSTED_SECONDS", 600)
@@ -40,9 +40,9 @@ def watch(site, monkeypatch):
             with decisions.service.database.transaction() as session:
                 ensure_camera(session, "gate", "a test")
             results = []
-            for car, nearness in frames:
+            for car, nearness, *aside in frames:
                 ran.clear()
-                cars = [(cut_out(car, random.Random(2)), nearness, 0)] if car else []
+                cars = [(cut_out(car, random.Random(2)), nearness, sum(aside))] if car else []
                 sighting = await observer.watch(Shot(encoded(drawn_frame(lane, cars, "day", rng), "JPEG")), "gate")
                 decision = (
                     await decisions.decide(Frame(camera="gate", sighting=sighting, digest=str(len(results))))
@@ -60,7 +60,7 @@ def test_an_unchanged_empty_lane_needs_no_model_but_a_far_car_is_seen(watch):
 
 
 def test_a_decided_vehicle_has_its_plate_read_and_little_else(watch):
-    assert watch((RESIDENT, 0.9), (RESIDENT, 0.9), (RESIDENT, 0.92)) == [
+    assert watch((RESIDENT, 0.9), (RESIDENT, 0.9), (RESIDENT, 0.9, 30)) == [
         ("allow", ALL),
         ("allow", PLATE),
         ("allow", PLATE | VEHICLE),

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from gatepost.geometry import Box
 from gatepost.vision.detections import suppressed
@@ -82,3 +82,12 @@ def test_a_damaged_picture_decodes_or_is_refused(kind, seed):
         assert decode(bytes(data)).shape[2] == 3
     except BadPicture as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_a_picture_is_turned_upright_as_pillow_would(kind, orientation):
+    buffer, exif = io.BytesIO(), Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.fromarray(NOISE).save(buffer, kind, exif=exif)
+    assert np.array_equal(decode(buffer.getvalue()), ImageOps.exif_transpose(Image.open(buffer)))

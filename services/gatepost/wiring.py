@@ -27,7 +27,8 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def open_runtime(settings: Settings, models: Iterable[Model] = Model) -> AsyncIterator[Runtime]:
+async def open_runtime(settings: Settings, models: Iterable[Model] | None = None) -> AsyncIterator[Runtime]:
+    """All of the models, set up for frames, unless a lesson names those that it needs."""
     runtime: Runtime
     following = None
     if settings.triton_url:
@@ -38,7 +39,7 @@ async def open_runtime(settings: Settings, models: Iterable[Model] = Model) -> A
     else:
         from gatepost.inference.local import LocalRuntime
 
-        runtime = LocalRuntime({model: settings.repository.runnable(model) for model in models})
+        runtime = LocalRuntime({model: settings.repository.runnable(model) for model in models or Model}, models is None)
         following = asyncio.create_task(runtime.follow(settings.repository))
     try:
         yield runtime

@@ -15,7 +15,7 @@ JUDGED_AT_ONCE = max(3, min(8, os.cpu_count() or 1))
 HELD_PER_CAMERA, HELD_BYTES, HELD_BYTES_PER_CAMERA = 16, 160_000_000, 60_000_000
 STALE_SECONDS = 2.5
 """Longer than a model may hang, so that the frames behind that one still reach a guard."""
-LARGE_PIXELS = 10_000_000
+LARGE_PIXELS = 9_000_000
 
 
 def _shed(camera: str, cause: str, status: int, detail: str) -> HTTPException:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,12 +16,17 @@ from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Floats, Model, ModelUnavailable
 
 log = logging.getLogger(__name__)
+CORES = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+"""These networks are too small to gain from more."""
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 LOOK_FOR_VERSIONS_SECONDS = 2
+ALONE = {Model.VEHICLE_DETECTOR, Model.PART_DETECTOR}
+"""The others run at the same time as each other, and would fight over the cores if each took them all."""
 
 
-def open_session(path: Path) -> onnxruntime.InferenceSession:
+def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Each model has a thread pool of its own, and one that spun while idle would starve the next model.
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -32,18 +37,20 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
 
 
 class LocalRuntime:
-    def __init__(self, files: dict[Model, Path]) -> None:
+    def __init__(self, files: dict[Model, Path], for_frames: bool = False) -> None:
+        self._shared_threads = max(1, CORES // 2) if for_frames else CORES
         self.versions: dict[str, str] = {}
         self._files: dict[Model, Path] = {}
         self._sessions: dict[Model, onnxruntime.InferenceSession] = {}
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(self._load, files, files.values()))
+        for model, path in files.items():
+            self._load(model, path)
 
     def _load(self, model: Model, path: Path) -> None:
         """A version that cannot be loaded leaves the one before it running."""
         self._files[model] = path
         try:
-            self._sessions[model], self.versions[model.value] = open_session(path), path.parent.name
+            self._sessions[model] = open_session(path, CORES if model in ALONE else self._shared_threads)
+            self.versions[model.value] = path.parent.name
         except Exception as error:  # ONNX Runtime's errors share no base class.
             log.error("%s cannot be loaded: %s", model, error)
 

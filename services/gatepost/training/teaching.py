@@ -119,7 +119,8 @@ class Teacher:
         with self.database.transaction() as session:
             revision, row = store.heads_revision(session), session.get(HeadRow, network)
             lessons, samples = store.stored_lessons(session, network), stored_samples(session, network, self.zone)
-        return Taught(network, revision, lessons, samples, Head.from_bytes(row.data) if row else None)
+        fits = row is not None and row.backbone == self.repository.fingerprint(network)
+        return Taught(network, revision, lessons, samples, Head.from_bytes(row.data) if row and fits else None)
 
     async def _fit_permits(self, taught: Taught, lessons: list[Lesson]) -> PermitFit:
         return await fit_permit_head(

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import simplejpeg
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from gatepost.errors import UserError
 from gatepost.geometry import Box
@@ -18,7 +18,11 @@ Size = tuple[int, int]
 """Width, height."""
 
 MAX_BYTES = 20_000_000
-MAX_PIXELS = 50_000_000
+MAX_PIXELS, MAX_OTHER_PIXELS = 50_000_000, 17_000_000
+"""All but a plain JPEG takes several times its own size to decode."""
+JPEGS = {"JPEG", "MPO"}
+UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (3, False), 7: (3, True), 8: (1, False)}
+"""For each EXIF orientation, the quarter turns to the left that follow any mirroring."""
 GREY = (128, 128, 128)
 JPEG_END = b"\xff\xd9"
 DAMAGED = "The picture is damaged or cut short."
@@ -56,40 +60,36 @@ def open_picture(data: bytes) -> Image.Image:
     return image
 
 
-def _lacks_only_its_end(jpeg: bytes) -> bool:
-    """Some cameras leave off the marker. Given one, Pillow would fill any missing half with grey, but this will not."""
-    try:
-        simplejpeg.decode_jpeg(jpeg + JPEG_END, min_height=1, min_width=1, strict=True)
-    except ValueError:
-        return False
-    return True
+def _orientation(image: Image.Image) -> int:
+    with suppress(Exception):  # A damaged EXIF block raises errors of many kinds.
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return 1
 
 
 def is_plain_jpeg(image: Image.Image) -> bool:
     """Upright, and in the usual colours."""
-    with suppress(Exception):  # A damaged EXIF block raises errors of many kinds.
-        return (
-            image.format == "JPEG"
-            and image.mode in {"RGB", "L"}
-            and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-        )
-    return False
+    return image.format in JPEGS and image.mode in {"RGB", "L"} and _orientation(image) == 1
 
 
-def decode(data: bytes, mode: str = "RGB") -> Pixels:
-    image = open_picture(data)
-    if mode == "RGB" and is_plain_jpeg(image):
-        with suppress(ValueError):  # Pillow is slower, but forgives more.
-            return np.asarray(simplejpeg.decode_jpeg(data), np.uint8)
+def _decoded(data: bytes, image: Image.Image, mode: str) -> np.ndarray:
+    if image.format in JPEGS and image.mode in {"RGB", "L"}:
+        # Some cameras leave off the end marker. Given one, Pillow would fill a missing half with grey, but not this.
+        with suppress(ValueError):
+            return np.asarray(simplejpeg.decode_jpeg(data if data.endswith(JPEG_END) else data + JPEG_END, mode))
+    if image.width * image.height > MAX_OTHER_PIXELS:
+        raise PictureTooLarge(f"Only a plain, whole JPEG may be over {MAX_OTHER_PIXELS // 10**6} megapixels.")
     try:
-        if image.format == "JPEG" and JPEG_END not in data[-64:] and _lacks_only_its_end(data):
-            image = open_picture(data + JPEG_END)
-        ImageOps.exif_transpose(image, in_place=True)
         if image.mode == "I;16":  # Converting would clip it to white.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         return np.asarray(image if image.mode == mode else image.convert(mode))
     except Exception as error:
         raise BadPicture(DAMAGED) from error
+
+
+def decode(data: bytes, mode: str = "RGB") -> Pixels:
+    pixels = _decoded(data, image := open_picture(data), mode)
+    turns, mirrored = UPRIGHT.get(_orientation(image), (0, False))
+    return np.ascontiguousarray(np.rot90(pixels[:, ::-1] if mirrored else pixels, turns), np.uint8)
 
 
 def read_picture(path: Path, mode: str = "RGB") -> Pixels:

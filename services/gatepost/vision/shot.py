@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from gatepost.vision.picture import Pixels, decode, encoded, is_plain_jpeg, no_larger_than, open_picture
+from gatepost.vision.picture import JPEG_END, Pixels, decode, encoded, is_plain_jpeg, no_larger_than, open_picture
 
 SKETCH = (64, 36)
 CHANGED_LEVELS, CHANGED_CELLS = 6, 6
@@ -36,13 +36,10 @@ class Shot:
         return None
 
     def evidence(self) -> bytes:
-        if self._plain and max(self.size) <= EVIDENCE_SIDE and len(self.data) <= EVIDENCE_BYTES and self._is_whole:
+        small = max(self.size) <= EVIDENCE_SIDE and len(self.data) <= EVIDENCE_BYTES
+        if self._plain and small and self.data.endswith(JPEG_END):
             return self.data
         return encoded(no_larger_than(self.pixels(), EVIDENCE_SIDE), "JPEG")
-
-    @property
-    def _is_whole(self) -> bool:
-        return self.data.endswith(b"\xff\xd9")
 
 
 def unchanged(one: Pixels | None, other: Pixels | None) -> bool:

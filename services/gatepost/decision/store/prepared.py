@@ -6,6 +6,6 @@ from sqlalchemy import CursorResult, Executable
 from sqlmodel import Session
 
 
-def run(session: Session, statement: Executable, **values: object) -> CursorResult[Any]:
+def run(session: Session, statement: Executable, **values: object) -> CursorResult[*tuple[Any, ...]]:
     session.flush()
     return session.connection().execute(statement, values)

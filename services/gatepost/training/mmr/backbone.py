@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import interpolate
 from transformers import Dinov2Model
 
 from gatepost.decision.store.lessons import Lesson
@@ -13,7 +14,7 @@ from gatepost.training.layers import normalised
 from gatepost.training.loop import mixed_precision
 from gatepost.vision.picture import decode
 
-BATCH = 8
+BATCH, PATCH, LEARNED_SIDE = 8, 14, 518
 
 
 class MakeModelFeatures(nn.Module):
@@ -23,8 +24,20 @@ class MakeModelFeatures(nn.Module):
             HUB_WEIGHTS[Model.MMR_CLASSIFIER].repository, attn_implementation=attention
         )
 
+    def _positions(self, height: int, width: int) -> Tensor:
+        """In constant sizes, so that they are resized once as the graph loads. It took a third of every call."""
+        config, learned = self.dino.config, self.dino.embeddings.position_embeddings
+        side, grid = LEARNED_SIDE // PATCH, (height // PATCH, width // PATCH)
+        square = learned[:, 1:].reshape(1, side, side, config.hidden_size).permute(0, 3, 1, 2)
+        resized = interpolate(square, grid, mode="bicubic").reshape(1, config.hidden_size, -1).transpose(1, 2)
+        return torch.cat([learned[:, :1], resized], 1)
+
     def forward(self, images: Tensor) -> Tensor:
-        tokens = self.dino(normalised(images)).last_hidden_state
+        embeddings = self.dino.embeddings
+        patches = embeddings.patch_embeddings(normalised(images))
+        tokens = torch.cat([embeddings.cls_token.expand(images.shape[0], -1, -1), patches], 1)
+        tokens = tokens + self._positions(int(images.shape[1]), int(images.shape[2]))
+        tokens = self.dino.layernorm(self.dino.encoder(tokens).last_hidden_state)
         return torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], 1)
 
 
