@@ -39,7 +39,9 @@ async def open_runtime(settings: Settings, models: Iterable[Model] | None = None
     else:
         from gatepost.inference.local import LocalRuntime
 
-        runtime = LocalRuntime({model: settings.repository.runnable(model) for model in models or Model}, models is None)
+        runtime = LocalRuntime(
+            {model: settings.repository.runnable(model) for model in models or Model}, models is None
+        )
         following = asyncio.create_task(runtime.follow(settings.repository))
     try:
         yield runtime

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,8 +21,6 @@ CORES = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") 
 """These networks are too small to gain from more."""
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 LOOK_FOR_VERSIONS_SECONDS = 2
-ALONE = {Model.VEHICLE_DETECTOR, Model.PART_DETECTOR}
-"""The others run at the same time as each other, and would fight over the cores if each took them all."""
 
 
 def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSession:
@@ -38,7 +37,9 @@ def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSessi
 
 class LocalRuntime:
     def __init__(self, files: dict[Model, Path], for_frames: bool = False) -> None:
-        self._shared_threads = max(1, CORES // 2) if for_frames else CORES
+        # A frame's models run side by side, and would fight over the cores if each took them all.
+        self._threads = max(1, CORES // 2) if for_frames else CORES
+        self._calls = ThreadPoolExecutor(max(CORES, (os.cpu_count() or 1) // 2), "models")
         self.versions: dict[str, str] = {}
         self._files: dict[Model, Path] = {}
         self._sessions: dict[Model, onnxruntime.InferenceSession] = {}
@@ -49,7 +50,7 @@ class LocalRuntime:
         """A version that cannot be loaded leaves the one before it running."""
         self._files[model] = path
         try:
-            self._sessions[model] = open_session(path, CORES if model in ALONE else self._shared_threads)
+            self._sessions[model] = open_session(path, self._threads)
             self.versions[model.value] = path.parent.name
         except Exception as error:  # ONNX Runtime's errors share no base class.
             log.error("%s cannot be loaded: %s", model, error)
@@ -69,7 +70,7 @@ class LocalRuntime:
 
     async def run(self, model: Model, images: NDArray[np.uint8]) -> Floats:
         try:
-            outputs = await asyncio.to_thread(self._sessions[model].run, None, {INPUT: images})
+            outputs = await asyncio.wrap_future(self._calls.submit(self._sessions[model].run, None, {INPUT: images}))
         except Exception as error:
             log.error("%s failed: %r", model, error)
             raise ModelUnavailable(model) from error
@@ -79,4 +80,5 @@ class LocalRuntime:
         return len(self._sessions) == len(Model)
 
     async def close(self) -> None:
+        self._calls.shutdown(wait=False)
         self._sessions.clear()

@@ -20,15 +20,15 @@ def suppressed(rows: Floats, window: Box, column: int, least: float, overlap: fl
     """Non-maximum suppression for one class, best first. Rows that agree closely vote on the box."""
     rows = rows[(rows[:, 4 + column] >= least) & (rows[:, 2] > rows[:, 0]) & (rows[:, 3] > rows[:, 1])]
     rows = rows[np.argsort(-rows[:, 4 + column], kind="stable")]
-    found = []
-    while len(rows):
-        boxes, scores = rows[:, :4], rows[:, 4 + column]
-        shared = np.clip(np.minimum(boxes[:, 2:], boxes[0, 2:]) - np.maximum(boxes[:, :2], boxes[0, :2]), 0, None).prod(
-            1
-        )
-        areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
-        ious = shared / (areas + areas[0] - shared)
-        voted = np.average(boxes, 0, scores**2 * (ious > 0.6))
-        found.append(Detection(window.part(Box(*voted.tolist())).within(window), float(scores[0]), rows[0, 4:]))
-        rows = rows[ious < overlap]
+    boxes, scores = rows[:, :4], rows[:, 4 + column]
+    areas, left, found = (boxes[:, 2:] - boxes[:, :2]).prod(1), np.arange(len(rows)), []
+    while len(left):
+        best, rest = boxes[left[0]], boxes[left]
+        sides = np.maximum(np.minimum(rest[:, 2:], best[2:]) - np.maximum(rest[:, :2], best[:2]), 0)
+        shared = sides[:, 0] * sides[:, 1]
+        ious = shared / (areas[left] + areas[left[0]] - shared)
+        votes = scores[left] ** 2 * (ious > 0.6)
+        box = window.part(Box(*(votes @ rest / votes.sum()).tolist())).within(window)
+        found.append(Detection(box, float(scores[left[0]]), rows[left[0], 4:]))
+        left = left[ious < overlap]
     return found

@@ -49,22 +49,17 @@ def calibrated(chances: np.ndarray) -> np.ndarray:
 def decoded(rows: Floats) -> list[Floats]:
     """CTC's best path: each character's chances, from the column that is surest of it."""
     characters = []
-    for row in rows:
-        for best, columns in groupby(row, key=lambda column: int(column.argmax())):
+    for row, classes, surest in zip(rows, rows.argmax(-1).tolist(), rows.max(-1).tolist(), strict=True):
+        for best, columns in groupby(range(len(row)), key=classes.__getitem__):
             if best:
-                characters.append(max(columns, key=lambda column: float(column.max())))
+                characters.append(row[max(columns, key=surest.__getitem__)])
     return characters
 
 
 def agreed(reads: list[list[Floats]]) -> list[np.ndarray]:
     """The mean of the reads of the likeliest length. A read of another length lowers every chance."""
-
-    def weight(read: list[Floats]) -> float:
-        return float(np.prod([each.max() for each in read])) + 1e-6
-
-    length = max(
-        (len(read) for read in reads), key=lambda size: sum(weight(read) for read in reads if len(read) == size)
-    )
-    alike = [read for read in reads if len(read) == length]
-    share = sum(map(weight, alike)) / sum(map(weight, reads))
-    return [np.average(chances, 0, [weight(read) for read in alike]) * share for chances in zip(*alike, strict=True)]
+    weights = np.array([np.max(read, 1).prod() if read else 1 for read in reads]) + 1e-6
+    lengths = np.array([len(read) for read in reads])
+    alike = lengths == max(lengths, key=lambda length: weights[lengths == length].sum())
+    chosen = np.array([read for read, counted in zip(reads, alike, strict=True) if counted])
+    return list(np.tensordot(weights[alike], chosen, 1) / weights.sum())

@@ -12,7 +12,7 @@ from gatepost.vision.heads import Head
 from gatepost.vision.picture import Pixels
 from gatepost.vision.views import STICKER, WINDSHIELD
 
-LEAST_CONFIDENCE, MOST_CANDIDATES = 0.05, 6
+LEAST_CONFIDENCE, MOST_CANDIDATES = 0.2, 6
 SURE_STICKER, SURE_PERMIT = 0.94, 0.7
 DETECTOR_SHARE = 0.65
 DOUBT, OTHER_FRAMINGS = 0.04, (-0.07, 0.07)
