@@ -17,7 +17,6 @@ x-locked-down: &locked-down
 x-gatepost: &gatepost
   <<: *locked-down
   image: gatepost:0.1.0
-  build: .
   pull_policy: never
 
 x-links: &links
@@ -75,6 +74,7 @@ services:
   # Fills Triton's repository, and keeps it up to date with the site's own versions.
   models:
     <<: *gatepost
+    build: . # For all three. Builds of one tag that run at once can collide.
     command: [gatepost, models, export, /models, --every, "10", --data, /data]
     environment:
       GATEPOST_MODEL_DIR: ${GATEPOST_MODEL_DIR:-}

@@ -26,7 +26,7 @@ def test_only_the_camera_and_staff_ports_are_published_and_on_loopback():
 def test_every_service_is_pinned_checked_and_not_root():
     for name, service in compose_services().items():
         assert re.search(r":\d+\.\d+", service["image"]) and service["healthcheck"] and service["read_only"], name
-        assert "build" in service or service["user"] not in {"root", "0"}
+        assert service["image"].startswith("gatepost:") or service["user"] not in {"root", "0"}
     assert re.search(r"^USER [1-9]", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
 
 

@@ -20,7 +20,7 @@ from gatepost.decision.store.tables import SampleRow, StudyRow
 from gatepost.settings import load_settings
 from gatepost.simulator.demo_site import VISITS
 from gatepost.simulator.scene import arrival
-from gatepost.training.mmr.traffic import MOST_PER_VEHICLE, thinned
+from gatepost.training.mmr.traffic import MOST_PER_VEHICLE, days_to_hold_back, thinned
 from gatepost.vision.picture import decode, encoded
 
 
@@ -70,6 +70,11 @@ def test_one_commuter_does_not_swamp_a_model_or_push_out_what_was_taught():
     taught = [Lesson(("Audi", "A4"), bytes([at])) for at in range(50)]
     commuter = [Lesson(("audi", "a4"), b"", date(2027, 1, day), 7) for day in range(1, 30)]
     assert thinned(commuter + taught) == taught + commuter[::-1][:MOST_PER_VEHICLE]
+
+
+def test_a_day_that_has_only_just_begun_is_not_check_enough():
+    days = [date(2027, 1, day) for day, passages in ((1, 90), (2, 90), (3, 1)) for _ in range(passages)]
+    assert days_to_hold_back([Lesson((), b"", day) for day in days]) == {date(2027, 1, 2), date(2027, 1, 3)}
 
 
 def test_after_a_week_a_site_that_knew_no_makes_catches_clones(shared):

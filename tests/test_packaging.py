@@ -8,7 +8,8 @@ import sys
 import pytest
 from servers import ROOT, program
 
-from gatepost.inference.repository import SHIPPED
+from gatepost.inference.repository import SHIPPED, Repository
+from gatepost.inference.runtime import WITH_HEADS
 
 
 def run(*command, cwd=ROOT, env=None):
@@ -53,6 +54,17 @@ def test_the_generated_grpc_code_is_current(tmp_path):
     assert len(generated) == 3
     for path in generated:
         assert path.read_text() == (ROOT / "services" / path.relative_to(tmp_path)).read_text(), "run `make proto`"
+
+
+def test_a_network_with_heads_gets_a_new_version_number_whenever_it_changes(tmp_path):
+    """Gateways ask Triton for these by number. Never change a line here: add one."""
+    numbered = {
+        ("sticker_verifier", "1"): "74b0beb665735cd5",
+        ("mmr_classifier", "1"): "a43203d3b8841094",
+    }
+    repository = Repository(tmp_path, SHIPPED, tmp_path)
+    for model in WITH_HEADS:
+        assert numbered[model, repository.graph(model).parent.name] == repository.fingerprint(model)
 
 
 def test_the_shipped_weights_stay_within_60_mb():

@@ -13,6 +13,7 @@ import redis
 from conftest import Client, new_database, new_key
 from servers import certificates, free_port, gatepost, gatepost_server, triton_server, wait_until
 
+from gatepost.inference.repository import SHIPPED
 from gatepost.simulator.demo_site import DESIGN
 
 
@@ -111,6 +112,12 @@ def test_with_tls_each_service_takes_only_its_own_authoritys_certificates(site, 
                     "doctor", data=tmp_path / "gateway", env=link | {"GATEPOST_TLS_DIR": folder}, check=False
                 )
                 assert re.findall(r"^problem +(models|decision)", said.stdout, re.MULTILINE) == ["models", "decision"]
+
+
+def test_a_triton_with_another_releases_network_is_not_used_with_the_sites_head(triton, site, frames):
+    shutil.copytree(SHIPPED / "sticker_verifier/1", site / "models/sticker_verifier/2")
+    said = gatepost("check", "--json", frames["A resident"], data=site, env={"GATEPOST_TRITON_URL": triton.url})
+    assert json.loads(said.stdout)["reasons"] == ["model_unavailable"]
 
 
 def test_digest_works_through_a_separate_gateway(stack):

@@ -1,29 +1,25 @@
 """The one place where the parts are put together, as the settings say."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractContextManager, asynccontextmanager
-from functools import partial
 from typing import TYPE_CHECKING
 
 from gatepost.decision.embedded import EmbeddedDecisions
 from gatepost.decision.service import DecisionService
 from gatepost.decision.store.audit import COMMAND_LINE
 from gatepost.decision.store.database import Database
-from gatepost.decision.store.lessons import stored_heads
-from gatepost.errors import Conflict, UserError
+from gatepost.errors import UserError
 from gatepost.gateway.link import Decisions
 from gatepost.gateway.observer import Observer
-from gatepost.inference.runtime import Model, ModelUnavailable, Runtime
+from gatepost.inference.runtime import WITH_HEADS, Model, Runtime
 from gatepost.settings import Settings
+from gatepost.training.schedule import BY, Studies
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from gatepost.training.teaching import Teacher
-
-log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -35,7 +31,10 @@ async def open_runtime(settings: Settings, models: Iterable[Model] | None = None
         from gatepost.inference.triton import TritonRuntime
 
         token = settings.service_token and settings.required_service_token()
-        runtime = TritonRuntime(settings.triton_url, settings.model_timeout_seconds, token or None, settings.tls)
+        pinned = {model: settings.repository.graph(model).parent.name for model in WITH_HEADS}
+        runtime = TritonRuntime(
+            settings.triton_url, settings.model_timeout_seconds, token or None, settings.tls, pinned
+        )
     else:
         from gatepost.inference.local import LocalRuntime
 
@@ -65,21 +64,13 @@ async def open_teacher(
         database.engine.dispose()
 
 
+def _studies(service: DecisionService) -> Studies:
+    return Studies(service, lambda network: open_teacher(service.settings, [network], BY))
+
+
 async def open_service(settings: Settings) -> DecisionService:
     """With heads that fit this version's networks."""
-    service, repository = DecisionService(settings), settings.repository
-    with service.database.transaction() as session:
-        backbones = {Model(row.network): row.backbone for row in stored_heads(session)}
-    for network, backbone in backbones.items():
-        if backbone != repository.fingerprint(network):
-            log.warning("%s has changed: learning again from the site's pictures", network)
-            try:
-                async with open_teacher(settings, [network]) as teacher:
-                    await teacher.refit(network)
-            except Conflict:
-                log.info("Another replica has just done the same")
-            except ModelUnavailable as error:
-                log.error("%s Vehicles go to review until it does and this service is restarted.", error)
+    await _studies(service := DecisionService(settings)).refit_outdated()
     return service
 
 
@@ -120,10 +111,8 @@ def _gateway(observer: Observer, decisions: Decisions) -> "FastAPI":
 
 def _background(service: DecisionService) -> AbstractContextManager[None]:
     from gatepost.decision.background import Background
-    from gatepost.training.schedule import BY, study_if_due
 
-    study = partial(study_if_due, service, lambda network: open_teacher(service.settings, [network], BY))
-    return Background(service, study).running()
+    return Background(service, _studies(service).do_what_is_due).running()
 
 
 @asynccontextmanager

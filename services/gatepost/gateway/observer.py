@@ -11,7 +11,7 @@ from gatepost import metrics
 from gatepost.brief import Brief
 from gatepost.gateway.link import Decisions
 from gatepost.inference.repository import Repository
-from gatepost.inference.runtime import Floats, Model, ModelUnavailable, Runtime
+from gatepost.inference.runtime import WITH_HEADS, Floats, Model, ModelUnavailable, Runtime
 from gatepost.sighting import Lane, Sighting
 from gatepost.vision.glance import FullLook, glance
 from gatepost.vision.heads import Head, Heads
@@ -55,9 +55,7 @@ class _Memory:
 class Observer:
     def __init__(self, runtime: Runtime, repository: Repository, decisions: Decisions) -> None:
         self._runtime, self._decisions = runtime, decisions
-        self._fingerprints = {
-            model: repository.fingerprint(model) for model in (Model.STICKER_VERIFIER, Model.MMR_CLASSIFIER)
-        }
+        self._fingerprints = {model: repository.fingerprint(model) for model in WITH_HEADS}
         self._revision = ""
         self._heads: Heads = {}
         self._misfits: list[str] = []

@@ -22,6 +22,10 @@ class Model(StrEnum):
     MMR_CLASSIFIER = "mmr_classifier"
 
 
+WITH_HEADS = (Model.STICKER_VERIFIER, Model.MMR_CLASSIFIER)
+"""A site fits heads to these, which mean nothing on any other version's features."""
+
+
 class ModelUnavailable(Unavailable):
     def __init__(self, model: Model) -> None:
         super().__init__(f"{model} did not answer.")

@@ -20,7 +20,11 @@ TOKEN_HEADER = "triton-grpc-protocol-token"
 
 
 class TritonRuntime:
-    def __init__(self, address: str, timeout_seconds: float, token: str | None, tls: Tls | None) -> None:
+    def __init__(
+        self, address: str, timeout_seconds: float, token: str | None, tls: Tls | None, pinned: dict[Model, str]
+    ) -> None:
+        """A `pinned` model is asked for by version, so that a Triton of another release does not answer for it."""
+        self._pinned = pinned
         credentials = tls and grpc.ssl_channel_credentials(tls.authority, tls.key, tls.certificate)
         self._client = InferenceServerClient(address, creds=credentials, channel_args=CLIENT_OPTIONS)
         self._timeout, self._headers = timeout_seconds, {TOKEN_HEADER: token} if token else {}
@@ -36,7 +40,12 @@ class TritonRuntime:
         tensor = InferInput(INPUT, list(images.shape), "UINT8").set_data_from_numpy(images)
         try:
             result = await self._client.infer(
-                model.value, [tensor], request_id=request_id.get(), client_timeout=self._timeout, headers=self._headers
+                model.value,
+                [tensor],
+                self._pinned.get(model, ""),
+                request_id=request_id.get(),
+                client_timeout=self._timeout,
+                headers=self._headers,
             )
         except InferenceServerException as error:
             log.error("%s failed: %s", model, error)
@@ -50,7 +59,9 @@ class TritonRuntime:
 
     async def ready(self) -> bool:
         asked = (
-            self._client.is_model_ready(model.value, headers=self._headers, client_timeout=self._timeout)
+            self._client.is_model_ready(
+                model.value, self._pinned.get(model, ""), headers=self._headers, client_timeout=self._timeout
+            )
             for model in Model
         )
         if ready := all(answer is True for answer in await asyncio.gather(*asked, return_exceptions=True)):

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from gatepost.decision.service import DecisionService
-from gatepost.decision.store.samples import claim_study
-from gatepost.inference.runtime import Model
+from gatepost.decision.store.lessons import backbones
+from gatepost.decision.store.samples import claim_study, release_study
+from gatepost.errors import Conflict
+from gatepost.inference.runtime import WITH_HEADS, Model, ModelUnavailable
 
 if TYPE_CHECKING:
     from gatepost.training.teaching import Teacher
@@ -19,20 +21,39 @@ BY = "schedule"
 AFTER_GUARDS_ANSWERS = timedelta(minutes=5)
 
 
-def study_if_due(service: DecisionService, opening: Callable[[Model], AbstractAsyncContextManager["Teacher"]]) -> None:
-    async def study(network: Model) -> None:
-        async with opening(network) as teacher:
-            if network is Model.STICKER_VERIFIER:
-                await teacher.refit(network)
-            elif result := await teacher.learn_from_traffic():
-                log.info("%s", result)
+class Studies:
+    def __init__(self, service: DecisionService, opening: Callable[[Model], AbstractAsyncContextManager["Teacher"]]):
+        self._service, self._opening = service, opening
+        self._fingerprints = {network: service.settings.repository.fingerprint(network) for network in WITH_HEADS}
 
-    schedule = {
-        Model.STICKER_VERIFIER: AFTER_GUARDS_ANSWERS,
-        Model.MMR_CLASSIFIER: timedelta(hours=service.settings.learn_every_hours),
-    }
-    for network, every in schedule.items():
-        with service.database.transaction() as session:
-            due = bool(every) and claim_study(session, network, every, service.clock())
-        if due:
-            asyncio.run(study(network))
+    async def refit_outdated(self) -> None:
+        """After an upgrade or its rollback. Triton may be yet to follow, so this is tried until it has."""
+        with self._service.database.transaction() as session:
+            outdated = [name for name, backbone in backbones(session).items() if backbone != self._fingerprints[name]]
+        for network in outdated:
+            log.warning("%s has changed: learning again from the site's pictures", network)
+            try:
+                with suppress(Conflict):  # Another replica has just done the same.
+                    async with self._opening(network) as teacher:
+                        await teacher.refit(network)
+            except ModelUnavailable as error:
+                log.error("%s Vehicles go to review until it does.", error)
+
+    async def _study(self, network: Model, every: timedelta) -> None:
+        with self._service.database.transaction() as session:
+            if not every or not claim_study(session, network, every, self._service.clock()):
+                return
+        try:
+            async with self._opening(network) as teacher:
+                if network is Model.STICKER_VERIFIER:
+                    await teacher.refit(network)
+                elif result := await teacher.learn_from_traffic():
+                    log.info("%s", result)
+        except (Conflict, ModelUnavailable):
+            with self._service.database.transaction() as session:
+                release_study(session, network)
+
+    def do_what_is_due(self) -> None:
+        asyncio.run(self.refit_outdated())
+        asyncio.run(self._study(Model.STICKER_VERIFIER, AFTER_GUARDS_ANSWERS))
+        asyncio.run(self._study(Model.MMR_CLASSIFIER, timedelta(hours=self._service.settings.learn_every_hours)))

@@ -36,7 +36,8 @@ STEPS = {
 
 def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repository: Repository) -> Path:
     """A model that learns from another takes that one from `out` if it is there, and otherwise as shipped."""
-    path, built = out / model / "1" / graph_name(model), replace(repository, site=out)
+    shipped = replace(repository, site=repository.base)
+    path, built = out / model / shipped.graph(model).parent.name / graph_name(model), replace(repository, site=out)
     network: nn.Module
     match model:
         case Model.VEHICLE_DETECTOR | Model.PART_DETECTOR:

@@ -20,7 +20,7 @@ from gatepost.names import model_key, name_key
 from gatepost.progress import track
 from gatepost.training.data.labelled import pictures_by_model
 from gatepost.training.mmr.head import fit_mmr_head, mirrored_features
-from gatepost.training.mmr.traffic import Study, recognised, thinned
+from gatepost.training.mmr.traffic import Study, days_to_hold_back, recognised, thinned
 from gatepost.training.permit.artwork import to_keep
 from gatepost.training.permit.head import PermitFit, fit_permit_head
 from gatepost.training.permit.photo import permit_in
@@ -94,15 +94,15 @@ class Teacher:
         return len(new)
 
     async def learn_from_traffic(self) -> Study | None:
-        """The latest day is held back, and waits for the next study. None until there are two days of passages."""
+        """The latest days are held back, and wait for the next study. None until there are two days of passages."""
         taught = self._taught(MAKES)
-        latest = max((each.day for each in taught.samples.values() if each.day), default=None)
-        earlier = {key: each for key, each in taught.samples.items() if each.day != latest}
+        latest = days_to_hold_back(taught.samples.values())
+        earlier = {key: each for key, each in taught.samples.items() if each.day not in latest}
         if not earlier:
             return None
         # The spellings that the site already uses win.
         lessons = thinned(_merged(list(earlier.values()), taught.lessons, model_key))
-        held_back = [each for each in taught.samples.values() if each.day == latest]
+        held_back = [each for each in taught.samples.values() if each.day in latest]
         head, features = await self._fit(taught, lessons), (await mirrored_features(self.runtime, held_back))[0]
         scores = (recognised(each, features, [lesson.name for lesson in held_back]) for each in (taught.head, head))
         study = Study(len(earlier), len(held_back), *scores)

@@ -48,6 +48,10 @@ def lesson_counts(session: Session, network: Model) -> Counter[tuple[str, ...]]:
     return Counter(map(tuple, session.exec(select(LessonRow.name).where(LessonRow.network == network))))
 
 
+def backbones(session: Session) -> dict[Model, str]:
+    return {Model(network): backbone for network, backbone in session.exec(select(HeadRow.network, HeadRow.backbone))}
+
+
 def stored_heads(session: Session) -> list[HeadRow]:
     return list(session.exec(select(HeadRow)))
 

@@ -44,14 +44,20 @@ def unlearn(session: Session, decision: UUID) -> None:
 
 
 def stored_samples(session: Session, network: Model, zone: ZoneInfo) -> dict[UUID, Lesson]:
-    """The newest."""
-    query = select(SampleRow).where(SampleRow.network == network).order_by(col(SampleRow.time).desc())
+    """Where there are too many: guards' newest answers, or fronts of every day, since ids are random."""
+    order = col(SampleRow.id) if network is Model.MMR_CLASSIFIER else col(SampleRow.time)
+    query = select(SampleRow).where(SampleRow.network == network).order_by(order.desc())
     rows = session.exec(query.limit(MOST_STUDIED[network]))
     return {row.id: Lesson(tuple(row.name), row.png, row.time.astimezone(zone).date(), row.vehicle) for row in rows}
 
 
 def drop_samples(session: Session, samples: list[UUID]) -> None:
     session.exec(delete(SampleRow).where(col(SampleRow.id).in_(samples)))
+
+
+def release_study(session: Session, network: Model) -> None:
+    """It did not come off, and is due again."""
+    session.exec(delete(StudyRow).where(col(StudyRow.network) == network))
 
 
 def claim_study(session: Session, network: Model, every: timedelta, now: datetime) -> bool:

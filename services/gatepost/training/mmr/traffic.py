@@ -1,6 +1,7 @@
-"""Chooses what to learn from the gate's own passages, and checks a head on a day that it has not seen."""
+"""Chooses what to learn from the gate's own passages, and checks a head on days that it has not seen."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,6 +14,7 @@ from gatepost.names import model_key
 from gatepost.vision.heads import Head
 
 MOST_PER_VEHICLE, MOST_PER_MODEL = 4, 40
+ENOUGH_TO_CHECK = 20
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,20 @@ class Study:
 
     def __str__(self) -> str:
         return (
-            f"Learned from {self.learned} passages. Of {self.held_back} on the day held back, {self.before:.1%} were "
+            f"Learned from {self.learned} passages. Of {self.held_back} on the days held back, {self.before:.1%} were "
             f"recognised before and {self.after:.1%} after, so the site "
             + ("now uses the new head." if self.adopted else "keeps the head that it had.")
         )
+
+
+def days_to_hold_back(samples: Collection[Lesson]) -> set[date | None]:
+    """The latest, until they hold enough: a study may fall when its day has only just begun."""
+    days, held = Counter(each.day for each in samples), set[date | None]()
+    for day in sorted(days, key=lambda each: each or date.min, reverse=True):
+        held.add(day)
+        if sum(days[each] for each in held) >= min(ENOUGH_TO_CHECK, len(samples) / 5):
+            break
+    return held
 
 
 def thinned(lessons: list[Lesson]) -> list[Lesson]:
