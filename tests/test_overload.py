@@ -25,7 +25,10 @@ XML_BOMB = f'<!DOCTYPE a [<!ENTITY e0 "lol">{ENTITIES}]><EventNotificationAlert>
 @pytest.fixture(scope="module")
 def served(taught_site, tmp_path_factory):
     data = shutil.copytree(taught_site, tmp_path_factory.mktemp("overload") / "site")
-    with gatepost_server("serve", data=data, stderr=subprocess.DEVNULL) as server:
+    # The first study loads its libraries, once, which would pass for growth under load.
+    with gatepost_server(
+        "serve", data=data, env={"GATEPOST_LEARN_EVERY_HOURS": "0"}, stderr=subprocess.DEVNULL
+    ) as server:
         deployment = Deployment([server.url], [server.url], new_key("manager", "admin", data))
         deployment.process = psutil.Process(server.process.pid)
         yield deployment

@@ -26,7 +26,7 @@ class Meaning(BaseModel, frozen=True, extra="forbid"):
     @classmethod
     def in_the_tree(cls, names: str | tuple[str, ...]) -> str | tuple[str, ...]:
         if not VEHICLE_TREE.keys() >= ({names} if isinstance(names, str) else set(names)):
-            raise ValueError(f"the classes are {', '.join(VEHICLE_TREE)}")
+            raise ValueError("not a class")
         return names
 
     @property
@@ -62,8 +62,10 @@ def read_label_map(folder: Path) -> LabelMap:
     try:
         return TypeAdapter(LabelMap).validate_python(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(f"{path}: {first['loc'][0]}: {first['msg']}") from error
+        raise UserError(
+            f'{path}: {error.errors()[0]["loc"][0]} must be "ignore", "background" or a table with `positive` and '
+            f"perhaps lists `negative` and `ignored`; the classes are {', '.join(VEHICLE_TREE)}."
+        ) from error
     except ValueError as error:
         raise UserError(f"{path}: {error}") from error
 

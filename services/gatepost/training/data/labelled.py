@@ -78,7 +78,7 @@ def read_labelled(folder: Path) -> list[Photo]:
         if any(path.stem in yolo_files for path in pictures):
             names = _yolo_names(folder)
             return [_read_yolo(path, yolo_files.get(path.stem), names) for path in pictures]
-    except (KeyError, IndexError, ValueError, TypeError, OSError, ElementTree.ParseError, yaml.YAMLError) as error:
+    except (KeyError, IndexError, ValueError, TypeError, OSError, ElementTree.ParseError) as error:
         raise UserError(f"The labels in {folder} cannot be read: {error!r}") from error
     raise UserError(f"{folder} holds no pictures with COCO (.json), YOLO (.txt) or VOC (.xml) labels.")
 
@@ -123,7 +123,10 @@ def _yolo_names(folder: Path) -> dict[int, str]:
     for path in (*folder.rglob("classes.txt"), *folder.rglob("*.names")):
         return dict(enumerate(_text(path).splitlines()))
     for path in folder.rglob("data*.y*ml"):
-        names = yaml.safe_load(_text(path))["names"]
+        try:
+            names = yaml.safe_load(_text(path))["names"]
+        except (yaml.YAMLError, KeyError, TypeError) as error:
+            raise UserError(f"{path} must be YAML with a list of `names`: {error}") from error
         return {int(at): str(name) for at, name in (names.items() if isinstance(names, dict) else enumerate(names))}
     return {}
 
@@ -132,6 +135,8 @@ def _read_yolo(picture: Path, path: Path | None, names: dict[int, str]) -> Photo
     with Image.open(picture) as image:
         whole = Box(0, 0, *image.size)
     rows = [line.split() for line in _text(path).splitlines() if line.strip()] if path else []
+    if odd := next((row for row in rows if len(row) != 5 or (names and int(row[0]) not in names)), None):
+        raise ValueError(f"{path}: {' '.join(odd)[:60]} is not a named class's number and a box")
     labels = (
         Label(names[int(index)].strip().lower() if names else index, whole.part(Box.around(*map(float, shares))))
         for index, *shares in rows
