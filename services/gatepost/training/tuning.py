@@ -13,6 +13,7 @@ from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model
 from gatepost.training.export import export, load_weights
 from gatepost.training.loop import Run
+from gatepost.vision.picture import Size
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,13 @@ def resumable_run(repository: Repository, model: Model, steps: int, device: str,
     """Only the very same job, from the same version, finds its checkpoints again."""
     key = hashlib.sha256(repr((job, steps, repository.fingerprint(model))).encode()).hexdigest()[:12]
     return Run(steps, repository.site.parent / "training" / f"{model}-{key}", device)
+
+
+def write_for_comparison(network: nn.Module, model: Model, run: Run, out: Path, size: Size | None = None) -> None:
+    export(network, model, trial := run.work / "trial" / GRAPH_FILE, size)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(trial, out)
+    shutil.rmtree(run.work)
 
 
 def adopt_if_better(

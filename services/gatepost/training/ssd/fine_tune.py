@@ -1,7 +1,6 @@
 """Trains the vehicle detector on a site's sets."""
 
 import random
-import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,17 +9,15 @@ from pathlib import Path
 from gatepost.decision.store.database import Database
 from gatepost.errors import UserError
 from gatepost.evaluation.vehicles import class_curves, onnx_detector, run_detector
-from gatepost.inference.hub import GRAPH_FILE
 from gatepost.inference.runtime import Model
 from gatepost.settings import Settings
 from gatepost.training.data.backgrounds import median_backgrounds
 from gatepost.training.data.label_map import read_vehicles
 from gatepost.training.data.labelled import Photo
 from gatepost.training.data.traffic import traffic_photos
-from gatepost.training.export import export
 from gatepost.training.ssd.network import VEHICLES, SsdMl
 from gatepost.training.ssd.train import BACKGROUND_REPEATS, train_ssd
-from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run
+from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
 
 MODEL, LEAST_PHOTOS = Model.VEHICLE_DETECTOR, 10
 
@@ -57,10 +54,7 @@ def train_vehicle(job: VehicleJob, settings: Settings, steps: int, device: str) 
         train_ssd(network, learned, run, 1e-3 if afresh else 3e-4, afresh)
         if job.out is None:
             return adopt_if_better(network, MODEL, repository, run, lambda path: _average_precision(path, held_back))
-        export(network, MODEL, trial := run.work / "trial" / GRAPH_FILE)
-        job.out.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(trial, job.out)
-        shutil.rmtree(run.work)
+        write_for_comparison(network, MODEL, run, job.out)
         return None
 
 

@@ -2,23 +2,20 @@
 
 import math
 import random
-import shutil
 from pathlib import Path
 
 from gatepost.errors import UserError
 from gatepost.evaluation.curves import Curve, Guess
-from gatepost.inference.hub import GRAPH_FILE
 from gatepost.inference.local import open_session
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Model
-from gatepost.training.export import export
 from gatepost.training.sticker.network import StickerYolo
 from gatepost.training.sticker.recipes import PAPER_EPOCHS, Recipe
 from gatepost.training.sticker.samples import PaperSamples, Samples, StickerSamples
 from gatepost.training.sticker.site_frames import has_clear_sticker, sticker_photos, with_vehicles
 from gatepost.training.sticker.train import BATCH, train_sticker
 from gatepost.training.sticker.windshields import Windshield, windshields_in
-from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run
+from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
 from gatepost.vision.detections import suppressed
 from gatepost.vision.views import WINDSHIELD
 
@@ -56,12 +53,7 @@ def train_afresh(
         shields = windshields_in(photos, recipe.whole_frame)
         samples = StickerSamples(shields, [each.bare for each in shields], recipe)
     run = resumable_run(repository, MODEL, steps or STEPS, device, (photos, recipe))
-    export(
-        train_sticker(StickerYolo(recipe), samples, run), MODEL, trial := run.work / "trial" / GRAPH_FILE, recipe.size
-    )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(trial, out)
-    shutil.rmtree(run.work)
+    write_for_comparison(train_sticker(StickerYolo(recipe), samples, run), MODEL, run, out, recipe.size)
 
 
 def average_precision(detector: Path, shields: list[Windshield]) -> float:

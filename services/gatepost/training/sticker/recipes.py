@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from gatepost.vision.picture import Size
 from gatepost.vision.views import WINDSHIELD
 
-PAPER_SIDES = (416, 832, 1248, 1664)
 PAPER_EPOCHS = 100
 
 
