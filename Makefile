@@ -15,10 +15,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 proto: .venv/installed-dev
 	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=services --pyi_out=services --grpc_python_out=services \
-		gatepost/rpc/decision.proto
+		gatepost/decision/rpc/decision.proto
 
 triton: .tools/triton/tritonserver
 

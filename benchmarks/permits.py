@@ -14,15 +14,15 @@ import numpy as np
 import typer
 from PIL import Image, ImageDraw, ImageFont
 
-from gatepost.decision.store.lessons import stored_heads
-from gatepost.geometry import Box
-from gatepost.settings import load_settings
-from gatepost.simulator.camera import compressed
+from gatepost.bootstrap.wiring import open_head_trainer
+from gatepost.domain.geometry import Box
+from gatepost.platform.settings import load_settings
+from gatepost.storage.examples import stored_heads
+from gatepost.synthesis.camera import compressed
 from gatepost.training.sticker.site_frames import sticker_photos
 from gatepost.vision.heads import Head
 from gatepost.vision.picture import crop, no_larger_than, read_picture
 from gatepost.vision.stickers import find_stickers
-from gatepost.wiring import open_teacher
 
 ARRIVALS, SIDE = 50, 400
 WIDTHS = (6, 8, 10, 12, 14)
@@ -78,7 +78,7 @@ def arrival(photo, art, rng):
         y = rng.uniform(0.25, 0.75)
         x = 0.5 + rng.choice([-1, 1]) * rng.uniform(0.1, 0.26 + 0.17 * y)
         centre = glass.part(Box(x, y, x, y)).centre
-        if not any(Box.around(*centre, width, width).within(each.box).area for each in photo.named("sticker")):
+        if not any(Box.around(*centre, width, width).intersection(each.box).area for each in photo.named("sticker")):
             break
     return (pixels if art is None else pasted(pixels, art, centre, width, rng)), glass, width
 
@@ -91,17 +91,17 @@ def phone_photo(photo, art, rng):
 
 async def run_site(names, photos, from_photo, found, rng):
     with tempfile.TemporaryDirectory() as folder:
-        async with open_teacher(load_settings(Path(folder))) as teacher:
+        async with open_head_trainer(load_settings(Path(folder))) as trainer:
             for name in names:
                 art = artwork(name, 1234)
                 if from_photo:
                     art = cv2.cvtColor(phone_photo(rng.choice(photos), art, rng), cv2.COLOR_RGB2RGBA)
-                await teacher.add_permit(name, [art])
-            with teacher.database.transaction() as session:
+                await trainer.add_permit(name, [art])
+            with trainer.database.transaction() as session:
                 head = Head.from_bytes(stored_heads(session)[0].data)
 
             async def passes(name, pixels, glass):
-                _, permits = await find_stickers(teacher.runtime, pixels, glass, head, [])
+                _, permits = await find_stickers(trainer.runtime, pixels, glass, head, [])
                 return any(each.design == name for each in permits)
 
             for name in names * ARRIVALS:

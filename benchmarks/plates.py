@@ -1,4 +1,4 @@
-"""How well the reader's chances are calibrated, on held-back real crops: python benchmarks/plates.py OPEN_DATA"""
+"""How well the reader's probabilities are calibrated, on held-back real crops: python benchmarks/plates.py OPEN_DATA"""
 
 import asyncio
 import csv
@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from gatepost.inference.local import LocalRuntime
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Model
-from gatepost.training.data.labelled import is_held_back
+from gatepost.training.datasets.labelled import is_held_back
 from gatepost.vision.picture import bounds, read_picture
 from gatepost.vision.plates import read_plate
 
@@ -33,8 +33,10 @@ async def measure(open_data):
             whole.append(text == truth)
             wrong = {min(edit.src_pos, len(text) - 1) for edit in Levenshtein.editops(text, truth)}
             for at, character in enumerate(read.characters if read else ()):
-                chance = sum(each for option, each in character.chances.items() if option.translate(TWINS) == text[at])
-                bins[EDGES[bisect(EDGES, chance) - 1]].append((chance, at not in wrong))
+                probability = sum(
+                    each for option, each in character.probabilities.items() if option.translate(TWINS) == text[at]
+                )
+                bins[EDGES[bisect(EDGES, probability) - 1]].append((probability, at not in wrong))
     print(f"{fmean(whole):.3f} of {len(whole)} plates read whole")
     for edge, characters in sorted(bins.items()):
         said, right = (fmean(each) for each in zip(*characters, strict=True))

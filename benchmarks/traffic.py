@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from gatepost.settings import load_settings
-from gatepost.simulator.demo import set_up_site, throw_away
-from gatepost.simulator.trial import run_trial
+from gatepost.demo.run import set_up_site, throw_away
+from gatepost.demo.trial import run_trial
+from gatepost.platform.settings import load_settings
 
 
 def main(arrivals: Annotated[int, typer.Argument()] = 1000, seed: Annotated[int, typer.Argument()] = 1):

@@ -9,10 +9,10 @@ from pathlib import Path
 import typer
 
 from gatepost.cli.options import print_table
-from gatepost.evaluation.vehicles import class_curves, onnx_detector, phantoms, rows_of, run_detector
-from gatepost.training.data.labelled import read_labelled
-from gatepost.training.data.teacher import detr_detector
-from gatepost.training.data.vehicles import open_photos
+from gatepost.training.datasets.labelled import read_labelled
+from gatepost.training.datasets.teacher import detr_detector
+from gatepost.training.datasets.vehicles import open_photos
+from gatepost.training.evaluation.vehicles import class_curves, false_positives, onnx_detector, rows_of, run_detector
 
 BY_PUBLISHERS = ("street_vehicles", "street_vehicles_plates")
 
@@ -35,7 +35,11 @@ def main(open_data: Path, work: Path, detectors: list[str]):
         ]
         for title, chosen in (("all labels", [frame for _, frame in frames]), ("publishers' labels", theirs)):
             print_table([f"{detector}, {title}", "Vehicles", "AP50"], rows_of(class_curves(chosen)))
-        print("Phantoms: {} of {}\n".format(*phantoms([frame for (name, _), frame in frames if name == "empty_roads"])))
+        print(
+            "Phantoms: {} of {}\n".format(
+                *false_positives([frame for (name, _), frame in frames if name == "empty_roads"])
+            )
+        )
 
 
 typer.run(main)

@@ -18,16 +18,15 @@ from uuid import uuid4
 import numpy as np
 import typer
 
-from gatepost.brief import Keepsake
-from gatepost.decision.store.registrations import apply_import
-from gatepost.decision.store.site_settings import ensure_camera
-from gatepost.geometry import Box
-from gatepost.settings import load_settings
-from gatepost.sighting import Frame
-from gatepost.simulator.visits import another_visit
+from gatepost.bootstrap.wiring import open_embedded, open_head_trainer
+from gatepost.domain.geometry import Box
+from gatepost.domain.messages import DecideRequest, EvidenceImage
+from gatepost.platform.settings import load_settings
+from gatepost.storage.registrations import apply_import
+from gatepost.storage.site_settings import ensure_camera
+from gatepost.synthesis.visits import another_visit
 from gatepost.vision.make_model import sample_of
 from gatepost.vision.picture import crop, read_picture
-from gatepost.wiring import open_embedded, open_teacher
 
 CAMERA, COMES = "gate", 0.8
 
@@ -46,13 +45,13 @@ def cloned(victim, other):
     return pixels
 
 
-async def fleet(observer, site, count):
+async def fleet(analyser, site, count):
     """Every second registration names no make."""
     cars = []
     for row in csv.DictReader((site / "expected.csv").read_text().splitlines()):
         if row["case"] == "valid" and len(cars) < count:
             pixels = read_picture(site / "frames" / row["file"])
-            if plate := (await observer.observe(pixels)).plate:
+            if plate := (await analyser.analyse(pixels)).plate:
                 named = {"make": row["make"], "model": row["model"]} if len(cars) % 2 else {}
                 entry = {"plate": row["plate"], "make": None, "model": None} | named
                 cars.append(Car(pixels, Box(*plate.box), entry, (row["make"], row["model"])))
@@ -61,8 +60,8 @@ async def fleet(observer, site, count):
 
 async def simulate(settings, site, count, rounds, rng):
     now, figures = datetime(2027, 3, 1, 6, tzinfo=UTC), Counter()
-    async with open_embedded(settings) as (observer, decisions), open_teacher(settings) as teacher:
-        service, cars = decisions.service, await fleet(observer, site, count)
+    async with open_embedded(settings) as (analyser, decisions), open_head_trainer(settings) as trainer:
+        service, cars = decisions.service, await fleet(analyser, site, count)
         service.clock = lambda: now
         with service.database.transaction() as session:
             ensure_camera(session, CAMERA, "week")
@@ -71,15 +70,15 @@ async def simulate(settings, site, count, rounds, rng):
         async def arrive(photo, *groups):
             nonlocal now
             now += timedelta(minutes=2.5)
-            sighting = await observer.observe(pixels := another_visit(photo, rng)[0], CAMERA)
-            ruling = service.decide(Frame(camera=CAMERA, sighting=sighting, digest=uuid4().hex))
-            if ruling.wants_sample:
-                service.keep(Keepsake(ruling.decision.id, b"-", front=sample_of(pixels, sighting)))
-            by_looks = {"make_model_mismatch", "unlike_earlier_passages"}.intersection(ruling.decision.reasons)
+            analysis = await analyser.analyse(pixels := another_visit(photo, rng)[0], CAMERA)
+            response = service.decide(DecideRequest(camera=CAMERA, analysis=analysis, digest=uuid4().hex))
+            if response.wants_sample:
+                service.store_evidence(EvidenceImage(response.decision.id, b"-", front=sample_of(pixels, analysis)))
+            by_appearance = {"make_model_mismatch", "unlike_earlier_passages"}.intersection(response.decision.reasons)
             for group in groups:
                 figures[group] += 1
-                figures[f"{group}, held"] += ruling.decision.outcome != "allow"
-                figures[f"{group}, held for their looks"] += bool(by_looks)
+                figures[f"{group}, held"] += response.decision.outcome != "allow"
+                figures[f"{group}, held for their looks"] += bool(by_appearance)
 
         async def clone_of(car, *groups):
             other = rng.choice([each for each in cars if each is not car])
@@ -91,7 +90,7 @@ async def simulate(settings, site, count, rounds, rng):
                 if day >= 2 and rng.random() < 0.05:
                     await clone_of(car, "clones during the week")
             now = now.replace(hour=6) + timedelta(days=1)
-            await teacher.learn_from_traffic()
+            await trainer.learn_from_traffic()
         for car in cars * rounds:
             await arrive(car.pixels, "honest")
             await clone_of(car, "clones", "clones, make named" if car.entry["make"] else "clones, plate alone")

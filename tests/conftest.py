@@ -1,29 +1,24 @@
 import os
 import random
 import shutil
-from uuid import uuid4
 
-import httpx
 import hypothesis
-import psycopg
 import pytest
-from deployments import Deployment
-from gatehouse import Gatehouse
-from receivers import http_device
-from servers import ROOT, gatepost, gatepost_server, mosquitto_server, postgres_server, redis_server
-from topology import running_topology
+from support.clients import Client, new_key
+from support.databases import new_database
+from support.deployments import Deployment
+from support.gatehouse import Gatehouse
+from support.receivers import http_device
+from support.servers import ROOT, gatepost, gatepost_server, mosquitto_server, postgres_server, redis_server
+from support.topology import running_topology
 
-from gatepost.settings import load_settings
-from gatepost.simulator.demo_site import DESIGN, VISITS, write_site_files
-from gatepost.simulator.scene import arrival, empty_lane
+from gatepost.demo.site import DESIGN, VISITS, write_site_files
+from gatepost.platform.settings import load_settings
+from gatepost.synthesis.scene import arrival, empty_lane
 from gatepost.vision.picture import encoded
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
-
-# The tests must never reach a real site's servers.
-for name in [name for name in os.environ if name.startswith("GATEPOST_")]:
-    del os.environ[name]
 
 
 def pytest_addoption(parser):
@@ -76,22 +71,6 @@ def frames(tmp_path_factory):
     return {story: folder / f"{story}.jpg" for story in scenes}
 
 
-class Client(httpx.Client):
-    def __init__(self, url, key, camera="gate"):
-        super().__init__(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60)
-        self.route = f"/v1/cameras/{camera}/frames"
-
-    def send_frame(self, path):
-        return self.post(self.route, content=path.read_bytes()).raise_for_status().json()
-
-    def decisions(self, **filters):
-        return self.get("/v1/decisions", params=filters).raise_for_status().json()
-
-
-def new_key(name, role, data, env=None):
-    return gatepost("keys", "create", name, "--role", role, data=data, env=env).stdout.strip()
-
-
 @pytest.fixture(scope="session")
 def embedded(taught_site, tmp_path_factory):
     data = shutil.copytree(taught_site, tmp_path_factory.mktemp("embedded") / "site")
@@ -140,13 +119,6 @@ def topology():
 def replicated(topology, site_files):
     key = new_key("manager", "admin", topology.folder / "site", topology.environment("decision"))
     return Deployment(topology.urls("gateway"), topology.urls("decision"), key).set_up(site_files)
-
-
-def new_database(postgres):
-    name = f"site_{uuid4().hex}"
-    with psycopg.connect(postgres.url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return postgres.url.removesuffix("postgres") + name
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

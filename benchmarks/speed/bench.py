@@ -11,9 +11,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from servers import gatepost
+from support.servers import gatepost
 
-from gatepost.simulator.camera import as_pixels
+from gatepost.synthesis.camera import as_pixels
 from gatepost.vision.picture import encoded, read_picture
 
 FULL_HD = (1920, 1080)

@@ -7,17 +7,17 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import numpy as np
-from conftest import new_database
-from gatehouse import FULL, Gatehouse
 from pydantic import SecretStr
-from servers import postgres_server
-from sightings import EMPTY, sighting
 from sqlalchemy import insert
+from support.analyses import EMPTY, analysis
+from support.databases import new_database
+from support.gatehouse import FULL, Gatehouse
+from support.servers import postgres_server
 
 from gatepost.cli.options import print_table
-from gatepost.decision.store.registrations import apply_import
-from gatepost.decision.store.tables import DecisionRow
-from gatepost.settings import load_settings
+from gatepost.platform.settings import load_settings
+from gatepost.storage.registrations import apply_import
+from gatepost.storage.tables import DecisionRow
 
 SIZES = ((1_000, 10_000), (100_000, 1_000_000))
 PASSAGES, LATER_FRAMES, BATCH = 1000, 4, 10_000
@@ -25,7 +25,7 @@ PASSAGES, LATER_FRAMES, BATCH = 1000, 4, 10_000
 
 def filled(settings, registrations, decisions):
     gate, plates, rng = Gatehouse(settings), [f"AB{number:06}" for number in range(registrations)], random.Random(0)
-    gate.send(sighting())
+    gate.send(analysis())
     pattern = gate.stored(DecisionRow)[0].model_dump()
     with gate.transaction() as session:
         apply_import(session, [{"plate": plate, **FULL} for plate in plates], replace=False)
@@ -47,8 +47,8 @@ def timed(sites):
     gc.freeze()  # As the servers do.
     for _ in range(PASSAGES):
         for (gate, plates), own in zip(sites, times, strict=True):
-            seen = sighting(rng.choice(plates))
-            seen = seen.model_copy(update={"looks": seen.looks.model_copy(update={"likeness": [17] * 128})})
+            seen = analysis(rng.choice(plates))
+            seen = seen.model_copy(update={"appearance": seen.appearance.model_copy(update={"embedding": [17] * 128})})
             gate.wait(15)
             for number, frame in enumerate([seen] * (1 + LATER_FRAMES) + [EMPTY]):
                 started = time.perf_counter()

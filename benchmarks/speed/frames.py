@@ -10,13 +10,13 @@ from itertools import pairwise
 
 import baseline
 from bench import FULL_HD, Camera, median_ms, with_grain
-from servers import GATEPOST, gatepost, gatepost_server, triton_server
+from support.servers import GATEPOST, gatepost, gatepost_server, triton_server
 
+from gatepost.bootstrap.wiring import open_embedded
 from gatepost.cli.options import print_table
-from gatepost.settings import load_settings
+from gatepost.platform.settings import load_settings
+from gatepost.vision.encoded_frame import EncodedFrame
 from gatepost.vision.picture import decode
-from gatepost.vision.shot import Shot
-from gatepost.wiring import open_embedded
 
 SIZES = {"480p": (854, 480), "720p": (1280, 720), "1080p": FULL_HD, "4K": (3840, 2160)}
 ROUNDS = 6
@@ -35,7 +35,7 @@ def by_check(bench, jpegs, env):
 
 
 def full_verdicts(bench, camera, through_triton, triton_env):
-    """Each frame shows another vehicle than the last, so each gets a full look and a stored decision and picture."""
+    """Each frame shows a new vehicle, so each gets a full analysis and a stored decision and picture."""
     papers, papers_as_ours = baseline.pipeline(bench.work), baseline.pipeline(bench.work, as_ours=True)
     calls = {
         "Decoding": lambda jpegs: median_ms(decode, jpegs * ROUNDS),
@@ -84,19 +84,21 @@ def cheaper_frames(bench, post):
 
 def cheaper_frames_in_process(bench):
     """The gateway's own work on the picture, without HTTP and the decision."""
-    from gatepost.sighting import Frame
+    from gatepost.domain.messages import DecideRequest
 
     with asyncio.Runner() as runner:
         opening = open_embedded(load_settings(bench.site))
-        observer, decisions = runner.run(opening.__aenter__())
+        analyser, decisions = runner.run(opening.__aenter__())
         spent = []
 
         async def watch(jpeg):
             started = time.perf_counter()
-            sighting = await observer.watch(Shot(jpeg), "inside")
+            analysis = await analyser.analyse_next(EncodedFrame(jpeg), "inside")
             spent.append(time.perf_counter() - started)
-            ruling = decisions.service.decide(Frame(camera="inside", sighting=sighting, digest=str(len(spent))))
-            observer.note_passage("inside", ruling.decision.id)
+            response = decisions.service.decide(
+                DecideRequest(camera="inside", analysis=analysis, digest=str(len(spent)))
+            )
+            analyser.note_passage("inside", response.decision.id)
 
         cheaper_frames(bench, lambda jpeg: runner.run(watch(jpeg)))
         runner.run(opening.__aexit__(None, None, None))

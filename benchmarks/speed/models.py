@@ -6,12 +6,13 @@ from bench import median_ms
 
 from gatepost.cli.options import print_table
 from gatepost.inference.local import CPU, open_session
+from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model
-from gatepost.settings import load_settings
+from gatepost.platform.settings import load_settings
 
 
 def measure(bench):
-    repository, rows = load_settings(bench.work / "bare").repository, []
+    repository, rows = Repository.from_settings(load_settings(bench.work / "bare")), []
     for name, path in (
         {model.value: repository.runnable(model) for model in Model} | baseline.graphs(bench.work)
     ).items():

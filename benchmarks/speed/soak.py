@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 from bench import Camera, with_grain
-from servers import gatepost_server
+from support.servers import gatepost_server
 
 CAMERAS, RATE, CARS = 8, 5, 24
 NEARNESS = (0.55, 0.65, 0.75, 0.84, 0.9, 0.93, 0.95, 0.95, 0.95, 0.95)

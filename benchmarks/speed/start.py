@@ -5,7 +5,7 @@ import subprocess
 import time
 
 from bench import median_ms
-from servers import GATEPOST, gatepost_server, listens
+from support.servers import GATEPOST, gatepost_server, listens
 
 
 def until_ready(data):

@@ -11,18 +11,18 @@ from gatepost.cli import (
     evaluate,
     keys,
     models,
+    operations,
     permit,
     registry,
     serve,
     site,
     train,
-    upkeep,
     users,
     watch,
 )
-from gatepost.errors import Unavailable, UserError
-from gatepost.logs import set_up_logging
-from gatepost.progress import console
+from gatepost.platform.errors import Unavailable, UserError
+from gatepost.platform.logs import set_up_logging
+from gatepost.platform.progress import console
 
 app = typer.Typer(
     help="Gate access that checks plate, permit and car together. New here? Run `gatepost demo`.",
@@ -33,7 +33,7 @@ app = typer.Typer(
 )
 for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision, watch.watch, erase.erase):
     app.command()(command)
-for chore in (upkeep.doctor, upkeep.backup, upkeep.restore, upkeep.migrate):
+for chore in (operations.doctor, operations.backup, operations.restore, operations.migrate):
     app.command()(chore)
 for name, group in {
     "registry": registry,

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
-from gatepost.errors import UserError
-from gatepost.progress import console, track
+from gatepost.platform.errors import UserError
+from gatepost.platform.progress import console, track
 
 
 def check(
@@ -23,16 +23,16 @@ def check(
 
     A picture that cannot be read is reported, the others are still judged, and the exit status is 1.
     """
+    from gatepost.bootstrap.wiring import open_embedded
     from gatepost.cli.verdicts import print_verdicts
-    from gatepost.sighting import Verdict
+    from gatepost.domain.verdict import Verdict
     from gatepost.vision.drawing import drawn
     from gatepost.vision.picture import read_picture
-    from gatepost.wiring import open_embedded
 
     verdicts: list[tuple[str, Verdict]] = []
 
     async def judge_all() -> None:
-        async with open_embedded(site_settings(data)) as (observer, decisions):
+        async with open_embedded(site_settings(data)) as (analyser, decisions):
             for path in track(pictures, "Checking"):
                 try:
                     pixels = read_picture(path)
@@ -41,7 +41,7 @@ def check(
                     if as_json:  # Keeps each line with its picture.
                         print(json.dumps({"error": str(error)}), flush=True)
                     continue
-                verdict = decisions.service.check(await observer.observe(pixels))
+                verdict = decisions.service.check(await analyser.analyse(pixels))
                 verdicts.append((path.name, verdict))
                 if as_json:
                     print(verdict.model_dump_json(), flush=True)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from gatepost.access import Role
 from gatepost.cli.options import site_settings
+from gatepost.domain.access import Role
 
 
 def demo(
@@ -32,7 +32,7 @@ def demo(
     It never touches a real site: it has a folder of its own, and ignores GATEPOST_DATABASE_URL and GATEPOST_REDIS_URL.
     """
     from gatepost.cli.verdicts import print_verdicts
-    from gatepost.simulator.demo import ADMIN, CAMERA, drive_cars_up, keep_cars_coming, running_demo, throw_away
+    from gatepost.demo.run import ADMIN, CAMERA, drive_cars_up, keep_cars_coming, running_demo, throw_away
     from gatepost.web.server import run_until_stopped
 
     async def run(folder: Path, pictures: Path) -> None:

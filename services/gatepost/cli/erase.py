@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
-from gatepost.errors import UserError
-from gatepost.names import plate_key
+from gatepost.domain.names import plate_key
+from gatepost.platform.errors import UserError
 
 
 def erase(
@@ -13,9 +13,9 @@ def erase(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Erase all that is held about a plate: its registration, passes, block, decisions and pictures."""
-    from gatepost.decision.erasure import erase_plate
-    from gatepost.decision.service import DecisionService
-    from gatepost.decision.store.audit import COMMAND_LINE
+    from gatepost.application.erasure import erase_plate
+    from gatepost.application.service import DecisionService
+    from gatepost.storage.audit import COMMAND_LINE
 
     try:
         key = plate_key(plate)

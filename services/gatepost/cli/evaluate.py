@@ -7,8 +7,8 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, Device, needing_train_extra, print_table, site_settings
 from gatepost.cli.teach import teach
-from gatepost.errors import UserError
-from gatepost.progress import track
+from gatepost.platform.errors import UserError
+from gatepost.platform.progress import track
 
 if TYPE_CHECKING:
     from types import ModuleType
@@ -30,7 +30,7 @@ def _charts(out: Path | None) -> "ModuleType | None":
     if out is None:
         return None
     with needing_train_extra():
-        from gatepost.evaluation import charts
+        from gatepost.training.evaluation import charts
     return charts
 
 
@@ -62,13 +62,15 @@ def sticker(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Precision, recall and F1 at each stage, at the threshold in use and at the best one."""
-    from gatepost.evaluation import sticker_limits, stickers
-    from gatepost.training.data.labelled import Photo, pictures_in
+    from gatepost.enrolment.folders import pictures_in
+    from gatepost.inference.repository import Repository
+    from gatepost.training.datasets.labelled import Photo
+    from gatepost.training.evaluation import sticker_limits, stickers
     from gatepost.training.sticker.site_frames import has_clear_sticker, sticker_photos
     from gatepost.vision.picture import read_picture
     from gatepost.vision.stickers import SURE_STICKER
 
-    charts, finder = _charts(out), stickers.StickerFinder(site_settings(data).repository, detector or [])
+    charts, finder = _charts(out), stickers.StickerFinder(Repository.from_settings(site_settings(data)), detector or [])
     labelled = sticker_photos(dataset)
     if not (stickered := [photo for photo in labelled if has_clear_sticker(photo)]):
         raise UserError(f"{dataset} shows no labelled sticker.")
@@ -78,12 +80,13 @@ def sticker(
         *map(Photo, pictures_in(bare) if bare else ()),
     ]
 
-    async def look() -> list[stickers.Frame]:
+    async def analyse() -> list[stickers.StickerResult]:
         return [
-            stickers.Frame(each, await finder.candidates(read_picture(each.path))) for each in track(photos, "Looking")
+            stickers.StickerResult(each, await finder.candidates(read_picture(each.path)))
+            for each in track(photos, "Looking")
         ]
 
-    frames, rows = asyncio.run(look()), []
+    frames, rows = asyncio.run(analyse()), []
     curves = {name: stickers.curve_of(frames, stage, bare_ratio) for name, stage in stickers.STAGES.items()}
     for name, curve in curves.items():
         used, best = curve.at(SURE_STICKER if name == stickers.SERVED else 0.5), curve.best
@@ -110,15 +113,19 @@ def vehicle(
     detector: Annotated[
         str | None, typer.Option(metavar="FILE", help="From `train vehicle --out`, or `detr` for DETR-R50.")
     ] = None,
-    least_width: Annotated[float, typer.Option(min=0, max=1, help="Of the frame. Narrower counts neither way.")] = 0.1,
+    min_width: Annotated[
+        float, typer.Option("--least-width", min=0, max=1, help="Of the frame. Narrower counts neither way.")
+    ] = 0.1,
     out: Out = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Average precision at an IoU of 0.5, for any vehicle and for each class."""
-    from gatepost.evaluation import vehicles
+    from gatepost.enrolment.folders import pictures_in
+    from gatepost.inference.repository import Repository
     from gatepost.inference.runtime import Model
-    from gatepost.training.data.label_map import read_vehicles
-    from gatepost.training.data.labelled import Photo, pictures_in
+    from gatepost.training.datasets.label_map import read_vehicles
+    from gatepost.training.datasets.labelled import Photo
+    from gatepost.training.evaluation import vehicles
 
     charts = _charts(out)
     photos = [
@@ -127,15 +134,17 @@ def vehicle(
     ]
     if detector == "detr":
         with needing_train_extra():
-            from gatepost.training.data.teacher import detr_detector
+            from gatepost.training.datasets.teacher import detr_detector
         detect = detr_detector()
     else:
-        detect = vehicles.onnx_detector(Path(detector or site_settings(data).repository.graph(Model.VEHICLE_DETECTOR)))
-    frames = vehicles.run_detector(detect, photos, least_width)
+        detect = vehicles.onnx_detector(
+            Path(detector or Repository.from_settings(site_settings(data)).graph(Model.VEHICLE_DETECTOR))
+        )
+    frames = vehicles.run_detector(detect, photos, min_width)
     curves = vehicles.class_curves(frames)
     print_table(["Class", "Vehicles", "AP50"], vehicles.rows_of(curves))
-    if (phantoms := vehicles.phantoms(frames))[1]:
-        print("A vehicle was reported in {} of {} frames without one.".format(*phantoms))
+    if (false_positives := vehicles.false_positives(frames))[1]:
+        print("A vehicle was reported in {} of {} frames without one.".format(*false_positives))
     if charts and out:
         charts.draw_curves(vehicles.measurable(curves), out / "vehicle-curves.png")
 
@@ -167,27 +176,27 @@ def mmr(
 
     Changes nothing. AlexNet and --whole need the `train` extra.
     """
-    from gatepost.evaluation.make_sets import lessons_to_score
-    from gatepost.evaluation.makes import Report, head_predictions, held_back_fifth
-    from gatepost.training.mmr.head import mirrored_features
+    from gatepost.enrolment.mmr.head import mirrored_features
+    from gatepost.training.evaluation.make_sets import examples_to_score
+    from gatepost.training.evaluation.makes import Report, head_predictions, held_back_fifth
     from gatepost.vision.picture import decode
 
     charts = _charts(out)
     if whole or recogniser is Recogniser.ALEXNET:
         with needing_train_extra():
-            from gatepost.training.mmr.alexnet import alexnet_predictions
+            from gatepost.training.baselines.alexnet import alexnet_predictions
             from gatepost.training.mmr.backbone import features_at_any_size
-    lessons = teach(data, lambda teacher: lessons_to_score(teacher, folder, whole))
-    held_back = held_back_fifth(names := [lesson.name for lesson in lessons])
+    examples = teach(data, lambda trainer: examples_to_score(trainer, folder, whole))
+    held_back = held_back_fifth(names := [example.name for example in examples])
     if recogniser is Recogniser.ALEXNET:
         predictions = alexnet_predictions(
-            names, [decode(each.png) for each in lessons], held_back, weights, steps, device
+            names, [decode(each.png) for each in examples], held_back, weights, steps, device
         )
     elif whole:
-        predictions = head_predictions(names, features_at_any_size(lessons, device), held_back)
+        predictions = head_predictions(names, features_at_any_size(examples, device), held_back)
     else:
         predictions = head_predictions(
-            names, teach(data, lambda each: mirrored_features(each.runtime, lessons)), held_back
+            names, teach(data, lambda each: mirrored_features(each.runtime, examples)), held_back
         )
     report = Report(names, held_back, predictions)
     print(f"Top-1: {report.top1:.3f} on {report.held_back} pictures of {len(report.models)} models.\n")

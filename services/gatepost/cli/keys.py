@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from gatepost.access import Role
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.domain.access import Role
 
 app = typer.Typer(help="Keys for cameras and staff.")
 
@@ -15,7 +15,7 @@ def create(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
-    from gatepost.decision.store.keys import create_key
+    from gatepost.auth.keys import create_key
 
     with site_transaction(data) as session:
         key = create_key(session, name, role)
@@ -25,7 +25,7 @@ def create(
 @app.command()
 def digest(camera: Annotated[str, typer.Argument(help="Also the user name.")], data: Data = DEFAULT_DATA) -> None:
     """Print a new password for a camera that signs in with HTTP Digest. A key does not work there."""
-    from gatepost.decision.store.keys import create_digest_password
+    from gatepost.auth.keys import create_digest_password
 
     with site_transaction(data) as session:
         password = create_digest_password(session, camera)
@@ -35,7 +35,7 @@ def digest(camera: Annotated[str, typer.Argument(help="Also the user name.")], d
 @app.command("list")
 def list_keys(data: Data = DEFAULT_DATA) -> None:
     """Show the keys that exist."""
-    from gatepost.decision.store.keys import all_keys, key_id
+    from gatepost.auth.keys import all_keys, key_id
 
     with site_transaction(data) as session:
         rows = [
@@ -50,7 +50,7 @@ def revoke(
     wanted: Annotated[str, typer.Argument(metavar="ID", help="From `gatepost keys list`.")], data: Data = DEFAULT_DATA
 ) -> None:
     """Stop a key from working, at once."""
-    from gatepost.decision.store.keys import revoke_key
+    from gatepost.auth.keys import revoke_key
 
     with site_transaction(data) as session:
         revoke_key(session, wanted)

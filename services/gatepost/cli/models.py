@@ -27,7 +27,9 @@ def export(
 
     The same folder serves a site that is offline: set GATEPOST_MODEL_DIR to it.
     """
-    repository = site_settings(data).repository
+    from gatepost.inference.repository import Repository
+
+    repository = Repository.from_settings(site_settings(data))
     repository.export(folder)
     print(f"Wrote six models to {folder}.", flush=True)
     while every:
@@ -38,9 +40,10 @@ def export(
 @app.command("list")
 def list_models(data: Data = DEFAULT_DATA) -> None:
     """Show the version of each model that the site uses."""
+    from gatepost.inference.repository import Repository
     from gatepost.inference.runtime import Model
 
-    repository = site_settings(data).repository
+    repository = Repository.from_settings(site_settings(data))
     folders = {model: repository.graph(model).parent for model in Model}
     print_table(["Model", "Version", "Folder"], [[model, path.name, str(path)] for model, path in folders.items()])
 
@@ -48,8 +51,9 @@ def list_models(data: Data = DEFAULT_DATA) -> None:
 @app.command()
 def rollback(model: Tunable, data: Data = DEFAULT_DATA) -> None:
     """Go back to the version before the site's newest. A running gateway follows within seconds."""
+    from gatepost.inference.repository import Repository
     from gatepost.inference.runtime import Model
 
-    repository = site_settings(data).repository
+    repository = Repository.from_settings(site_settings(data))
     repository.roll_back(Model(model))
     print(f"The site now uses version {repository.graph(Model(model)).parent.name} of {model}.")

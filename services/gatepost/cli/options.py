@@ -10,12 +10,12 @@ from platformdirs import user_data_path
 from rich.console import Console
 from rich.table import Column, Table
 
-from gatepost.errors import UserError
+from gatepost.platform.errors import UserError
 
 if TYPE_CHECKING:
     from sqlmodel import Session
 
-    from gatepost.settings import Settings
+    from gatepost.platform.settings import Settings
 
 Data = Annotated[
     Path,
@@ -29,21 +29,21 @@ Data = Annotated[
 Device = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda.")]
 DEFAULT_DATA = user_data_path("gatepost")
 
-MOST_ROWS_WRAPPED = 500
+MAX_ROWS_WRAPPED = 500
 """Fitting a table to the terminal takes Rich about a millisecond a row."""
 
 results = Console(markup=False, highlight=False, emoji=False)
 
 
 def site_settings(data: Path) -> "Settings":
-    from gatepost.settings import load_settings
+    from gatepost.platform.settings import load_settings
 
     return load_settings(data)
 
 
 @contextmanager
 def site_transaction(data: Path) -> Iterator["Session"]:
-    from gatepost.decision.store.database import Database
+    from gatepost.storage.database import Database
 
     with Database(site_settings(data)).transaction() as session:
         yield session
@@ -59,7 +59,7 @@ def needing_train_extra() -> Iterator[None]:
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
     rows = [["".join(each if each.isprintable() else " " for each in cell) for cell in row] for row in rows]
-    if results.is_terminal and len(rows) <= MOST_ROWS_WRAPPED:
+    if results.is_terminal and len(rows) <= MAX_ROWS_WRAPPED:
         table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
         for row in rows:
             table.add_row(*row)

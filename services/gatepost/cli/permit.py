@@ -5,7 +5,7 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
 from gatepost.cli.teach import teach
-from gatepost.progress import console
+from gatepost.platform.progress import console
 
 app = typer.Typer(help="The site's permit designs.")
 Name = Annotated[str, typer.Argument(help="The design's name, as in the registry's `permit` column.")]
@@ -22,11 +22,11 @@ def add(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Teach the site a permit design, or more pictures of one. A running gateway takes it up at once."""
-    from gatepost.geometry import Box
+    from gatepost.domain.geometry import Box
     from gatepost.vision.picture import read_picture
 
     read = [read_picture(path, "RGBA") for path in pictures]
-    for warning in teach(data, lambda teacher: teacher.add_permit(name, read, box and Box(*box))):
+    for warning in teach(data, lambda trainer: trainer.add_permit(name, read, box and Box(*box))):
         console.print(f"Warning: {warning}", style="yellow")
     print(f"Learned the design {name!r}.")
 
@@ -34,16 +34,16 @@ def add(
 @app.command()
 def remove(name: Name, data: Data = DEFAULT_DATA) -> None:
     """Forget a design. Registrations that name it go to review."""
-    teach(data, lambda teacher: teacher.remove_permit(name))
+    teach(data, lambda trainer: trainer.remove_permit(name))
     print(f"Removed the design {name!r}.")
 
 
 @app.command("list")
 def list_designs(data: Data = DEFAULT_DATA) -> None:
     """Show the designs that have been taught."""
-    from gatepost.decision.store.lessons import lesson_counts
     from gatepost.inference.runtime import Model
+    from gatepost.storage.examples import example_counts
 
     with site_transaction(data) as session:
-        counts = lesson_counts(session, Model.STICKER_VERIFIER)
+        counts = example_counts(session, Model.STICKER_VERIFIER)
     print_table(["Design", "Pictures"], [[*name, str(count)] for name, count in sorted(counts.items())])

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
+from gatepost.application.registry.dates import DateOrder
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_settings, site_transaction
-from gatepost.decision.registry.dates import DateOrder
-from gatepost.progress import console
+from gatepost.platform.progress import console
 
 app = typer.Typer(help="The vehicles that may enter.")
 
@@ -23,16 +23,16 @@ def import_file(
     `valid_from`, `valid_until` (that day included) and `status` (active or blocked). A column that the file lacks is
     left as it is. A blank cell clears its field, but a blank status never unblocks.
     """
-    from gatepost.decision.registry.importing import read_import
-    from gatepost.decision.registry.sheet import MAX_BYTES
-    from gatepost.decision.store.lessons import knowledge
-    from gatepost.decision.store.registrations import apply_import, summary
-    from gatepost.names import name_key
+    from gatepost.application.registry.importing import read_import
+    from gatepost.application.registry.sheet import MAX_BYTES
+    from gatepost.domain.names import name_key
+    from gatepost.storage.examples import enrolled_classes
+    from gatepost.storage.registrations import apply_import, summary
 
     with file.open("rb") as opened:
         found = read_import(opened.read(MAX_BYTES + 1), site_settings(data).time_zone, date_order)
     with site_transaction(data) as session:
-        plan, taught = apply_import(session, found.entries, replace), knowledge(session).designs
+        plan, taught = apply_import(session, found.entries, replace), enrolled_classes(session).designs
     print(summary(plan))
     if found.ignored_columns:
         console.print(f"Columns not used: {', '.join(map(repr, found.ignored_columns))}")
@@ -44,7 +44,7 @@ def import_file(
 @app.command("list")
 def list_registrations(data: Data = DEFAULT_DATA) -> None:
     """Show the registrations."""
-    from gatepost.decision.store.registrations import find_registrations
+    from gatepost.storage.registrations import find_registrations
 
     with site_transaction(data) as session:
         registrations = find_registrations(session).values()

@@ -12,7 +12,7 @@ from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-    from gatepost.settings import Settings
+    from gatepost.platform.settings import Settings
 
 log = logging.getLogger(__name__)
 Host = Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")]
@@ -23,8 +23,8 @@ LOOPBACK = "127.0.0.1"
 def _run(
     name: str, opening: Callable[["Settings"], AbstractAsyncContextManager["FastAPI"]], data: Path, host: str, port: int
 ) -> None:
-    from gatepost.metrics import serve_metrics
-    from gatepost.upkeep.lock import site_in_use
+    from gatepost.application.operations.lock import site_in_use
+    from gatepost.platform.metrics import serve_metrics
     from gatepost.web.server import address_of, listen, run_until_stopped, serving
 
     settings = site_settings(data)
@@ -49,7 +49,7 @@ def serve(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA) -
 
     GATEPOST_TRITON_URL, GATEPOST_DATABASE_URL and GATEPOST_REDIS_URL swap in Triton, PostgreSQL and Redis.
     """
-    from gatepost.wiring import embedded_app
+    from gatepost.bootstrap.wiring import embedded_app
 
     _run("Gatepost", embedded_app, data, host, port)
 
@@ -59,7 +59,7 @@ def gateway(port: Port = 8000, host: Host = LOOPBACK, data: Data = DEFAULT_DATA)
 
     Needs GATEPOST_DECISION_URL and GATEPOST_SERVICE_TOKEN. With GATEPOST_TRITON_URL, Triton runs the models.
     """
-    from gatepost.wiring import gateway_app
+    from gatepost.bootstrap.wiring import gateway_app
 
     _run("The gateway", gateway_app, data, host, port)
 
@@ -74,6 +74,6 @@ def decision(
 
     Needs GATEPOST_SERVICE_TOKEN. GATEPOST_DATABASE_URL and GATEPOST_REDIS_URL swap in PostgreSQL and Redis.
     """
-    from gatepost.wiring import decision_app
+    from gatepost.bootstrap.wiring import decision_app
 
     _run("The decision service", lambda settings: decision_app(settings, host, grpc_port), data, host, port)

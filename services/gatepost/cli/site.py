@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
-from gatepost.errors import UserError
+from gatepost.platform.errors import UserError
 
 app = typer.Typer(help="Gates, cameras, groups, webhooks and models that look alike. Changes take effect at once.")
 TEXT_FIELDS = {"username", "password", "gate"}
@@ -51,9 +51,9 @@ def set_fields(
 
     For example: `gatepost site set gate north barrier.kind=shelly_gen2 barrier.url=http://relay.example`
     """
-    from gatepost.decision.rules.site import KINDS
-    from gatepost.decision.store.audit import COMMAND_LINE
-    from gatepost.decision.store.site_settings import change_setting, shown
+    from gatepost.domain.rules.site import KINDS
+    from gatepost.storage.audit import COMMAND_LINE
+    from gatepost.storage.site_settings import change_setting, shown
 
     fields = _changes(changes or [])
     with site_transaction(data) as session:
@@ -64,8 +64,8 @@ def set_fields(
 @app.command()
 def show(data: Data = DEFAULT_DATA) -> None:
     """Print them all, as JSON."""
-    from gatepost.decision.rules.site import KINDS
-    from gatepost.decision.store.site_settings import all_settings, shown
+    from gatepost.domain.rules.site import KINDS
+    from gatepost.storage.site_settings import all_settings, shown
 
     with site_transaction(data) as session:
         found = {
@@ -78,9 +78,9 @@ def show(data: Data = DEFAULT_DATA) -> None:
 @app.command()
 def remove(kind: Kind, name: Name, data: Data = DEFAULT_DATA) -> None:
     """Remove one. A camera's keys go with it; its decisions stay."""
-    from gatepost.decision.rules.site import KINDS
-    from gatepost.decision.store.audit import COMMAND_LINE
-    from gatepost.decision.store.site_settings import remove_setting
+    from gatepost.domain.rules.site import KINDS
+    from gatepost.storage.audit import COMMAND_LINE
+    from gatepost.storage.site_settings import remove_setting
 
     with site_transaction(data) as session:
         remove_setting(session, KINDS[f"{kind}s"], name, COMMAND_LINE)
@@ -90,7 +90,7 @@ def remove(kind: Kind, name: Name, data: Data = DEFAULT_DATA) -> None:
 @app.command()
 def health(data: Data = DEFAULT_DATA) -> None:
     """Show each camera's last frame, rate and clock, and whether it is stale or frozen."""
-    from gatepost.decision.camera_health import camera_health
+    from gatepost.application.camera_health import camera_health
 
     with site_transaction(data) as session:
         rows = [

@@ -1,4 +1,4 @@
-"""Runs one lesson for a command."""
+"""Runs one enrolment job for a command."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, TypeVar
 from gatepost.cli.options import site_settings
 
 if TYPE_CHECKING:
-    from gatepost.training.teaching import Teacher
+    from gatepost.enrolment.head_trainer import HeadTrainer
 
 T = TypeVar("T")
 
 
-def teach(data: Path, lesson: Callable[["Teacher"], Awaitable[T]]) -> T:
-    from gatepost.wiring import open_teacher
+def teach(data: Path, example: Callable[["HeadTrainer"], Awaitable[T]]) -> T:
+    from gatepost.bootstrap.wiring import open_head_trainer
 
     async def run() -> T:
-        async with open_teacher(site_settings(data)) as teacher:
-            return await lesson(teacher)
+        async with open_head_trainer(site_settings(data)) as trainer:
+            return await example(trainer)
 
     return asyncio.run(run())

@@ -6,7 +6,7 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, Device, needing_train_extra, site_settings
 from gatepost.cli.teach import teach
-from gatepost.errors import UserError
+from gatepost.platform.errors import UserError
 
 if TYPE_CHECKING:
     from gatepost.training.tuning import Tuning
@@ -61,12 +61,12 @@ def mmr(
     Without FOLDER, learn from the gate's own passages now, as a running site does every day.
     """
     if folder:
-        print(f"Learned from {teach(data, lambda teacher: teacher.add_makes_and_models(folder, replace))} pictures.")
+        print(f"Learned from {teach(data, lambda trainer: trainer.add_makes_and_models(folder, replace))} pictures.")
     elif replace:
         raise UserError("--replace needs a FOLDER to learn from instead.")
     else:
-        study = teach(data, lambda teacher: teacher.learn_from_traffic())
-        print(study or "Nothing was learned: that takes new passages from two days, one of which is held back.")
+        result = teach(data, lambda trainer: trainer.learn_from_traffic())
+        print(result or "Nothing was learned: that takes new passages from two days, one of which is held back.")
 
 
 @app.command()
@@ -83,6 +83,8 @@ def sticker(
 
     The result becomes the site's version if it does better on a fifth of the frames, which are held back.
     """
+    from gatepost.inference.repository import Repository
+
     if size % 32:
         raise UserError("--size must be a multiple of 32.")
     if out is None and recipe is not StickerRecipe.WINDSHIELD:
@@ -91,7 +93,7 @@ def sticker(
         from gatepost.training.sticker.fine_tune import fine_tune, train_afresh
     from gatepost.training.sticker.recipes import OURS, paper, whole_frame
 
-    repository = site_settings(data).repository
+    repository = Repository.from_settings(site_settings(data))
     if out:
         chosen = {StickerRecipe.WHOLE_FRAME: whole_frame(size), StickerRecipe.PAPER: paper(size)}.get(recipe, OURS)
         train_afresh(dataset, chosen, out, repository, steps, device)
@@ -152,6 +154,8 @@ def shipped(
 
     Checkpoints go to `training` in the site folder, and a run that was stopped resumes from there.
     """
+    from gatepost.inference.repository import Repository
+
     with needing_train_extra():
         from gatepost.training.loop import Run
         from gatepost.training.shipped import STEPS, build
@@ -159,4 +163,4 @@ def shipped(
 
     settings = site_settings(data)
     run = Run(steps or STEPS[Model(model)], settings.data / "training", device)
-    print(f"Wrote {build(Model(model), open_data, out, run, fonts, settings.repository)}.")
+    print(f"Wrote {build(Model(model), open_data, out, run, fonts, Repository.from_settings(settings))}.")

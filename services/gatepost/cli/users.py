@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gatepost.access import Role
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.domain.access import Role
 
 app = typer.Typer(help="Who may sign in to the console.")
 
@@ -23,8 +23,8 @@ def set_account(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Create a user, or give one a new role and password. Prints the password that it made up."""
-    from gatepost.decision.store.audit import COMMAND_LINE
-    from gatepost.decision.store.users import set_user
+    from gatepost.auth.users import set_user
+    from gatepost.storage.audit import COMMAND_LINE
 
     password = (
         typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
@@ -40,7 +40,7 @@ def set_account(
 @app.command("list")
 def list_users(data: Data = DEFAULT_DATA) -> None:
     """Show the users."""
-    from gatepost.decision.store.users import all_users
+    from gatepost.auth.users import all_users
 
     with site_transaction(data) as session:
         print_table(["Name", "Role"], [[each.name, each.role] for each in all_users(session)])

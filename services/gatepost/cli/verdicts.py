@@ -1,7 +1,7 @@
 """Verdicts for people to read."""
 
 from gatepost.cli.options import print_table
-from gatepost.sighting import Verdict
+from gatepost.domain.verdict import Verdict
 
 
 def print_verdicts(heading: str, verdicts: list[tuple[str, Verdict]]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data
-from gatepost.errors import UserError
+from gatepost.platform.errors import UserError
 
 KEY_VARIABLE = "GATEPOST_CAMERA_KEY"
 
@@ -26,8 +26,8 @@ def watch(
 
     The camera's key goes in GATEPOST_CAMERA_KEY. Each new verdict is printed as a line of JSON.
     """
-    from gatepost.watching.feed import feed
-    from gatepost.watching.sources import pictures_from
+    from gatepost.gateway.pull.feed import feed
+    from gatepost.gateway.pull.sources import pictures_from
 
     if not (key := os.environ.get(KEY_VARIABLE, "").strip()):
         raise UserError(f"Set {KEY_VARIABLE} to the output of `gatepost keys create {camera} --role camera`.")

@@ -1,0 +1,1 @@
+"""The gateway: takes frames from cameras, analyses them and asks for a decision."""

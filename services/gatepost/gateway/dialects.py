@@ -9,9 +9,9 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
 
+from gatepost.domain.messages import CameraRead
+from gatepost.domain.names import plate_key
 from gatepost.gateway.forms import Part, form_parts
-from gatepost.names import plate_key
-from gatepost.sighting import CameraRead
 from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat, open_picture
 
 MAX_XML_BYTES, MAX_JSON_VALUES = 200_000, 20_000

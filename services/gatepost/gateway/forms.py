@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from gatepost.vision.picture import (
-    BadPicture,
-    PictureTooLarge,
-)
+from gatepost.vision.picture import BadPicture, PictureTooLarge
 
 MAX_PARTS = 32
 

@@ -1,4 +1,4 @@
-"""From a camera's request to the decision service's ruling."""
+"""From a camera's request to the decision service's response."""
 
 import asyncio
 import hashlib
@@ -8,78 +8,86 @@ from contextlib import suppress
 
 from fastapi import Request
 
-from gatepost import metrics
-from gatepost.brief import Keepsake
-from gatepost.errors import Unavailable
+from gatepost.domain.analysis import FrameAnalysis
+from gatepost.domain.messages import DecideRequest, DecideResponse, EvidenceImage
+from gatepost.gateway.admission import AdmissionQueue
+from gatepost.gateway.analyser import FrameAnalyser
+from gatepost.gateway.decision_client import DecisionClient
 from gatepost.gateway.dialects import Upload
-from gatepost.gateway.link import Decisions
-from gatepost.gateway.observer import Observer
-from gatepost.gateway.turns import Turns
-from gatepost.sighting import Frame, Ruling, Sighting
+from gatepost.platform import metrics
+from gatepost.platform.errors import Unavailable
+from gatepost.vision.encoded_frame import EncodedFrame
 from gatepost.vision.make_model import sample_of
 from gatepost.vision.picture import MAX_BYTES, BadPicture
-from gatepost.vision.shot import Shot
 from gatepost.web.bodies import declared_size, read_body
 
 UNDECLARED_SIZE = MAX_BYTES // 2
 
 
-def _opened(parse: Callable[[bytes], Upload], body: bytes) -> tuple[Upload, Shot | None, str]:
+def _opened(parse: Callable[[bytes], Upload], body: bytes) -> tuple[Upload, EncodedFrame | None, str]:
     upload = parse(body)
     try:
-        return upload, Shot(upload.picture or b""), hashlib.sha256(upload.picture or b"").hexdigest()[:24]
+        return upload, EncodedFrame(upload.picture or b""), hashlib.sha256(upload.picture or b"").hexdigest()[:24]
     except BadPicture:
         if upload.from_vendor:
             return upload, None, ""
         raise
 
 
-def _keepsake(ruling: Ruling, camera: str, shot: Shot, sighting: Sighting) -> Keepsake:
-    return Keepsake(
-        decision=(ruling.decision.id or "") if ruling.wants_picture else "",
-        jpeg=shot.evidence(),
-        camera=camera if ruling.wants_snapshot else "",
-        front=sample_of(shot.pixels(), sighting) if ruling.wants_sample else b"",
+def _evidence_image(
+    response: DecideResponse, camera: str, encoded_frame: EncodedFrame, analysis: FrameAnalysis
+) -> EvidenceImage:
+    return EvidenceImage(
+        decision=(response.decision.id or "") if response.wants_picture else "",
+        jpeg=encoded_frame.evidence(),
+        camera=camera if response.wants_snapshot else "",
+        front=sample_of(encoded_frame.pixels(), analysis) if response.wants_sample else b"",
     )
 
 
 class Intake:
-    def __init__(self, observer: Observer, decisions: Decisions) -> None:
-        self._observer, self._decisions, self._turns = observer, decisions, Turns()
+    def __init__(self, analyser: FrameAnalyser, decisions: DecisionClient) -> None:
+        self._analyser, self._decisions, self._admission = analyser, decisions, AdmissionQueue()
 
-    async def take(self, camera: str, request: Request, parse: Callable[[bytes], Upload]) -> Ruling:
-        with self._turns.room(camera, declared_size(request, MAX_BYTES) or UNDECLARED_SIZE):
+    async def take(self, camera: str, request: Request, parse: Callable[[bytes], Upload]) -> DecideResponse:
+        with self._admission.room(camera, declared_size(request, MAX_BYTES) or UNDECLARED_SIZE):
             began, body = time.monotonic(), await read_body(request, MAX_BYTES)
             metrics.STAGE.labels("upload").observe(time.monotonic() - began)
-            async with self._turns.turn(camera):
-                upload, shot, digest = await asyncio.to_thread(_opened, parse, body)
-                async with self._turns.memory_for(shot.size[0] * shot.size[1] if shot else 0):
-                    ruling = await self._judge(camera, began, upload, shot, digest)
-        request.state.routine = not ruling.wants_picture  # Or a stream would fill the log.
+            async with self._admission.turn(camera):
+                upload, encoded_frame, digest = await asyncio.to_thread(_opened, parse, body)
+                async with self._admission.memory_for(
+                    encoded_frame.size[0] * encoded_frame.size[1] if encoded_frame else 0
+                ):
+                    response = await self._judge(camera, began, upload, encoded_frame, digest)
+        request.state.routine = not response.wants_picture  # Or a stream would fill the log.
         metrics.FRAME.labels(camera).observe(time.monotonic() - began)
-        metrics.FRAMES.labels(camera, ruling.decision.outcome).inc()
-        return ruling
+        metrics.FRAMES.labels(camera, response.decision.outcome).inc()
+        return response
 
-    async def _judge(self, camera: str, began: float, upload: Upload, shot: Shot | None, digest: str) -> Ruling:
-        sighting = None
+    async def _judge(
+        self, camera: str, began: float, upload: Upload, encoded_frame: EncodedFrame | None, digest: str
+    ) -> DecideResponse:
+        analysis = None
         try:
-            sighting = await self._observer.watch(shot, camera) if shot else None
+            analysis = await self._analyser.analyse_next(encoded_frame, camera) if encoded_frame else None
         except BadPicture:
             if not upload.from_vendor:
                 raise
-        frame = Frame(
+        frame = DecideRequest(
             camera=camera,
-            sighting=sighting,
+            analysis=analysis,
             digest=digest,
             age_seconds=time.monotonic() - began,
             camera_time=upload.time,
             camera_read=upload.read,
         )
         with metrics.STAGE.labels("decide").time():
-            ruling = await self._decisions.decide(frame)
-        if shot and sighting:
-            self._observer.note_passage(camera, ruling.decision.id)
-            if ruling.wants_picture or ruling.wants_snapshot:
+            response = await self._decisions.decide(frame)
+        if encoded_frame and analysis:
+            self._analyser.note_passage(camera, response.decision.id)
+            if response.wants_picture or response.wants_snapshot:
                 with suppress(Unavailable), metrics.STAGE.labels("keep").time():  # The decision stands without it.
-                    await self._decisions.keep(await asyncio.to_thread(_keepsake, ruling, camera, shot, sighting))
-        return ruling
+                    await self._decisions.store_evidence(
+                        await asyncio.to_thread(_evidence_image, response, camera, encoded_frame, analysis)
+                    )
+        return response

@@ -5,11 +5,11 @@ from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from gatepost.access import MODE_HEADER, Role
+from gatepost.domain.access import MODE_HEADER, Role
+from gatepost.domain.decision import Decision
 from gatepost.gateway.dialects import parse_dahua, parse_upload
 from gatepost.gateway.intake import Intake
-from gatepost.sighting import Decision
-from gatepost.web.auth import CAMERAS, Calling, only
+from gatepost.web.auth import CAMERAS, CurrentCaller, only
 from gatepost.web.problems import PROBLEMS
 
 
@@ -17,18 +17,18 @@ def gateway_routes(intake: Intake) -> APIRouter:
     router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS], responses=PROBLEMS)
 
     @router.post("/v1/cameras/{camera}/frames")
-    async def judge_frame(camera: str, caller: Calling, request: Request, response: Response) -> Decision:
+    async def judge_frame(camera: str, caller: CurrentCaller, request: Request, response: Response) -> Decision:
         """The body is a picture, raw or in a multipart form, or a Hikvision event."""
         if caller.name != camera:
             raise HTTPException(403, "This key belongs to another camera.")
         parse = partial(parse_upload, content_type=request.headers.get("content-type", ""))
-        ruling = await intake.take(camera, request, parse)
-        response.headers[MODE_HEADER] = ruling.mode
-        return ruling.decision
+        decided = await intake.take(camera, request, parse)
+        response.headers[MODE_HEADER] = decided.mode
+        return decided.decision
 
     @router.post("/NotificationInfo/{event}")
     async def dahua_event(
-        event: Literal["TollgateInfo", "KeepAlive", "DeviceInfo"], caller: Calling, request: Request
+        event: Literal["TollgateInfo", "KeepAlive", "DeviceInfo"], caller: CurrentCaller, request: Request
     ) -> dict[str, bool]:
         """These cameras post to fixed paths, so the credential alone names the camera."""
         await intake.take(caller.name, request, parse_dahua)

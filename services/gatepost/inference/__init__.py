@@ -1,0 +1,1 @@
+"""Running the models, in this process or on Triton."""

@@ -7,9 +7,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatepost.errors import UserError
 from gatepost.inference.runtime import Model
-from gatepost.progress import console
+from gatepost.platform.errors import UserError
+from gatepost.platform.progress import console
 
 GRAPH_FILE, FLOAT_FILE, WEIGHTS_FILE = "model.onnx", "float.onnx", "model.safetensors"
 """A model with the hub's weights ships as its float graph alone, which a GPU runs. A CPU runs an int8 copy."""

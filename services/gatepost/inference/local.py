@@ -11,10 +11,10 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from gatepost.errors import UserError
 from gatepost.inference.hub import FLOAT_FILE
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Floats, Model, ModelUnavailable
+from gatepost.platform.errors import UserError
 
 log = logging.getLogger(__name__)
 CORES = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

@@ -6,9 +6,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatepost.errors import UserError
 from gatepost.inference.hub import FLOAT_FILE, GRAPH_FILE, HUB_WEIGHTS, completed, digest
 from gatepost.inference.runtime import Model
+from gatepost.platform.errors import UserError
+from gatepost.platform.settings import Settings
 
 CONFIG_FILE, ROLLED_BACK = "config.pbtxt", ".rolled-back"
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -25,6 +26,10 @@ class Repository:
     site: Path
     base: Path
     cache: Path
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Repository":
+        return cls(settings.data / "models", settings.model_dir or SHIPPED, settings.cache_dir)
 
     def graphs(self, model: Model) -> list[Path]:
         """Newest first."""

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gatepost.errors import Unavailable
+from gatepost.platform.errors import Unavailable
 
 Floats = NDArray[np.float32]
 INPUT, OUTPUT = "images", "output"

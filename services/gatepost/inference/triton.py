@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from tritonclient.grpc.aio import InferenceServerClient, InferInput
 from tritonclient.utils import InferenceServerException
 
-from gatepost.channels import CLIENT_OPTIONS, Tls
 from gatepost.inference.runtime import INPUT, OUTPUT, Floats, Model, ModelUnavailable
-from gatepost.logs import request_id
+from gatepost.platform.channels import CLIENT_OPTIONS, Tls
+from gatepost.platform.logs import request_id
 
 log = logging.getLogger(__name__)
 TOKEN_HEADER = "triton-grpc-protocol-token"

@@ -1,0 +1,1 @@
+"""Training and scoring the networks. Only the command line imports it."""

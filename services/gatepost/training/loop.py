@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gatepost.errors import UserError
-from gatepost.progress import console, track
+from gatepost.platform.errors import UserError
+from gatepost.platform.progress import console, track
 
 REPORT_EVERY = 100
 

@@ -7,21 +7,21 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
+from gatepost.enrolment.permit.head import OTHER_STICKERS
 from gatepost.inference.local import LocalRuntime
 from gatepost.inference.repository import Repository, graph_name
 from gatepost.inference.runtime import Model
-from gatepost.training.data.drawn import drawn_photos
-from gatepost.training.data.labelled import read_labelled
+from gatepost.training.datasets.drawn import drawn_photos
+from gatepost.training.datasets.labelled import read_labelled
 from gatepost.training.export import export
 from gatepost.training.loop import Run
-from gatepost.training.mmr.likeness import write_likeness
-from gatepost.training.permit.head import OTHER_STICKERS
+from gatepost.training.mmr.embedding import write_projection
 from gatepost.training.reader.train import train_reader
 from gatepost.training.ssd.network import PARTS, VEHICLES, SsdMl
 from gatepost.training.ssd.train import open_training_photos, train_ssd
 from gatepost.training.sticker.network import StickerYolo
 from gatepost.training.sticker.train import open_samples, train_sticker
-from gatepost.training.synthesis.fonts import installed_faces, stroke_faces
+from gatepost.training.synthetic_plates.fonts import installed_faces, stroke_faces
 from gatepost.training.verifier.train import train_verifier
 
 STEPS = {
@@ -62,5 +62,5 @@ def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repos
             {each: built.runnable(each) for each in (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR, model)}
         )
         drawn = [photo for photo in drawn_photos(run.work) if photo.labels]
-        asyncio.run(write_likeness(runtime, read_labelled(open_data / "street_windshields"), drawn, out / model))
+        asyncio.run(write_projection(runtime, read_labelled(open_data / "street_windshields"), drawn, out / model))
     return path

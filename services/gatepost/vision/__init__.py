@@ -1,0 +1,1 @@
+"""From a picture to an analysis: vehicles, plates, stickers and makes."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gatepost.geometry import Box
+from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Floats
 
 
@@ -16,9 +16,9 @@ class Detection:
     """For each of the detector's classes."""
 
 
-def suppressed(rows: Floats, window: Box, column: int, least: float, overlap: float = 0.45) -> list[Detection]:
+def nms(rows: Floats, window: Box, column: int, min_score: float, overlap: float = 0.45) -> list[Detection]:
     """Non-maximum suppression for one class, best first. Rows that agree closely vote on the box."""
-    rows = rows[(rows[:, 4 + column] >= least) & (rows[:, 2] > rows[:, 0]) & (rows[:, 3] > rows[:, 1])]
+    rows = rows[(rows[:, 4 + column] >= min_score) & (rows[:, 2] > rows[:, 0]) & (rows[:, 3] > rows[:, 1])]
     rows = rows[np.argsort(-rows[:, 4 + column], kind="stable")]
     boxes, scores = rows[:, :4], rows[:, 4 + column]
     areas, left, found = (boxes[:, 2:] - boxes[:, :2]).prod(1), np.arange(len(rows)), []
@@ -28,7 +28,7 @@ def suppressed(rows: Floats, window: Box, column: int, least: float, overlap: fl
         shared = sides[:, 0] * sides[:, 1]
         ious = shared / (areas[left] + areas[left[0]] - shared)
         votes = scores[left] ** 2 * (ious > 0.6)
-        box = window.part(Box(*(votes @ rest / votes.sum()).tolist())).within(window)
+        box = window.part(Box(*(votes @ rest / votes.sum()).tolist())).intersection(window)
         found.append(Detection(box, float(scores[left[0]]), rows[left[0], 4:]))
         left = left[ious < overlap]
     return found

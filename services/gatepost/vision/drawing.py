@@ -2,7 +2,8 @@
 
 from PIL import Image, ImageDraw, ImageFont
 
-from gatepost.sighting import Outcome, PixelBox, Verdict
+from gatepost.domain.geometry import PixelBox
+from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.vision.picture import Pixels
 
 COLOURS = {Outcome.ALLOW: "#15803d", Outcome.REVIEW: "#b45309", Outcome.DENY: "#b91c1c"}

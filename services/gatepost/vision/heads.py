@@ -17,7 +17,7 @@ class Head:
     weights: Floats
     biases: Floats
 
-    def chances(self, features: Floats) -> Floats:
+    def probabilities(self, features: Floats) -> Floats:
         logits = features @ self.weights.T + self.biases
         powers = np.exp(logits - logits.max(-1, keepdims=True))
         return np.asarray(powers / powers.sum(-1, keepdims=True))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from gatepost.geometry import Box
-from gatepost.sighting import Lane, PixelBox
+from gatepost.domain.geometry import Box, PixelBox
+from gatepost.domain.lane import Lane
 from gatepost.vision.detections import Detection
 from gatepost.vision.vehicles import prominence
 
@@ -23,8 +23,8 @@ def in_lane(vehicle: Box, frame: Box, lane: Lane) -> bool:
     return cv2.pointPolygonTest(polygon, foot, False) >= 0
 
 
-def _at_any(vehicle: Detection, places: Sequence[PixelBox], least_iou: float = SAME_PLACE_IOU) -> bool:
-    return any(vehicle.box.iou(Box(*place)) >= least_iou for place in places)
+def _at_any(vehicle: Detection, places: Sequence[PixelBox], min_iou: float = SAME_PLACE_IOU) -> bool:
+    return any(vehicle.box.iou(Box(*place)) >= min_iou for place in places)
 
 
 def is_abreast(queue: list[Detection], frame: Box) -> bool:
@@ -39,7 +39,7 @@ def queue_of(vehicles: list[Detection], frame: Box, lane: Lane) -> list[Detectio
     if parked is None:
         return queue
     for other in queue[1:]:
-        new = not _at_any(other, [each.box for each in parked.others], least_iou=0.3)
+        new = not _at_any(other, [each.box for each in parked.others], min_iou=0.3)
         plain = other.score >= NEWCOMER_SCORE and other.box.area >= NEWCOMER_AREA * queue[0].box.area
         # Opening for the one behind would let in a vehicle that was refused.
         if new and plain and (parked.allowed or other.box.y1 > queue[0].box.y1):

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from gatepost.geometry import Box
+from gatepost.domain.analysis import Appearance, FrameAnalysis, MakeModel
+from gatepost.domain.geometry import Box
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Floats, Model, Runner
-from gatepost.sighting import Looks, MakeModel, Sighting
 from gatepost.vision.heads import Head
 from gatepost.vision.parts import Parts, find_parts
 from gatepost.vision.picture import GREY, Pixels, bounds, encoded
@@ -15,7 +15,7 @@ from gatepost.vision.vehicles import find_vehicles
 from gatepost.vision.views import FRONT
 
 WORTH_TELLING = 0.002
-LIKENESS = SHIPPED / Model.MMR_CLASSIFIER / "likeness.npy"
+PROJECTION_FILE = SHIPPED / Model.MMR_CLASSIFIER / "likeness.npy"
 """Projects the features onto what one vehicle keeps from visit to visit. The last row is the offset."""
 
 
@@ -38,29 +38,29 @@ async def front_in(runtime: Runner, pixels: Pixels) -> Pixels:
     return masked_front(pixels, vehicles[0], await find_parts(runtime, pixels, vehicles[0], vehicles[1:]))
 
 
-def sample_of(pixels: Pixels, sighting: Sighting) -> bytes:
+def sample_of(pixels: Pixels, analysis: FrameAnalysis) -> bytes:
     """Nothing, unless both the plate and the windshield are known and so can be hidden."""
-    if not (sighting.vehicle and sighting.windshield and sighting.plate):
+    if not (analysis.vehicle and analysis.windshield and analysis.plate):
         return b""
-    parts = Parts(Box(*sighting.windshield.box), Box(*sighting.plate.box))
-    return encoded(masked_front(pixels, Box(*sighting.vehicle.box), parts), "PNG")
+    parts = Parts(Box(*analysis.windshield.box), Box(*analysis.plate.box))
+    return encoded(masked_front(pixels, Box(*analysis.vehicle.box), parts), "PNG")
 
 
 @cache
 def _projection() -> Floats:
-    return np.asarray(np.load(LIKENESS), np.float32)
+    return np.asarray(np.load(PROJECTION_FILE), np.float32)
 
 
-async def recognise(runtime: Runner, front: Pixels, head: Head | None) -> Looks:
+async def recognise(runtime: Runner, front: Pixels, head: Head | None) -> Appearance:
     features = (await runtime.run(Model.MMR_CLASSIFIER, front[None]))[0]
     direction, candidates = np.append(features, np.float32(1)) @ _projection(), []
     if head:
-        chances = head.chances(features)[:-1]
+        probabilities = head.probabilities(features)[:-1]
         candidates = [
-            MakeModel(make=head.names[at][0], model=head.names[at][1], score=round(float(chances[at]), 3))
-            for at in np.argsort(-chances)
-            if chances[at] >= WORTH_TELLING
+            MakeModel(make=head.names[at][0], model=head.names[at][1], score=round(float(probabilities[at]), 3))
+            for at in np.argsort(-probabilities)
+            if probabilities[at] >= WORTH_TELLING
         ]
-    return Looks(
-        candidates=candidates, likeness=np.rint(direction * 200 / np.linalg.norm(direction)).astype(int).tolist()
+    return Appearance(
+        candidates=candidates, embedding=np.rint(direction * 200 / np.linalg.norm(direction)).astype(int).tolist()
     )

@@ -10,8 +10,8 @@ import simplejpeg
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from gatepost.errors import UserError
-from gatepost.geometry import Box
+from gatepost.domain.geometry import Box
+from gatepost.platform.errors import UserError
 
 Pixels = NDArray[np.uint8]
 Size = tuple[int, int]
@@ -129,7 +129,7 @@ def crop(pixels: Pixels, box: Box, size: Size) -> Pixels:
     """The box, stretched to `size`. What lies outside the picture is grey."""
     x0, y0, x1, y1 = box.rounded()
     whole = Box(x0, y0, max(x1, x0 + 1), max(y1, y0 + 1))
-    seen = whole.within(bounds(pixels))
+    seen = whole.intersection(bounds(pixels))
     across, down = size[0] / whole.width, size[1] / whole.height
     left, top, right, bottom = Box(
         (seen.x0 - x0) * across, (seen.y0 - y0) * down, (seen.x1 - x0) * across, (seen.y1 - y0) * down

@@ -1,12 +1,13 @@
-"""The cascade from a picture to a sighting, on whichever runtime serves the models."""
+"""The cascade from a picture to an analysis, on whichever runtime serves the models."""
 
 import asyncio
 from collections.abc import Awaitable
 from typing import TypeVar
 
-from gatepost.geometry import Box
+from gatepost.domain.analysis import FrameAnalysis, Vehicle, Windshield
+from gatepost.domain.geometry import Box
+from gatepost.domain.lane import Lane
 from gatepost.inference.runtime import Model, ModelUnavailable, Runner
-from gatepost.sighting import Lane, Sighting, Vehicle, Windshield
 from gatepost.vision.colour import light_of, paint_of
 from gatepost.vision.detections import Detection
 from gatepost.vision.heads import Heads
@@ -19,13 +20,13 @@ from gatepost.vision.stickers import find_stickers
 from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
 T = TypeVar("T")
-MOST_VEHICLES = 8
+MAX_VEHICLES = 8
 
 
-def described(pixels: Pixels, queue: list[Detection]) -> Sighting:
+def described(pixels: Pixels, queue: list[Detection]) -> FrameAnalysis:
     """The vehicles alone, the first being the one at the gate."""
     if not queue:
-        return Sighting()
+        return FrameAnalysis()
     greyscale, dark = light_of(pixels)
     main, *others = (
         Vehicle(
@@ -34,12 +35,12 @@ def described(pixels: Pixels, queue: list[Detection]) -> Sighting:
             type=vehicle_type(each),
             colour=None if greyscale else paint_of(pixels, each.box),
         )
-        for each in queue[:MOST_VEHICLES]
+        for each in queue[:MAX_VEHICLES]
     )
-    return Sighting(vehicle=main, others=others, width=pixels.shape[1], greyscale=greyscale, dark=dark)
+    return FrameAnalysis(vehicle=main, others=others, width=pixels.shape[1], greyscale=greyscale, dark=dark)
 
 
-async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Sighting:
+async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> FrameAnalysis:
     unanswered: list[str] = []
 
     async def attempt(step: Awaitable[T] | None) -> T | None:
@@ -51,7 +52,7 @@ async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Si
 
     vehicles, frame = await attempt(find_vehicles(runtime, pixels)) or [], bounds(pixels)
     if not (queue := queue_of(vehicles, frame, lane)):
-        return Sighting(unanswered=unanswered)
+        return FrameAnalysis(unanswered=unanswered)
 
     def around(vehicle: Detection) -> list[Box]:
         return [each.box for each in vehicles if each is not vehicle]
@@ -68,7 +69,7 @@ async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Si
     permit_head = None if found.greyscale else heads.get(Model.STICKER_VERIFIER)
     make_head, glass = heads.get(Model.MMR_CLASSIFIER), parts.windshield
     # The slowest starts first.
-    looks, on_glass, plate = await asyncio.gather(
+    appearance, on_glass, plate = await asyncio.gather(
         attempt(None if unanswered else recognise(runtime, masked_front(pixels, main, parts), make_head)),
         attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours) if glass else None),
         attempt(read_plate(runtime, pixels, parts.plate) if parts.plate else None),
@@ -80,7 +81,7 @@ async def sight(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> Si
             "windshield": Windshield(box=glass.rounded()) if glass else None,
             "stickers": stickers,
             "permits": permits,
-            "looks": looks,
+            "appearance": appearance,
             "unanswered": sorted(unanswered),
         }
     )

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gatepost.geometry import Box
+from gatepost.domain.analysis import Permit, Sticker
+from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Floats, Model, Runner
-from gatepost.sighting import Permit, Sticker
-from gatepost.vision.detections import Detection, suppressed
+from gatepost.vision.detections import Detection, nms
 from gatepost.vision.heads import Head
 from gatepost.vision.picture import Pixels
 from gatepost.vision.views import STICKER, WINDSHIELD
 
-LEAST_CONFIDENCE, MOST_CANDIDATES = 0.2, 6
+MIN_CONFIDENCE, MAX_CANDIDATES = 0.2, 6
 SURE_STICKER, SURE_PERMIT = 0.94, 0.7
 DETECTOR_SHARE = 0.65
 DOUBT, OTHER_FRAMINGS = 0.04, (-0.07, 0.07)
@@ -24,28 +24,28 @@ def is_on_glass(candidate: Detection, windshield: Box, neighbours: Sequence[Box]
     x, y = candidate.box.centre
     glass_share = ROOF_SHARE + (1 - ROOF_SHARE) * (y - windshield.y0) / windshield.height
     in_corner = abs(x - windshield.centre[0]) > glass_share * windshield.width / 2
-    doubtful = candidate.score < SURE_IN_CORNER or any(each.holds(candidate.box) for each in neighbours)
-    return windshield.grown(0.02, 0.06).holds(candidate.box) and not (in_corner and doubtful)
+    doubtful = candidate.score < SURE_IN_CORNER or any(each.contains_centre(candidate.box) for each in neighbours)
+    return windshield.grown(0.02, 0.06).contains_centre(candidate.box) and not (in_corner and doubtful)
 
 
 async def verify(runtime: Runner, pixels: Pixels, boxes: Sequence[Box]) -> Floats:
-    """For each box, the chance that it is a sticker, then its features."""
+    """For each box, the probability that it is a sticker, then its features."""
     return await runtime.run(Model.STICKER_VERIFIER, np.stack([STICKER.cut(pixels, box) for box in boxes]))
 
 
 def sticker_score(detected: float, verified: float) -> float:
     """A mean of their log odds. The detector counts for more, since it sees where on the glass the thing is."""
-    odds = [(chance + 1e-6) / (1 - chance + 1e-6) for chance in (detected, float(verified))]
+    odds = [(probability + 1e-6) / (1 - probability + 1e-6) for probability in (detected, float(verified))]
     return 1 - 1 / (1 + float(odds[0] ** DETECTOR_SHARE * odds[1] ** (1 - DETECTOR_SHARE)))
 
 
-async def _design_chances(runtime: Runner, pixels: Pixels, box: Box, row: Floats, head: Head) -> Floats:
+async def _design_probabilities(runtime: Runner, pixels: Pixels, box: Box, row: Floats, head: Head) -> Floats:
     """A doubtful one is looked at again, closer and wider."""
-    chances = head.chances(row[1:])[:-1]
-    if DOUBT < chances.max() < 1 - DOUBT:
+    probabilities = head.probabilities(row[1:])[:-1]
+    if DOUBT < probabilities.max() < 1 - DOUBT:
         others = await verify(runtime, pixels, [box.grown(margin, margin) for margin in OTHER_FRAMINGS])
-        chances = head.chances(np.vstack([row, others]).mean(0)[1:])[:-1]
-    return chances
+        probabilities = head.probabilities(np.vstack([row, others]).mean(0)[1:])[:-1]
+    return probabilities
 
 
 async def find_stickers(
@@ -53,18 +53,24 @@ async def find_stickers(
 ) -> tuple[list[Sticker], list[Permit]]:
     """Both best first."""
     rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])
-    found = suppressed(rows[0], WINDSHIELD.window(windshield), 0, LEAST_CONFIDENCE, overlap=0.2)
-    candidates = [each for each in found if is_on_glass(each, windshield, neighbours)][:MOST_CANDIDATES]
+    found = nms(rows[0], WINDSHIELD.window(windshield), 0, MIN_CONFIDENCE, overlap=0.2)
+    candidates = [each for each in found if is_on_glass(each, windshield, neighbours)][:MAX_CANDIDATES]
     if not candidates:
         return [], []
     verified = await verify(runtime, pixels, [each.box for each in candidates])
     stickers, permits = [], []
     for candidate, row in zip(candidates, verified, strict=True):
         box, score = candidate.box.rounded(), sticker_score(candidate.score, row[0])
-        if head and (chances := await _design_chances(runtime, pixels, candidate.box, row, head)).max() >= SURE_PERMIT:
-            score = max(score, float(chances.max()))
+        if (
+            head
+            and (probabilities := await _design_probabilities(runtime, pixels, candidate.box, row, head)).max()
+            >= SURE_PERMIT
+        ):
+            score = max(score, float(probabilities.max()))
             permits.append(
-                Permit(design=head.names[chances.argmax()][0], score=round(float(chances.max()), 3), box=box)
+                Permit(
+                    design=head.names[probabilities.argmax()][0], score=round(float(probabilities.max()), 3), box=box
+                )
             )
         if score >= SURE_STICKER or (permits and permits[-1].box == box):
             stickers.append(Sticker(box=box, score=round(score, 3)))

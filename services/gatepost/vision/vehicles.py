@@ -1,13 +1,13 @@
 """Finds the vehicle at the gate."""
 
-from gatepost.geometry import Box
+from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Model, Runner
-from gatepost.vision.detections import Detection, suppressed
+from gatepost.vision.detections import Detection, nms
 from gatepost.vision.labels import VEHICLE_TREE
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.views import FRAME
 
-LEAST_SCORE = 0.5
+MIN_SCORE = 0.5
 SURE_TYPE = 0.5
 
 
@@ -21,7 +21,7 @@ async def find_vehicles(runtime: Runner, pixels: Pixels) -> list[Detection]:
     """The most prominent comes first."""
     frame = bounds(pixels)
     rows = await runtime.run(Model.VEHICLE_DETECTOR, FRAME.cut(pixels, frame)[None])
-    return sorted(suppressed(rows[0], frame, 0, LEAST_SCORE), key=lambda each: -prominence(each, frame))
+    return sorted(nms(rows[0], frame, 0, MIN_SCORE), key=lambda each: -prominence(each, frame))
 
 
 def vehicle_type(vehicle: Detection) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gatepost.geometry import Box
+from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Model
 from gatepost.vision.picture import Pixels, Size, crop
 

@@ -1,0 +1,1 @@
+"""What the gateway's and the decision service's HTTP servers share."""

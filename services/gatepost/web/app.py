@@ -9,10 +9,10 @@ from fastapi import APIRouter, Depends, FastAPI
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gatepost import metrics
-from gatepost.access import Credentials, Identity
-from gatepost.errors import Unavailable
-from gatepost.logs import REQUEST_HEADER, begin_request
+from gatepost.domain.access import Credentials, Identity
+from gatepost.platform import metrics
+from gatepost.platform.errors import Unavailable
+from gatepost.platform.logs import REQUEST_HEADER, begin_request
 from gatepost.web.auth import signed_in
 from gatepost.web.problems import answer_errors_as_problems
 

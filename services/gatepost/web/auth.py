@@ -9,7 +9,7 @@ from urllib.request import parse_http_list
 from fastapi import Depends, HTTPException, Request
 from starlette.datastructures import Headers
 
-from gatepost.access import DIGEST_REALM, Caller, Credentials, Identity, Role
+from gatepost.domain.access import DIGEST_REALM, Caller, Credentials, Identity, Role
 
 CAMERAS = "cameras"
 """The tag of the routes that cameras call."""
@@ -63,11 +63,11 @@ async def signed_in(request: Request) -> Caller:
     raise HTTPException(401, "Send a valid key as `Authorization: Bearer KEY`.", headers)
 
 
-Calling = Annotated[Caller, Depends(signed_in)]
+CurrentCaller = Annotated[Caller, Depends(signed_in)]
 
 
 def only(*roles: Role) -> Any:
-    async def has_role(caller: Calling) -> None:
+    async def has_role(caller: CurrentCaller) -> None:
         if caller.role not in roles:
             raise HTTPException(403, f"This needs the role {' or '.join(roles)}.")
 

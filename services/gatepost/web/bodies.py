@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
 UPLOAD_SECONDS, MAX_JSON_BYTES = 30, 100_000
-GRACE_SECONDS, LEAST_BYTES_PER_SECOND = 5, 10_000
+GRACE_SECONDS, MIN_BYTES_PER_SECOND = 5, 10_000
 
 
 def _too_large(limit: int) -> HTTPException:
@@ -32,7 +32,7 @@ async def read_body(request: Request, limit: int) -> bytes:
                 body += chunk
                 if len(body) > limit:
                     raise _too_large(limit)
-                earned = min(len(body) / LEAST_BYTES_PER_SECOND, clock() - began, UPLOAD_SECONDS - GRACE_SECONDS)
+                earned = min(len(body) / MIN_BYTES_PER_SECOND, clock() - began, UPLOAD_SECONDS - GRACE_SECONDS)
                 deadline.reschedule(began + earned + GRACE_SECONDS)
     except (TimeoutError, ClientDisconnect) as error:
         raise HTTPException(408, "The body stalled, or came too slowly.", {"Connection": "close"}) from error

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import iter_route_contexts
 from starlette.exceptions import HTTPException
 
-from gatepost.errors import Conflict, NotFound, TooManyAttempts, Unavailable, UserError
+from gatepost.platform.errors import Conflict, NotFound, TooManyAttempts, Unavailable, UserError
 from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat
 from gatepost.web.auth import PAGES
 

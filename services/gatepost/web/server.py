@@ -11,7 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from gatepost.errors import UserError
+from gatepost.platform.errors import UserError
 
 HEADER_SECONDS, DRAIN_SECONDS = 10, 15
 
@@ -31,7 +31,7 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-class _Impatient(H11Protocol):
+class _HeaderTimeoutProtocol(H11Protocol):
     """uvicorn would wait for ever for a request's headers, and so hold a connection for anyone who never ends them."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -67,7 +67,7 @@ async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[asynci
     """Requests in flight finish before this ends."""
     # An access log would hold cameras' URL tokens and the plates that staff search for.
     options: dict[str, Any] = {"log_config": None, "access_log": False, "timeout_graceful_shutdown": DRAIN_SECONDS}
-    server = _Server(uvicorn.Config(app, http=_Impatient, ws="none", **options))
+    server = _Server(uvicorn.Config(app, http=_HeaderTimeoutProtocol, ws="none", **options))
     task = asyncio.create_task(server.serve([listener]))
     try:
         yield asyncio.shield(task)

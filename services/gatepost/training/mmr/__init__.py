@@ -1,0 +1,1 @@
+"""The make-and-model network and its appearance embedding."""

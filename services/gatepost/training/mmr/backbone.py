@@ -6,10 +6,10 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 from transformers import Dinov2Model
 
-from gatepost.decision.store.lessons import Lesson
 from gatepost.inference.hub import HUB_WEIGHTS
 from gatepost.inference.runtime import Floats, Model
-from gatepost.progress import track
+from gatepost.platform.progress import track
+from gatepost.storage.examples import Example
 from gatepost.training.layers import normalised
 from gatepost.training.loop import mixed_precision
 from gatepost.vision.picture import decode
@@ -42,11 +42,11 @@ class MakeModelFeatures(nn.Module):
 
 
 @torch.inference_mode()
-def features_at_any_size(lessons: list[Lesson], device: str) -> Floats:
+def features_at_any_size(examples: list[Example], device: str) -> Floats:
     """The served graph takes fronts alone. One view of each crop, without its mirror image."""
     network, features = MakeModelFeatures("sdpa").to(device).eval(), []
     with mixed_precision(device):
-        for start in track(range(0, len(lessons), BATCH), "Looking at the vehicles"):
-            crops = np.stack([decode(lesson.png) for lesson in lessons[start : start + BATCH]])
+        for start in track(range(0, len(examples), BATCH), "Looking at the vehicles"):
+            crops = np.stack([decode(example.png) for example in examples[start : start + BATCH]])
             features.append(network(torch.from_numpy(crops).to(device)).float().cpu())
     return torch.cat(features)[None].numpy()

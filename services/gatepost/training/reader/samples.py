@@ -9,10 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gatepost.simulator.camera import as_pixels, clouds, degraded, relit
-from gatepost.training.data.labelled import is_held_back, pictures_in
-from gatepost.training.synthesis.fonts import installed_faces, stroke_faces
-from gatepost.training.synthesis.plates import synthetic_plate
+from gatepost.enrolment.folders import pictures_in
+from gatepost.synthesis.camera import as_pixels, clouds, degraded, relit
+from gatepost.training.datasets.labelled import is_held_back
+from gatepost.training.synthetic_plates.fonts import installed_faces, stroke_faces
+from gatepost.training.synthetic_plates.plates import synthetic_plate
 from gatepost.vision.picture import Pixels, read_picture, resized
 from gatepost.vision.views import PLATE
 
@@ -45,10 +46,10 @@ class PlateSamples:
         self._scenes = [_grey(path) for path in pictures_in(open_data / "street_vehicles")[::4]]
 
     def draw(self, rng: random.Random) -> tuple[Pixels, str]:
-        chance = rng.random()
-        if chance < NO_PLATE_SHARE:
+        probability = rng.random()
+        if probability < NO_PLATE_SHARE:
             pixels, text = self._scenery(rng), ""
-        elif chance < NO_PLATE_SHARE + REAL_SHARE:
+        elif probability < NO_PLATE_SHARE + REAL_SHARE:
             plate = rng.choice(self._real)
             pixels, text = _reframed(plate.pixels, rng), plate.text
         else:

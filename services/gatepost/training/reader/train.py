@@ -22,9 +22,9 @@ def train_reader(open_data: Path, fonts: Path, run: Run) -> PlateReader:
         crops, texts = zip(*(samples.draw(rng) for _ in range(BATCH)), strict=True)
         rows = [row for text in texts for row in text.rpartition("/")[::2]]
         targets = torch.tensor([ALPHABET.index(character) + 1 for row in rows for character in row])
-        chances = model.logits(run.tensor(list(crops))).flatten(0, 1).log_softmax(-1).transpose(0, 1)
-        columns, lengths = [len(chances)] * len(rows), [len(row) for row in rows]
-        return ctc_loss(chances, targets, columns, lengths, reduction="sum", zero_infinity=True) / BATCH  # type: ignore[arg-type]
+        probabilities = model.logits(run.tensor(list(crops))).flatten(0, 1).log_softmax(-1).transpose(0, 1)
+        columns, lengths = [len(probabilities)] * len(rows), [len(row) for row in rows]
+        return ctc_loss(probabilities, targets, columns, lengths, reduction="sum", zero_infinity=True) / BATCH  # type: ignore[arg-type]
 
     fit("plate_reader", model, batch_loss, run, rate=3e-3)
     return model

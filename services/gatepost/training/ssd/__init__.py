@@ -1,0 +1,1 @@
+"""Training the vehicle detector and the part detector."""

@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gatepost.decision.store.database import Database
-from gatepost.errors import UserError
-from gatepost.evaluation.vehicles import class_curves, onnx_detector, run_detector
+from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model
-from gatepost.settings import Settings
-from gatepost.training.data.backgrounds import median_backgrounds
-from gatepost.training.data.label_map import read_vehicles
-from gatepost.training.data.labelled import Photo
-from gatepost.training.data.traffic import traffic_photos
+from gatepost.platform.errors import UserError
+from gatepost.platform.settings import Settings
+from gatepost.storage.database import Database
+from gatepost.training.datasets.backgrounds import median_backgrounds
+from gatepost.training.datasets.label_map import read_vehicles
+from gatepost.training.datasets.labelled import Photo
+from gatepost.training.datasets.traffic import traffic_photos
+from gatepost.training.evaluation.vehicles import class_curves, onnx_detector, run_detector
 from gatepost.training.ssd.network import VEHICLES, SsdMl
 from gatepost.training.ssd.train import BACKGROUND_REPEATS, train_ssd
 from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
 
-MODEL, LEAST_PHOTOS = Model.VEHICLE_DETECTOR, 10
+MODEL, MIN_PHOTOS = Model.VEHICLE_DETECTOR, 10
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class VehicleJob:
 
 
 def train_vehicle(job: VehicleJob, settings: Settings, steps: int, device: str) -> Tuning | None:
-    repository = settings.repository
+    repository = Repository.from_settings(settings)
     # The pictures of passages must not outlive this command, as erasure and retention would not find them.
     with tempfile.TemporaryDirectory(dir=settings.data) as scratch:
         photos = [photo for dataset in job.datasets for photo in read_vehicles(dataset)]
         if job.traffic:
             photos += traffic_photos(Database(settings), onnx_detector(repository.graph(MODEL)), Path(scratch))
-        if (count := sum(bool(photo.vehicles) for photo in photos)) < LEAST_PHOTOS:
-            raise UserError(f"{count} pictures show a labelled vehicle; {LEAST_PHOTOS} are needed.")
+        if (count := sum(bool(photo.vehicles) for photo in photos)) < MIN_PHOTOS:
+            raise UserError(f"{count} pictures show a labelled vehicle; {MIN_PHOTOS} are needed.")
         random.Random(0).shuffle(photos)
         held_back, learned = photos[::5], [each for at, each in enumerate(photos) if at % 5]
         for number, camera in enumerate(job.cameras):

@@ -7,11 +7,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torchvision.ops import box_convert, box_iou, generalized_box_iou_loss
 
-from gatepost.training.data.labelled import Label
+from gatepost.training.datasets.labelled import Label
 from gatepost.training.ssd.network import SsdMl
 
 NEGATIVES_PER_POSITIVE = 3
-MATCH_IOU, LEAST_MATCHES = 0.5, 3
+MATCH_IOU, MIN_MATCHES = 0.5, 3
 BOX_WEIGHT, CLASS_WEIGHT = 4.0, 0.3
 
 
@@ -62,7 +62,7 @@ def _match(priors: Tensor, truth: Truth, names: list[str]) -> tuple[Tensor, Tens
     ignored = priors.new_tensor([thing.doubtful for thing in truth.things]).bool()
     overlaps = box_iou(boxes, priors)
     # Small things overlap no prior well, so each takes its best few.
-    claims = overlaps.scatter_add(1, overlaps.topk(LEAST_MATCHES).indices, overlaps.new_full(overlaps.shape, MATCH_IOU))
+    claims = overlaps.scatter_add(1, overlaps.topk(MIN_MATCHES).indices, overlaps.new_full(overlaps.shape, MATCH_IOU))
     best, owner = (claims * ~ignored[:, None]).max(0)
     matched = best >= MATCH_IOU
     labels[matched] = told[owner[matched]]

@@ -6,13 +6,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gatepost.geometry import Box
-from gatepost.training.data.augment import Framing, cached_picture, jittered, reduced_picture, restyled
-from gatepost.training.data.labelled import Label, Photo
-from gatepost.training.data.vehicles import carrier
+from gatepost.domain.geometry import Box
+from gatepost.synthesis.jitter import jittered
+from gatepost.training.datasets.augment import Framing, cached_picture, reduced_picture, restyled
+from gatepost.training.datasets.labelled import Label, Photo
+from gatepost.training.datasets.vehicles import carrier
 from gatepost.training.ssd.loss import Truth
-from gatepost.training.synthesis.fonts import stroke_faces
-from gatepost.training.synthesis.plates import synthetic_plate
+from gatepost.training.synthetic_plates.fonts import stroke_faces
+from gatepost.training.synthetic_plates.plates import synthetic_plate
 from gatepost.vision.picture import GREY, Pixels, Size, bounds, crop, resized
 from gatepost.vision.views import FRAME, VEHICLE
 
@@ -20,13 +21,13 @@ Sample = tuple[Pixels, Truth]
 STORED_SIDE = 640
 
 
-def _things(labels: list[Label], framing: Framing, least: float, side: float) -> list[Label]:
+def _things(labels: list[Label], framing: Framing, min_share: float, side: float) -> list[Label]:
     things = []
     for label in labels:
         whole = framing.box(label.box)
-        seen = whole.within(Box(0, 0, *framing.size))
+        seen = whole.intersection(Box(0, 0, *framing.size))
         if seen.area > 0:
-            slight = seen.area < least * whole.area or seen.area < side**2
+            slight = seen.area < min_share * whole.area or seen.area < side**2
             things.append(replace(label, box=seen, doubtful=label.doubtful or slight))
     return things
 
@@ -58,16 +59,16 @@ class VehicleSamples:
     def _view(self, rng: random.Random, size: Size, near: bool = False) -> tuple[Pixels, list[Label]]:
         photo = rng.choice(self._photos)
         pixels, scale = reduced_picture(photo.path, STORED_SIDE)
-        whole, chance = bounds(pixels), rng.uniform(0, 0.8 if near else 1)
-        if chance < 0.55:
+        whole, probability = bounds(pixels), rng.uniform(0, 0.8 if near else 1)
+        if probability < 0.55:
             window = jittered(whole, rng, -0.16, 0.06)
-        elif chance < 0.8:
+        elif probability < 0.8:
             window = jittered(whole, rng, -0.42, 0)
         else:
             window = jittered(whole, rng, -0.2, rng.uniform(0.4, 1.2))
         framing = Framing(window, size, rng.random() < 0.5, rng.choice([0, 0, rng.gauss(0, 4)]))
         image = framing.cut(pixels)
-        if chance >= 0.8:
+        if probability >= 0.8:
             outside = framing.cut(np.zeros(pixels.shape[:2], np.uint8)) > 8
             np.copyto(image, self._backdrop(rng), where=outside[..., None])
         labels = [replace(label, box=label.box.scaled(scale)) for label in photo.vehicles]
@@ -79,7 +80,7 @@ class VehicleSamples:
             photo, x, y = rng.choice(self._photos), rng.uniform(0, 0.7), rng.uniform(0, 0.75)
             pixels, scale = reduced_picture(photo.path, STORED_SIDE)
             window = bounds(pixels).part(Box(x, y, x + 0.3, y + 0.25))
-            if not any(label.box.scaled(scale).within(window).area for label in photo.labels):
+            if not any(label.box.scaled(scale).intersection(window).area for label in photo.labels):
                 return crop(pixels, window, FRAME.size)
         return np.full((*FRAME.size[::-1], 3), GREY, np.uint8)
 
@@ -100,7 +101,7 @@ class PartSamples:
         pixels, labels = cached_picture(photo.path), photo.named("plate", "windshield")
         glass = photo.named("windshield")
         if glass and rng.random() < 0.4:
-            vehicle = _front_alone(vehicle, [label.box for label in labels if vehicle.holds(label.box)])
+            vehicle = _front_alone(vehicle, [label.box for label in labels if vehicle.contains_centre(label.box)])
         window = jittered(vehicle, rng, -0.06, 0.2) if rng.random() < 0.8 else jittered(vehicle, rng, -0.25, 0.35)
         framing = Framing(window, VEHICLE.size, rng.random() < 0.5, rng.choice([0, rng.gauss(0, 4)]))
         if glass and rng.random() < 0.4:
@@ -118,20 +119,20 @@ class PartSamples:
 def _front_alone(vehicle: Box, parts: list[Box]) -> Box:
     """Most photos show a flank too, while a gate camera sees the front fill the crop."""
     left, right = min(box.x0 for box in parts), max(box.x1 for box in parts)
-    return vehicle.within(Box(left, vehicle.y0, right, vehicle.y1).grown(0.18, 0))
+    return vehicle.intersection(Box(left, vehicle.y0, right, vehicle.y1).grown(0.18, 0))
 
 
 def _with_other_plate(
     pixels: Pixels, labels: list[Label], vehicle: Box, rng: random.Random
 ) -> tuple[Pixels, list[Label]]:
     """Few photos show a plate of two rows, and a box around its lower row alone would be read as another plate."""
-    old = next((each for each in labels if each.name == "plate" and vehicle.holds(each.box)), None)
+    old = next((each for each in labels if each.name == "plate" and vehicle.contains_centre(each.box)), None)
     if old is None:
         return pixels, labels
     flat, _ = synthetic_plate(rng, stroke_faces(), two_rows_share=0.7)
     width = old.box.width * rng.uniform(1, 1.1)
     height = max(old.box.height * 1.05, width * flat.shape[0] / flat.shape[1] * rng.uniform(0.75, 1))
-    x0, y0, x1, y1 = Box.around(*old.box.centre, width, height).within(bounds(pixels)).rounded()
+    x0, y0, x1, y1 = Box.around(*old.box.centre, width, height).intersection(bounds(pixels)).rounded()
     paper = np.array(rng.choice([(1, 1, 1), (1, 1, 1), (1, 0.8, 0.15)])) * rng.uniform(0.6, 1)
     pixels = pixels.copy()
     pixels[y0:y1, x0:x1] = resized(flat, (x1 - x0, y1 - y0))[..., None] * paper

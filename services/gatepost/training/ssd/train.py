@@ -7,17 +7,17 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from gatepost.training.data.backgrounds import median_backgrounds
-from gatepost.training.data.drawn import drawn_photos
-from gatepost.training.data.labelled import Photo
-from gatepost.training.data.vehicles import open_photos
+from gatepost.training.datasets.backgrounds import median_backgrounds
+from gatepost.training.datasets.drawn import drawn_photos
+from gatepost.training.datasets.labelled import Photo
+from gatepost.training.datasets.vehicles import open_photos
 from gatepost.training.loop import Run, fit
 from gatepost.training.ssd.loss import ssd_loss
 from gatepost.training.ssd.network import PARTS, SsdMl
 from gatepost.training.ssd.samples import PartSamples, VehicleSamples
 
 BATCH = 16
-LEAST_SAMPLES = 30
+MIN_SAMPLES = 30
 """A class with fewer falls back to its parent."""
 BACKGROUND_REPEATS = 8
 
@@ -43,5 +43,5 @@ def train_ssd(model: SsdMl, photos: list[Photo], run: Run, rate: float = 1e-3, a
 
     fit(model.layout.name, model, batch_loss, run, rate)
     counts = class_counts(photos)
-    enough = torch.tensor([not parent or counts[name] >= LEAST_SAMPLES for name, parent in model.layout.tree.items()])
+    enough = torch.tensor([not parent or counts[name] >= MIN_SAMPLES for name, parent in model.layout.tree.items()])
     model.learned = enough.float() if afresh else torch.maximum(model.learned, enough)

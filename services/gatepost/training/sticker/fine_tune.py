@@ -4,11 +4,11 @@ import math
 import random
 from pathlib import Path
 
-from gatepost.errors import UserError
-from gatepost.evaluation.curves import Curve, Guess
 from gatepost.inference.local import open_session
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Model
+from gatepost.platform.errors import UserError
+from gatepost.training.evaluation.curves import Curve, Prediction
 from gatepost.training.sticker.network import StickerYolo
 from gatepost.training.sticker.recipes import PAPER_EPOCHS, Recipe
 from gatepost.training.sticker.samples import PaperSamples, Samples, StickerSamples
@@ -16,16 +16,16 @@ from gatepost.training.sticker.site_frames import has_clear_sticker, sticker_pho
 from gatepost.training.sticker.train import BATCH, train_sticker
 from gatepost.training.sticker.windshields import Windshield, windshields_in
 from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
-from gatepost.vision.detections import suppressed
+from gatepost.vision.detections import nms
 from gatepost.vision.views import WINDSHIELD
 
-LEAST_WINDSHIELDS, STEPS = 10, 800
+MIN_WINDSHIELDS, STEPS = 10, 800
 MODEL = Model.STICKER_DETECTOR
 
 
 def _enough(count: int, dataset: Path) -> None:
-    if count < LEAST_WINDSHIELDS:
-        raise UserError(f"{dataset} shows {count} windshields with a labelled sticker; {LEAST_WINDSHIELDS} are needed.")
+    if count < MIN_WINDSHIELDS:
+        raise UserError(f"{dataset} shows {count} windshields with a labelled sticker; {MIN_WINDSHIELDS} are needed.")
 
 
 def fine_tune(dataset: Path, repository: Repository, steps: int | None, device: str) -> Tuning:
@@ -58,16 +58,16 @@ def train_afresh(
 
 def average_precision(detector: Path, shields: list[Windshield]) -> float:
     """On each windshield as it is and with its stickers painted out. Doubtful stickers count neither way."""
-    session, guesses, total = open_session(detector), [], 0
+    session, predictions, total = open_session(detector), [], 0
     for shield in shields:
         doubtful = [each.box for each in shield.stickers if each.doubtful]
         for pixels, stickers in ((shield.pixels, shield.stickers), (shield.bare, [])):
             rows = session.run(None, {INPUT: WINDSHIELD.cut(pixels, shield.box)[None]})[0][0]
             unfound = [each.box for each in stickers if not each.doubtful]
             total += len(unfound)
-            for found in suppressed(rows, WINDSHIELD.window(shield.box), 0, 0.01, overlap=0.2):
-                if hit := next((box for box in unfound if box.holds(found.box)), None):
+            for found in nms(rows, WINDSHIELD.window(shield.box), 0, 0.01, overlap=0.2):
+                if hit := next((box for box in unfound if box.contains_centre(found.box)), None):
                     unfound.remove(hit)
-                if hit or not any(box.holds(found.box) for box in doubtful):
-                    guesses.append(Guess(found.score, bool(hit)))
-    return Curve(guesses, total).average_precision
+                if hit or not any(box.contains_centre(found.box) for box in doubtful):
+                    predictions.append(Prediction(found.score, bool(hit)))
+    return Curve(predictions, total).average_precision

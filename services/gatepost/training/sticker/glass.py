@@ -5,8 +5,8 @@ import random
 import cv2
 import numpy as np
 
-from gatepost.geometry import Box
-from gatepost.simulator.camera import as_pixels, clouds, noise_source
+from gatepost.domain.geometry import Box
+from gatepost.synthesis.camera import as_pixels, clouds, noise_source
 from gatepost.vision.picture import Pixels, bounds, crop
 
 
@@ -71,14 +71,14 @@ def see_through(pixels: Pixels, glass: np.ndarray, box: Box, streets: list[Pixel
 
 def weather(pixels: Pixels, glass: np.ndarray, rng: random.Random) -> None:
     """Now and then: tinted glass, rain on it, or headlights at night."""
-    chance, (height, width), inside = rng.random(), glass.shape, glass.astype(np.float32) / 255
-    if chance < 0.08:
+    probability, (height, width), inside = rng.random(), glass.shape, glass.astype(np.float32) / 255
+    if probability < 0.08:
         _towards(pixels, np.array([0, rng.uniform(10, 60), rng.uniform(10, 60)]), inside * rng.uniform(0.15, 0.5))
-    elif chance < 0.16:
+    elif probability < 0.16:
         drops = noise_source(rng).random((height, width), np.float32) < rng.uniform(0.002, 0.02)
         beads = cv2.GaussianBlur(drops.astype(np.float32), (0, 0), rng.uniform(0.6, 1.2), sigmaY=rng.uniform(0.7, 2))
         _towards(pixels, _daylight(rng), np.minimum(beads * rng.uniform(2, 5), 0.7) * inside)
-    elif chance < 0.22:
+    elif probability < 0.22:
         beam = 0.2 + clouds(rng, height, width, 2)[..., None] * rng.uniform(0.2, 0.5)
         lamp = np.array([1.2, 1, rng.uniform(0.5, 1)], np.float32)
         pixels[:] = as_pixels(pixels * beam * lamp + noise_source(rng).standard_normal(pixels.shape, np.float32) * 3)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, pixel_unshuffle, smooth_l1_loss
 from torchvision.ops import box_convert, box_iou
 
-from gatepost.training.data.labelled import Label
+from gatepost.training.datasets.labelled import Label
 from gatepost.training.layers import BACKBONES, conv, leaky_conv
 from gatepost.training.sticker.recipes import OURS, Recipe
 
@@ -80,12 +80,12 @@ def region_loss(model: StickerYolo, images: Tensor, truths: list[list[Label]]) -
                 anchor = int((size / model.anchors[: len(recipe.anchors)]).log().abs().sum(1).argmin())
                 at = (row * model.columns + column) * len(recipe.anchors) + anchor
                 wanted[image, at], weights[image, at] = 1, recipe.object_weight
-                guess = torch.cat([raw[image, at, :2].sigmoid() / 2, raw[image, at, 2:4]])
+                prediction = torch.cat([raw[image, at, :2].sigmoid() / 2, raw[image, at, 2:4]])
                 truth = torch.cat([(centre / stride - model.cells[at]) / 2, (size / model.anchors[at]).log()])
                 if recipe.as_in_paper:
-                    misfit = misfit + (guess - truth).square().sum()
+                    misfit = misfit + (prediction - truth).square().sum()
                 else:
-                    misfit = misfit + smooth_l1_loss(guess, truth, reduction="sum", beta=0.2)
+                    misfit = misfit + smooth_l1_loss(prediction, truth, reduction="sum", beta=0.2)
         if recipe.as_in_paper:
             confidence = (weights * (raw[..., 4].sigmoid() - wanted).square()).sum()
         else:

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from gatepost.geometry import Box
-from gatepost.simulator.camera import as_pixels
-from gatepost.simulator.stickers import random_artwork, stick
-from gatepost.training.data.augment import Framing, cached_picture, jittered, restyled
-from gatepost.training.data.labelled import Label, Photo
+from gatepost.domain.geometry import Box
+from gatepost.synthesis.camera import as_pixels
+from gatepost.synthesis.jitter import jittered
+from gatepost.synthesis.stickers import random_artwork, stick
+from gatepost.training.datasets.augment import Framing, cached_picture, restyled
+from gatepost.training.datasets.labelled import Label, Photo
 from gatepost.training.sticker.glass import reflect, see_through, weather
 from gatepost.training.sticker.recipes import OURS, Recipe
 from gatepost.training.sticker.windshields import Windshield
@@ -35,8 +36,8 @@ class PaperSamples:
         photo = rng.choice(self._photos)
         framing = Framing(bounds(pixels := cached_picture(photo.path)), self._size)
         image = Image.fromarray(as_pixels(framing.cut(pixels) + np.array([rng.randint(-15, 15) for _ in "rgb"])))
-        for change, most in ((ImageEnhance.Color, 1.4), (ImageEnhance.Sharpness, 2), (ImageEnhance.Brightness, 1.4)):
-            image = change(image).enhance(rng.uniform(0.7, most))
+        for change, maximum in ((ImageEnhance.Color, 1.4), (ImageEnhance.Sharpness, 2), (ImageEnhance.Brightness, 1.4)):
+            image = change(image).enhance(rng.uniform(0.7, maximum))
         return np.asarray(image), _framed(photo.named("sticker"), framing)
 
 
@@ -91,8 +92,8 @@ class StickerSamples:
             x, y = rng.uniform(shield.box.x0, shield.box.x1), rng.uniform(shield.box.y0, shield.box.y1)
             place = Box.around(x, y, width, width * art.shape[0] / art.shape[1])
             on_glass = cv2.pointPolygonTest(shield.outline.astype(np.float32), (x, y), True) > place.height * 0.45
-            free = not any(place.within(label.box).area for label in labels)
-            if on_glass and free and bounds(pixels).holds(place):
+            free = not any(place.intersection(label.box).area for label in labels)
+            if on_glass and free and bounds(pixels).contains_centre(place):
                 before = crop(pixels, place, (12, 12))
                 box = stick(pixels, art, (x, y), width, rng)
                 change = cv2.absdiff(before, crop(pixels, place, (12, 12))).max(-1)
@@ -101,7 +102,10 @@ class StickerSamples:
 
     def _add_neighbours_sticker(self, pixels: Pixels, shield: Windshield, rng: random.Random) -> None:
         """The corners of a windshield's box show what is behind the vehicle, and a sticker there is not ours."""
-        window, width = WINDSHIELD.window(shield.box).within(bounds(pixels)), rng.uniform(0.04, 0.09) * shield.box.width
+        window, width = (
+            WINDSHIELD.window(shield.box).intersection(bounds(pixels)),
+            rng.uniform(0.04, 0.09) * shield.box.width,
+        )
         outline = shield.outline.astype(np.float32)
         for _ in range(30):
             x, y = rng.uniform(window.x0, window.x1), rng.uniform(window.y0, window.centre[1])
@@ -132,7 +136,7 @@ def _framed(labels: list[Label], framing: Framing) -> list[Label]:
     framed = []
     for label in labels:
         whole = framing.box(label.box)
-        if (seen := whole.within(Box(0, 0, *framing.size))).area > 0:
+        if (seen := whole.intersection(Box(0, 0, *framing.size))).area > 0:
             slight = seen.area < 0.6 * whole.area or min(seen.width, seen.height) < 3
             framed.append(Label(label.name, seen, label.doubtful or slight))
     return framed

@@ -7,8 +7,8 @@ from pathlib import Path
 from gatepost.inference.local import LocalRuntime
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model
-from gatepost.progress import track
-from gatepost.training.data.labelled import Label, Photo, read_labelled
+from gatepost.platform.progress import track
+from gatepost.training.datasets.labelled import Label, Photo, read_labelled
 from gatepost.vision.parts import find_parts
 from gatepost.vision.picture import read_picture
 from gatepost.vision.vehicles import find_vehicles

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from torch import Tensor
 
-from gatepost.training.data.drawn import drawn_photos
-from gatepost.training.data.labelled import pictures_in, read_labelled
+from gatepost.enrolment.folders import pictures_in
+from gatepost.training.datasets.drawn import drawn_photos
+from gatepost.training.datasets.labelled import read_labelled
 from gatepost.training.loop import Run, cosine, fit, three_steps_down
 from gatepost.training.sticker.network import StickerYolo, region_loss
 from gatepost.training.sticker.recipes import OURS, Recipe

@@ -8,9 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gatepost.geometry import Box
-from gatepost.training.data.augment import Framing
-from gatepost.training.data.labelled import Label, Photo, pictures_in
+from gatepost.domain.geometry import Box
+from gatepost.enrolment.folders import pictures_in
+from gatepost.training.datasets.augment import Framing
+from gatepost.training.datasets.labelled import Label, Photo
 from gatepost.vision.picture import Pixels, read_picture
 
 STORED_WIDTH = 620
@@ -62,7 +63,9 @@ def _cut_out(photo: Photo, glass: Label, whole_frame: bool) -> Windshield:
     width = round(window.width if whole_frame else min(STORED_WIDTH, window.width))
     framing = Framing(window, (width, round(window.height * width / window.width)))
     pixels = framing.cut(picture)
-    stickers = [replace(each, box=framing.box(each.box)) for each in photo.named("sticker") if window.holds(each.box)]
+    stickers = [
+        replace(each, box=framing.box(each.box)) for each in photo.named("sticker") if window.contains_centre(each.box)
+    ]
     left, top, right, bottom = glass.box
     roof = 0.1 * glass.box.width
     outline = np.array(glass.outline or (left + roof, top, right - roof, top, right, bottom, left, bottom))

@@ -30,6 +30,6 @@ class StickerVerifier(nn.Module):
         return self.is_sticker(shared)[:, 0].float(), normalize(self.design(shared).float())
 
     def forward(self, images: Tensor) -> Tensor:
-        """The chance that the crop is a sticker, then its features for the site's permit head."""
+        """The probability that the crop is a sticker, then its features for the site's permit head."""
         logits, features = self.predict(images)
         return torch.cat([logits.sigmoid()[:, None], features], 1)

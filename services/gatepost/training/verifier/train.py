@@ -11,25 +11,25 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from gatepost.geometry import Box
+from gatepost.domain.geometry import Box
+from gatepost.enrolment.permit.views import on_glass
 from gatepost.inference.local import open_session
 from gatepost.inference.runtime import INPUT
-from gatepost.progress import track
-from gatepost.simulator.camera import relit
+from gatepost.platform.progress import track
+from gatepost.synthesis.camera import relit
 from gatepost.training.loop import Run, fit
-from gatepost.training.permit.views import on_glass
 from gatepost.training.sticker.samples import StickerSamples
-from gatepost.training.synthesis.fonts import Glyphs
-from gatepost.training.synthesis.permits import random_design
+from gatepost.training.synthetic_plates.fonts import Glyphs
+from gatepost.training.verifier.designs import random_design
 from gatepost.training.verifier.network import StickerVerifier
-from gatepost.vision.detections import suppressed
+from gatepost.vision.detections import nms
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.views import STICKER
 
 FAMILIES, VIEWS, CANDIDATES = 5, 3, 20
 """In each batch. A family is a design, the same in another colour, and another design in the colours of each."""
 WINDSHIELDS_PER_STEP, OTHER_STICKER_COUNT = 3, 5000
-LEAST_CONFIDENCE = 0.005
+MIN_CONFIDENCE = 0.005
 """Lower than in serving: on windshields that it has learned from, the detector makes few bold mistakes."""
 TEMPERATURE = 0.1
 
@@ -40,8 +40,8 @@ def candidates(detector: Path, samples: StickerSamples, count: int) -> tuple[lis
     for seed in track(range(count), "Collecting the detector's candidates"):
         image, labels = samples.draw(random.Random(-1 - seed))
         rows = session.run(None, {INPUT: image[None]})[0][0]
-        found = [each.box for each in suppressed(rows, bounds(image), 0, LEAST_CONFIDENCE, overlap=0.1)]
-        misses = [box for box in found if not any(label.box.within(box).area for label in labels)]
+        found = [each.box for each in nms(rows, bounds(image), 0, MIN_CONFIDENCE, overlap=0.1)]
+        misses = [box for box in found if not any(label.box.intersection(box).area for label in labels)]
         hits = [box for box in found if any(label.box.iou(box) > 0.4 for label in labels if not label.doubtful)]
         right += [STICKER.cut(image, box) for box in hits[:2]]
         wrong += [STICKER.cut(image, box) for box in misses[:3]]
@@ -68,8 +68,8 @@ def _contrast(features: Tensor, views: int) -> Tensor:
     """Each of the first `views` rows should be nearest to its own design's other views, among all rows."""
     rows = torch.arange(len(features), device=features.device)
     itself, same = rows[:views, None] == rows, rows[:views, None] // VIEWS == rows // VIEWS
-    chances = (features[:views] @ features.T / TEMPERATURE).masked_fill(itself, -1e4).log_softmax(1)
-    return -chances[same & ~itself].mean()
+    probabilities = (features[:views] @ features.T / TEMPERATURE).masked_fill(itself, -1e4).log_softmax(1)
+    return -probabilities[same & ~itself].mean()
 
 
 def train_verifier(

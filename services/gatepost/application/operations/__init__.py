@@ -1,0 +1,1 @@
+"""Running a site: backups, restoring and finding faults in a set-up."""

@@ -1,0 +1,1 @@
+"""Keys, staff accounts and HTTP Digest: who a caller is."""

@@ -1,0 +1,33 @@
+"""HTTP for security staff: the API, and the console on top of it."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.staticfiles import StaticFiles
+
+from gatepost.application.service import DecisionService
+from gatepost.decision.api import accounts, decisions, gates, live, models, plates, registry, site, stickers
+from gatepost.decision.console import guard_pages, manager_pages, rendering, signing_in
+from gatepost.decision.context import JobRunner, api_router
+from gatepost.web.app import add_guarded
+
+description = api_router("documentation")
+
+
+@description.get("/openapi.json", include_in_schema=False)
+def openapi(request: Request) -> dict[str, Any]:
+    app: FastAPI = request.app
+    return app.openapi()
+
+
+def add_staff_routes(app: FastAPI, service: DecisionService, job_runner: JobRunner) -> None:
+    app.state.service, app.state.job_runner, app.state.error_page = service, job_runner, rendering.error_page
+    api = (decisions, stickers, live, gates, plates, registry, models, site, accounts)
+    for module in (*api, guard_pages, manager_pages):
+        add_guarded(app, module.router)
+    add_guarded(app, description)
+    # All that is open to someone who has not signed in.
+    app.include_router(accounts.sessions)
+    app.include_router(signing_in.router)
+    app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))

@@ -1,0 +1,1 @@
+"""gRPC between a gateway and the decision service."""

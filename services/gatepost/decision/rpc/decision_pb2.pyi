@@ -1,0 +1,343 @@
+import datetime
+
+from google.protobuf import empty_pb2 as _empty_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Credentials(_message.Message):
+    __slots__ = ("key", "digest", "session")
+    class DigestEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    digest: _containers.ScalarMap[str, str]
+    session: str
+    def __init__(self, key: _Optional[str] = ..., digest: _Optional[_Mapping[str, str]] = ..., session: _Optional[str] = ...) -> None: ...
+
+class Identity(_message.Message):
+    __slots__ = ("caller", "nonce", "stale")
+    CALLER_FIELD_NUMBER: _ClassVar[int]
+    NONCE_FIELD_NUMBER: _ClassVar[int]
+    STALE_FIELD_NUMBER: _ClassVar[int]
+    caller: Caller
+    nonce: str
+    stale: bool
+    def __init__(self, caller: _Optional[_Union[Caller, _Mapping]] = ..., nonce: _Optional[str] = ..., stale: _Optional[bool] = ...) -> None: ...
+
+class Caller(_message.Message):
+    __slots__ = ("name", "role")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    role: str
+    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ...) -> None: ...
+
+class CameraContextRequest(_message.Message):
+    __slots__ = ("camera", "known_revision")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_REVISION_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    known_revision: str
+    def __init__(self, camera: _Optional[str] = ..., known_revision: _Optional[str] = ...) -> None: ...
+
+class CameraContext(_message.Message):
+    __slots__ = ("revision", "heads", "lane", "decided")
+    class HeadsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    HEADS_FIELD_NUMBER: _ClassVar[int]
+    LANE_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_FIELD_NUMBER: _ClassVar[int]
+    revision: str
+    heads: _containers.ScalarMap[str, bytes]
+    lane: Lane
+    decided: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ..., decided: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Point(_message.Message):
+    __slots__ = ("x", "y")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    x: float
+    y: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
+
+class Parked(_message.Message):
+    __slots__ = ("box", "allowed", "others")
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_FIELD_NUMBER: _ClassVar[int]
+    OTHERS_FIELD_NUMBER: _ClassVar[int]
+    box: _containers.RepeatedScalarFieldContainer[int]
+    allowed: bool
+    others: _containers.RepeatedCompositeFieldContainer[Vehicle]
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., allowed: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ...) -> None: ...
+
+class Lane(_message.Message):
+    __slots__ = ("polygon", "parked")
+    POLYGON_FIELD_NUMBER: _ClassVar[int]
+    PARKED_FIELD_NUMBER: _ClassVar[int]
+    polygon: _containers.RepeatedCompositeFieldContainer[Point]
+    parked: _containers.RepeatedCompositeFieldContainer[Parked]
+    def __init__(self, polygon: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., parked: _Optional[_Iterable[_Union[Parked, _Mapping]]] = ...) -> None: ...
+
+class CameraRead(_message.Message):
+    __slots__ = ("text", "score")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    score: float
+    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
+
+class DecideRequest(_message.Message):
+    __slots__ = ("camera", "analysis", "digest", "age_seconds", "camera_time", "camera_read")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    ANALYSIS_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    AGE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_TIME_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_READ_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    analysis: FrameAnalysis
+    digest: str
+    age_seconds: float
+    camera_time: str
+    camera_read: CameraRead
+    def __init__(self, camera: _Optional[str] = ..., analysis: _Optional[_Union[FrameAnalysis, _Mapping]] = ..., digest: _Optional[str] = ..., age_seconds: _Optional[float] = ..., camera_time: _Optional[str] = ..., camera_read: _Optional[_Union[CameraRead, _Mapping]] = ...) -> None: ...
+
+class EvidenceImage(_message.Message):
+    __slots__ = ("decision", "jpeg", "camera", "front")
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    FRONT_FIELD_NUMBER: _ClassVar[int]
+    decision: str
+    jpeg: bytes
+    camera: str
+    front: bytes
+    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ..., camera: _Optional[str] = ..., front: _Optional[bytes] = ...) -> None: ...
+
+class Vehicle(_message.Message):
+    __slots__ = ("box", "score", "type", "colour")
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_FIELD_NUMBER: _ClassVar[int]
+    box: _containers.RepeatedScalarFieldContainer[int]
+    score: float
+    type: str
+    colour: str
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., colour: _Optional[str] = ...) -> None: ...
+
+class Character(_message.Message):
+    __slots__ = ("probabilities",)
+    class ProbabilitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
+    probabilities: _containers.ScalarMap[str, float]
+    def __init__(self, probabilities: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class Plate(_message.Message):
+    __slots__ = ("text", "score", "box", "characters")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    CHARACTERS_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    score: float
+    box: _containers.RepeatedScalarFieldContainer[int]
+    characters: _containers.RepeatedCompositeFieldContainer[Character]
+    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., box: _Optional[_Iterable[int]] = ..., characters: _Optional[_Iterable[_Union[Character, _Mapping]]] = ...) -> None: ...
+
+class Windshield(_message.Message):
+    __slots__ = ("box",)
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    box: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, box: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Sticker(_message.Message):
+    __slots__ = ("box", "score")
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    box: _containers.RepeatedScalarFieldContainer[int]
+    score: float
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ...) -> None: ...
+
+class Permit(_message.Message):
+    __slots__ = ("design", "score", "box")
+    DESIGN_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    design: str
+    score: float
+    box: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, design: _Optional[str] = ..., score: _Optional[float] = ..., box: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class MakeModel(_message.Message):
+    __slots__ = ("make", "model", "score")
+    MAKE_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    make: str
+    model: str
+    score: float
+    def __init__(self, make: _Optional[str] = ..., model: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
+
+class Appearance(_message.Message):
+    __slots__ = ("candidates", "embedding", "network")
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    EMBEDDING_FIELD_NUMBER: _ClassVar[int]
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    candidates: _containers.RepeatedCompositeFieldContainer[MakeModel]
+    embedding: _containers.RepeatedScalarFieldContainer[int]
+    network: str
+    def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ..., embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ...) -> None: ...
+
+class FrameAnalysis(_message.Message):
+    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "greyscale", "others", "dark")
+    class ModelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    VEHICLE_FIELD_NUMBER: _ClassVar[int]
+    PLATE_FIELD_NUMBER: _ClassVar[int]
+    WINDSHIELD_FIELD_NUMBER: _ClassVar[int]
+    STICKERS_FIELD_NUMBER: _ClassVar[int]
+    PERMITS_FIELD_NUMBER: _ClassVar[int]
+    APPEARANCE_FIELD_NUMBER: _ClassVar[int]
+    UNANSWERED_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    GREYSCALE_FIELD_NUMBER: _ClassVar[int]
+    OTHERS_FIELD_NUMBER: _ClassVar[int]
+    DARK_FIELD_NUMBER: _ClassVar[int]
+    vehicle: Vehicle
+    plate: Plate
+    windshield: Windshield
+    stickers: _containers.RepeatedCompositeFieldContainer[Sticker]
+    permits: _containers.RepeatedCompositeFieldContainer[Permit]
+    appearance: Appearance
+    unanswered: _containers.RepeatedScalarFieldContainer[str]
+    models: _containers.ScalarMap[str, str]
+    width: int
+    greyscale: bool
+    others: _containers.RepeatedCompositeFieldContainer[Vehicle]
+    dark: bool
+    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ...) -> None: ...
+
+class Answer(_message.Message):
+    __slots__ = ("by", "time", "overruled", "note")
+    BY_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    OVERRULED_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    by: str
+    time: _timestamp_pb2.Timestamp
+    overruled: str
+    note: str
+    def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class Decision(_message.Message):
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate")
+    class ChecksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class ModelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    CHECKS_FIELD_NUMBER: _ClassVar[int]
+    REGISTRATION_FIELD_NUMBER: _ClassVar[int]
+    VEHICLE_FIELD_NUMBER: _ClassVar[int]
+    PLATE_FIELD_NUMBER: _ClassVar[int]
+    STICKERS_FIELD_NUMBER: _ClassVar[int]
+    PERMIT_FIELD_NUMBER: _ClassVar[int]
+    MAKE_MODEL_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    GATE_FIELD_NUMBER: _ClassVar[int]
+    DIRECTION_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_TIME_FIELD_NUMBER: _ClassVar[int]
+    OTHER_READS_FIELD_NUMBER: _ClassVar[int]
+    BARRIER_FIELD_NUMBER: _ClassVar[int]
+    BARRIER_ERROR_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_FIELD_NUMBER: _ClassVar[int]
+    WINDSHIELD_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_PLATE_FIELD_NUMBER: _ClassVar[int]
+    outcome: str
+    reasons: _containers.RepeatedScalarFieldContainer[str]
+    checks: _containers.ScalarMap[str, str]
+    registration: str
+    vehicle: Vehicle
+    plate: Plate
+    stickers: _containers.RepeatedCompositeFieldContainer[Sticker]
+    permit: Permit
+    make_model: MakeModel
+    id: str
+    camera: str
+    time: _timestamp_pb2.Timestamp
+    alerts: _containers.RepeatedScalarFieldContainer[str]
+    models: _containers.ScalarMap[str, str]
+    gate: str
+    direction: str
+    camera_time: _timestamp_pb2.Timestamp
+    other_reads: _containers.RepeatedScalarFieldContainer[str]
+    barrier: str
+    barrier_error: str
+    answer: Answer
+    windshield: Windshield
+    width: int
+    corrected_plate: str
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ...) -> None: ...
+
+class DecideResponse(_message.Message):
+    __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample")
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    WANTS_PICTURE_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    WANTS_SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    WANTS_SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    decision: Decision
+    wants_picture: bool
+    mode: str
+    wants_snapshot: bool
+    wants_sample: bool
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ..., wants_snapshot: _Optional[bool] = ..., wants_sample: _Optional[bool] = ...) -> None: ...

@@ -1,0 +1,84 @@
+"""The decision service over gRPC, for gateways."""
+
+import hmac
+import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import grpc
+from google.protobuf.empty_pb2 import Empty
+
+from gatepost.application.service import DecisionService
+from gatepost.decision.rpc import decision_pb2 as pb
+from gatepost.decision.rpc.decision_pb2_grpc import add_DecisionsServicer_to_server
+from gatepost.decision.rpc.messages import authorization, from_message, to_message
+from gatepost.domain.access import Credentials
+from gatepost.domain.messages import DecideRequest, EvidenceImage
+from gatepost.platform.channels import SERVER_OPTIONS, Tls
+from gatepost.platform.errors import Unavailable, UserError
+from gatepost.platform.logs import REQUEST_HEADER, begin_request
+
+log = logging.getLogger(__name__)
+WORKERS, MAX_CALLS, GRACE_SECONDS = 8, 256, 5
+
+
+class Servicer:
+    def __init__(self, service: DecisionService, token: str) -> None:
+        self._service, self._authorization = service, authorization(token)
+
+    @contextmanager
+    def _call(self, context: grpc.ServicerContext) -> Iterator[DecisionService]:
+        name, expected = self._authorization
+        metadata = {key: str(value) for key, value in context.invocation_metadata()}
+        begin_request(metadata.get(REQUEST_HEADER, ""))
+        if not hmac.compare_digest(metadata.get(name, "").encode(), expected.encode()):
+            context.abort(grpc.StatusCode.UNAUTHENTICATED, "GATEPOST_SERVICE_TOKEN differs between the services.")
+        try:
+            yield self._service
+        except Unavailable as error:
+            context.abort(grpc.StatusCode.UNAVAILABLE, str(error))
+        except Exception:  # gRPC would log its text, and send it to the gateway's log too.
+            log.exception("A call from a gateway failed")
+            context.abort(grpc.StatusCode.INTERNAL, "Its log has the cause.")
+
+    def Identify(self, request: pb.Credentials, context: grpc.ServicerContext) -> pb.Identity:
+        with self._call(context) as service:
+            return to_message(service.identify(from_message(request, Credentials)), pb.Identity)
+
+    def GetBrief(self, request: pb.CameraContextRequest, context: grpc.ServicerContext) -> pb.CameraContext:
+        with self._call(context) as service:
+            camera_context = service.camera_context(request.camera, request.known_revision)
+            lane = to_message(camera_context.lane, pb.Lane)
+            return pb.CameraContext(
+                revision=camera_context.revision, heads=camera_context.heads, lane=lane, decided=camera_context.decided
+            )
+
+    def Decide(self, request: pb.DecideRequest, context: grpc.ServicerContext) -> pb.DecideResponse:
+        with self._call(context) as service:
+            return to_message(service.decide(from_message(request, DecideRequest)), pb.DecideResponse)
+
+    def KeepPicture(self, request: pb.EvidenceImage, context: grpc.ServicerContext) -> Empty:
+        with self._call(context) as service:
+            service.store_evidence(EvidenceImage(request.decision, request.jpeg, request.camera, request.front))
+            return Empty()
+
+
+@contextmanager
+def serving(service: DecisionService, token: str, host: str, port: int, tls: Tls | None) -> Iterator[None]:
+    server = grpc.server(ThreadPoolExecutor(WORKERS), options=SERVER_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    add_DecisionsServicer_to_server(Servicer(service, token), server)  # type: ignore[no-untyped-call]
+    try:
+        if tls:
+            credentials = grpc.ssl_server_credentials([(tls.key, tls.certificate)], tls.authority, True)
+            server.add_secure_port(address, credentials)
+        else:
+            server.add_insecure_port(address)
+    except RuntimeError as error:
+        raise UserError(f"Cannot listen on {host}:{port} for gRPC. Is the port taken?") from error
+    server.start()
+    try:
+        yield
+    finally:
+        server.stop(GRACE_SECONDS).wait()

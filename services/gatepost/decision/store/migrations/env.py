@@ -1,8 +1,0 @@
-from alembic import context
-from sqlmodel import SQLModel
-
-import gatepost.decision.store.tables  # noqa: F401
-
-context.configure(context.config.attributes["connection"], target_metadata=SQLModel.metadata)
-with context.begin_transaction():
-    context.run_migrations()

@@ -1,0 +1,1 @@
+"""A throw-away site, and the simulated traffic that drives it."""

@@ -1,0 +1,1 @@
+"""The types and pure rules of gate access, with no I/O."""

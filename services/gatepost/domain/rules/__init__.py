@@ -1,0 +1,1 @@
+"""The rules that turn frames into passages and passages into verdicts."""

@@ -1,0 +1,84 @@
+"""What the rules are given and what a single check gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import Field, NaiveDatetime
+
+from gatepost.domain.frozen import Frozen
+from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.site import Camera, Gate, Group
+from gatepost.domain.verdict import Result
+
+
+class Registration(Frozen):
+    """Or a visitor pass, or an entry of the block list, in the same shape."""
+
+    plate: str
+    holder: str | None = None
+    make: str | None = None
+    model: str | None = None
+    permit: str | None = None
+    group: str | None = None
+    valid_from: NaiveDatetime | None = None
+    valid_until: NaiveDatetime | None = None
+    """Both on the site's wall clock, and inclusive."""
+    blocked: bool = False
+    visitor_pass: UUID | None = None
+    entries_left: int | None = None
+
+
+@dataclass(frozen=True)
+class EnrolledClasses:
+    """What the site has taught, under the keys of `gatepost.domain.names`."""
+
+    designs: frozenset[str] = frozenset()
+    samples: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    retired: frozenset[str] = frozenset()
+    lookalikes: Sequence[frozenset[tuple[str, str]]] = ()
+
+
+class PastAppearance(Frozen):
+    """How a vehicle looked in one passage."""
+
+    embedding: list[int] = Field(alias="likeness")
+    colour: str | None
+    dark: bool
+
+
+@dataclass(frozen=True)
+class PolicyContext:
+    wall_clock: datetime
+    registry: Mapping[str, Registration]
+    """At least the registrations among the plate's `spellings`."""
+    enrolled: EnrolledClasses = field(default_factory=EnrolledClasses)
+    gate: Gate = field(default_factory=Gate)
+    camera: Camera | None = None
+    groups: Mapping[str, Group] = field(default_factory=dict)
+    on_site: frozenset[str] = frozenset()
+    admitted: bool = False
+    """This very vehicle was let in just now, so its own entry does not count against it."""
+    appearance_doubted: bool = False
+    """An earlier frame of the passage contradicted the registered make or model."""
+    earlier: Mapping[str, Sequence[PastAppearance]] = field(default_factory=dict)
+    """By plate, at this camera."""
+
+    @property
+    def leaving(self) -> bool:
+        return self.camera is not None and self.camera.direction == "exit"
+
+
+@dataclass(frozen=True)
+class Check:
+    result: Result
+    reason: Reason | None = None
+    """Set whenever the check stands in the way of `allow`."""
+
+
+PASSED, NOT_SEEN = Check(Result.PASSED), Check(Result.NOT_SEEN)
+
+
+def failed(reason: Reason) -> Check:
+    return Check(Result.FAILED, reason)

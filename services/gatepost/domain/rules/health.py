@@ -1,0 +1,72 @@
+"""What a camera's frames say about the camera: its rate, its clock, and whether it is stale or frozen."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel
+
+from gatepost.domain.rules.site import Camera
+
+Status = Literal["never_seen", "ok", "stale", "frozen"]
+STALE_AFTER = {"stream": timedelta(seconds=10), "trigger": timedelta(hours=24)}
+FROZEN_AFTER, RATE_FRAMES = timedelta(seconds=30), 20
+LATE_SECONDS, STEADY_WITHIN_SECONDS, STEADY_FOR = 20, 3, timedelta(seconds=20)
+EVENTS_KEPT, SNAPSHOT_EVERY = 50, timedelta(seconds=30)
+
+
+class Health(BaseModel):
+    last_contact: datetime | None = None
+    frame_times: list[datetime] = []
+    last_digest: str = ""
+    unchanged_since: datetime | None = None
+    empty_since: datetime | None = None
+    skew_seconds: float | None = None
+    """How far the camera's clock usually is ahead of ours."""
+    trial_skew: tuple[float, datetime] | None = None
+    """A skew that may be a clock set back rather than a backlog, and since when it has held."""
+    events: list[str] = []
+    last_snapshot: datetime | None = None
+
+    @property
+    def last_frame(self) -> datetime | None:
+        return self.frame_times[-1] if self.frame_times else None
+
+    def note_frame(self, digest: str, time: datetime) -> None:
+        self.frame_times = sorted([*self.frame_times, time])[-RATE_FRAMES:]
+        if digest != self.last_digest:
+            self.last_digest, self.unchanged_since = digest, time
+
+    def snapshot_is_due(self, now: datetime) -> bool:
+        due = self.last_snapshot is None or now - self.last_snapshot > SNAPSHOT_EVERY
+        self.last_snapshot = now if due else self.last_snapshot
+        return due
+
+    def is_backlog(self, camera_time: datetime, time: datetime) -> bool:
+        """A wrong clock keeps its distance from ours as time passes. A backlog being sent does not."""
+        skew = (camera_time - time).total_seconds()
+        if self.skew_seconds is not None and skew < self.skew_seconds - LATE_SECONDS:
+            if self.trial_skew is None or abs(skew - self.trial_skew[0]) > STEADY_WITHIN_SECONDS:
+                self.trial_skew = skew, time
+            if time - self.trial_skew[1] < STEADY_FOR:
+                return True
+        self.skew_seconds, self.trial_skew = skew, None
+        return False
+
+    def is_repeat(self, event: str) -> bool:
+        repeat = event in self.events
+        self.events = self.events if repeat else [*self.events, event][-EVENTS_KEPT:]
+        return repeat
+
+    def status(self, camera: Camera, now: datetime) -> Status:
+        heard = self.last_frame if camera.mode == "stream" else self.last_contact
+        if heard is None:
+            return "never_seen"
+        if now - heard > STALE_AFTER[camera.mode]:
+            return "stale"
+        frozen = self.last_frame and self.unchanged_since and self.last_frame - self.unchanged_since > FROZEN_AFTER
+        return "frozen" if frozen else "ok"
+
+    def frames_per_second(self, now: datetime) -> float:
+        if len(self.frame_times) < 2:
+            return 0
+        return (len(self.frame_times) - 1) / max((now - self.frame_times[0]).total_seconds(), 1e-3)

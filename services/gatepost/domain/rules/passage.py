@@ -1,0 +1,154 @@
+"""One vehicle's visit, and the evidence that its frames add up to."""
+
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gatepost.domain.analysis import Character, FrameAnalysis, PlateRead, Vehicle
+from gatepost.domain.frozen import Frozen
+from gatepost.domain.geometry import Box, PixelBox
+from gatepost.domain.messages import DecideRequest
+from gatepost.domain.rules.plate import spellings
+from gatepost.domain.rules.site import Camera
+from gatepost.domain.rules.votes import mean_appearance, voted
+from gatepost.domain.verdict import Outcome
+
+FRAMES_KEPT = 10
+STILL_IOU = 0.85
+STOPPED_AFTER, PARKED_AFTER, PARKED_FRAMES = timedelta(seconds=1), timedelta(seconds=10), 50
+
+
+class Observation(Frozen):
+    """One frame's view of a vehicle."""
+
+    analysis: FrameAnalysis = Field(alias="sighting")
+    reads: list[PlateRead]
+    """Ours and the camera's own."""
+    near: bool
+    digest: str
+    time: datetime
+
+    @classmethod
+    def of(cls, frame: DecideRequest, analysis: FrameAnalysis, camera: Camera, time: datetime) -> "Observation":
+        vehicle, reads, theirs = analysis.vehicle, [analysis.plate] if analysis.plate else [], frame.camera_read
+        # With several vehicles in the lane and no read of ours, nothing says whose plate the camera read.
+        if vehicle and theirs and (reads or not analysis.others):
+            characters = [Character(probabilities={letter: theirs.score}) for letter in theirs.text]
+            box = reads[0].box if reads else vehicle.box
+            reads.append(PlateRead(text=theirs.text, score=theirs.score, box=box, characters=characters))
+        far = camera.mode == "stream" and vehicle and Box(*vehicle.box).width < camera.near_width * analysis.width
+        return cls(analysis=analysis, reads=reads, near=not far, digest=frame.digest, time=time)
+
+    @cached_property
+    def read(self) -> PlateRead | None:
+        return voted(self.reads)
+
+    @property
+    def surely_read(self) -> bool:
+        """But for look-alike characters."""
+        return self.near and bool(spellings(self.read))
+
+    @cached_property
+    def may_be(self) -> set[str]:
+        return {self.read.text, *spellings(self.read)} if self.read else set()
+
+    def shows(self, plate: PlateRead | None) -> bool:
+        """Whether this frame's own read vouches for that plate."""
+        return plate is not None and not self.may_be.isdisjoint([plate.text, *spellings(plate)])
+
+
+class Passage(BaseModel):
+    # The aliases are the keys in stored JSON, which must not change.
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    observations: list[Observation] = Field(alias="glimpses")
+    last_seen: datetime
+    last_vouched: datetime
+    """When a frame last showed that this is still the same vehicle."""
+    still_since: datetime
+    still_at: PixelBox | None = None
+    still_frames: int = 0
+    company: list[Vehicle] = []
+    """The other vehicles that were in view when it stopped."""
+    outcome: Outcome = Outcome.PENDING
+    by_guard: bool = False
+    admitted: bool = False
+    """Its entry has been counted."""
+    opened: bool = False
+    """The barrier has had its one pulse for this plate."""
+    appearance_doubted: bool = Field(default=False, alias="looks_doubted")
+    was_held: bool = False
+    """Then nothing is learned from it, even if it is allowed in the end."""
+    turned_away: bool = False
+    """A guard denied this plate moments ago, in another passage."""
+    dissents: int = 0
+    """Sure reads in a row that were one character off."""
+    ended: bool = False
+    _vote: tuple[list[Observation], PlateRead | None] | None = None
+    """Of that very list, which is replaced and never changed."""
+
+    @classmethod
+    def begun(cls, observation: Observation) -> "Passage":
+        return cls(
+            observations=[], last_seen=observation.time, last_vouched=observation.time, still_since=observation.time
+        )
+
+    @property
+    def latest(self) -> Observation:
+        return self.observations[-1]
+
+    @property
+    def arrived(self) -> bool:
+        return any(each.near for each in self.observations)
+
+    @property
+    def plate(self) -> PlateRead | None:
+        if (vote := self._vote) is None or vote[0] is not self.observations:
+            near = [read for each in self.observations if each.near for read in each.reads]
+            vote = self._vote = (
+                self.observations,
+                voted(near or [read for each in self.observations for read in each.reads]),
+            )
+        return vote[1]
+
+    @property
+    def stopped(self) -> bool:
+        return self.last_seen - self.still_since >= STOPPED_AFTER
+
+    @property
+    def parked(self) -> bool:
+        return self.still_frames >= PARKED_FRAMES or (
+            self.still_frames > 2 and self.last_seen - self.still_since >= PARKED_AFTER
+        )
+
+    def follow(self, observation: Observation) -> None:
+        """Notes where the vehicle is."""
+        vehicle = observation.analysis.vehicle
+        self.last_seen = max(self.last_seen, observation.time)
+        if vehicle and (self.still_at is None or Box(*self.still_at).iou(Box(*vehicle.box)) < STILL_IOU):
+            self.still_at, self.still_since, self.still_frames = vehicle.box, self.last_seen, 0
+            self.company = observation.analysis.others
+        self.still_frames += 1
+
+    def add(self, observation: Observation) -> None:
+        """A repeated picture is no new evidence, and the last frame that showed each permit is never dropped."""
+        kept = [each for each in self.observations if each.digest != observation.digest] + [observation]
+        with_permit = {permit.design: each.digest for each in kept for permit in each.analysis.permits}
+        recent = {each.digest for each in kept[-FRAMES_KEPT:]}
+        self.observations = [each for each in kept if each.digest in recent or each.digest in with_permit.values()]
+
+    def evidence(self) -> FrameAnalysis:
+        """Only frames whose own read vouches for the plate contribute, so no other vehicle's permit or looks can."""
+        plate, latest = self.plate, self.latest.analysis
+        vouched = [each for each in self.observations if each.shows(plate)] or [self.latest]
+        close = [each.analysis for each in vouched if each.near] or [each.analysis for each in vouched]
+        permits = {permit.design: permit for each in vouched for permit in reversed(each.analysis.permits)}
+        return latest.model_copy(
+            update={
+                "plate": plate,
+                "permits": sorted(permits.values(), key=lambda permit: -permit.score),
+                "windshield": next((each.windshield for each in reversed(close) if each.windshield), None),
+                "appearance": mean_appearance([each.appearance for each in close if each.appearance]),
+            }
+        )

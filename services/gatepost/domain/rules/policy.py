@@ -1,0 +1,109 @@
+"""A gate's policy: a pure function from evidence and its context to a verdict."""
+
+from gatepost.domain.analysis import FrameAnalysis, Plate
+from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, failed
+from gatepost.domain.rules.factors import FITS, check_appearance, check_permit
+from gatepost.domain.rules.history import check_history
+from gatepost.domain.rules.passage import Observation, Passage
+from gatepost.domain.rules.plate import Match, match_plate, spellings
+from gatepost.domain.rules.validity import check_gate, check_hours, check_passback, check_validity
+from gatepost.domain.verdict import FACTORS, Outcome, Result, Verdict
+
+DENYING = {
+    Reason.PLATE_UNKNOWN,
+    Reason.BLOCKED,
+    Reason.EXPIRED,
+    Reason.NOT_YET_VALID,
+    Reason.PASS_USED_UP,
+    Reason.OUT_OF_HOURS,
+    Reason.WRONG_GATE,
+    Reason.PASSBACK,
+}
+
+
+def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> dict[str, Check]:
+    evidence, registration = context.gate.evidence, match.registration
+    checks: dict[str, Check | None] = {"plate": match.check, "hours": check_hours(registration, context)}
+    if evidence == "permit":
+        checks["permit"] = check_permit(None, analysis, context.enrolled)
+        # The plate need not be known, but one that may be refused is not waved through.
+        if match.check.reason is not Reason.PLATE_AMBIGUOUS:
+            checks["plate"] = None
+    elif registration is None:
+        unseen = ("registration", "permit", "make_model") if evidence == "all" else ("registration",)
+        checks |= dict.fromkeys(unseen, NOT_SEEN)
+    elif evidence == "all":
+        checks["permit"] = (
+            check_permit(registration.permit, analysis, context.enrolled) if registration.permit else None
+        )
+        checks["make_model"] = check_appearance(registration, analysis.appearance, context)
+        # In a stream, a vehicle that drives through soon looks like none of its arrivals.
+        if not (context.admitted and context.camera and context.camera.mode == "stream"):
+            checks["history"] = check_history(analysis, context.earlier.get(registration.plate, ()))
+    if registration:
+        checks |= {"registration": check_validity(registration, context), "gate": check_gate(registration, context)}
+    if analysis.plate:
+        checks["passback"] = check_passback(registration.plate if registration else analysis.plate.text, context)
+    if match.bridged and evidence != "permit" and PASSED not in map(checks.get, FACTORS[1:]):
+        checks["plate"] = failed(Reason.PLATE_UNCERTAIN)
+    return {name: check for name, check in checks.items() if check}
+
+
+def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
+    if analysis.vehicle is None and not analysis.unanswered:
+        return Verdict(outcome=Outcome.NONE, reasons=[Reason.NO_VEHICLE], models=analysis.models)
+    match = match_plate(analysis.plate, context.registry)
+    checks = {} if context.leaving and context.gate.free_exit else _checks(analysis, match, context)
+    reasons = [check.reason for check in checks.values() if check.reason]
+    if analysis.unanswered:
+        # What was not seen may be the silent model's doing, so it is not held against the driver.
+        checks = {name: check if check.reason in {None, *DENYING} else NOT_SEEN for name, check in checks.items()}
+        outcome, reasons = Outcome.REVIEW, [Reason.MODEL_UNAVAILABLE, *(each for each in reasons if each in DENYING)]
+    elif DENYING.intersection(reasons) and Reason.PLATE_UNCERTAIN not in reasons:
+        outcome = Outcome.DENY
+    else:
+        outcome = Outcome.REVIEW if reasons else Outcome.ALLOW
+    alarming = {
+        Reason.BLOCKED: any(
+            context.registry[each].blocked for each in spellings(analysis.plate) if each in context.registry
+        ),
+        Reason.PASSBACK: checks.get("passback", PASSED).result is Result.FAILED,
+    }
+    candidates = analysis.appearance.candidates if analysis.appearance else []
+    return Verdict(
+        outcome=outcome,
+        reasons=reasons,
+        checks={name: check.result for name, check in checks.items()},
+        alerts=[reason for reason, raised in alarming.items() if raised],
+        registration=match.registration.plate if match.registration else None,
+        vehicle=analysis.vehicle,
+        plate=Plate(**analysis.plate.model_dump(exclude={"characters"})) if analysis.plate else None,
+        windshield=analysis.windshield,
+        width=analysis.width,
+        stickers=analysis.stickers,
+        permit=next(iter(analysis.permits), None),
+        make_model=next((each for each in candidates if each.score >= FITS), None),
+        models=analysis.models,
+    )
+
+
+def held(verdict: Verdict, reason: Reason, outcome: Outcome = Outcome.REVIEW) -> Verdict:
+    return verdict.model_copy(update={"outcome": outcome, "reasons": list(dict.fromkeys([reason, *verdict.reasons]))})
+
+
+def needs_no_plate(observation: Observation, context: PolicyContext) -> bool:
+    """As at a free exit, or where the permit alone is enough."""
+    return judge(observation.analysis.model_copy(update={"plate": None}), context).outcome is Outcome.ALLOW
+
+
+def passage_verdict(passage: Passage, context: PolicyContext) -> Verdict:
+    """On all of its evidence, but `allow` only where the latest frame shows that this is the vehicle in view."""
+    verdict, latest = judge(passage.evidence(), context), passage.latest
+    if (
+        verdict.outcome is Outcome.ALLOW
+        and verdict.known_as not in latest.may_be
+        and not needs_no_plate(latest, context)
+    ):
+        return held(verdict, Reason.PLATE_UNCERTAIN)
+    return held(verdict, Reason.GUARD_DENIED) if verdict.outcome is Outcome.ALLOW and passage.turned_away else verdict

@@ -1,0 +1,147 @@
+"""The settings that staff edit: gates, cameras, groups, webhooks and models that look alike."""
+
+import base64
+import secrets
+from datetime import datetime, time
+from typing import Annotated, Literal, Self, get_args
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, model_validator
+
+from gatepost.domain.access import NAME
+from gatepost.domain.lane import Point
+from gatepost.domain.names import model_key
+
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+DAYS: tuple[Day, ...] = get_args(Day)
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+Event = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    if not parts.hostname or parts.port == 0 or not url.isprintable():
+        raise ValueError("must be a URL with a host")
+    if "@" in parts.netloc:
+        raise ValueError("must not hold a user name or password")
+    return url
+
+
+def _without_offset(moment: time) -> time:
+    if moment.tzinfo:
+        raise ValueError("must have no offset: hours are on the site's clock")
+    return moment
+
+
+Url = Annotated[str, Field(max_length=2000), AfterValidator(_address)]
+WallTime = Annotated[time, AfterValidator(_without_offset), WithJsonSchema({"type": "string", "examples": ["22:00"]})]
+
+
+class Setting(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True, hide_input_in_errors=True):
+    pass
+
+
+class Hours(Setting):
+    """From `start` on each of `days` until `end`, which is on the next day unless it is later than `start`."""
+
+    days: list[Day] = list(DAYS)
+    start: WallTime
+    end: WallTime
+
+    def include(self, wall_clock: datetime) -> bool:
+        today, yesterday = (DAYS[wall_clock.weekday() - back] in self.days for back in (0, 1))
+        if self.start < self.end:
+            return today and self.start <= wall_clock.time() < self.end
+        return (today and wall_clock.time() >= self.start) or (yesterday and wall_clock.time() < self.end)
+
+
+class Barrier(Setting):
+    kind: Literal["shelly_gen1", "shelly_gen2", "axis", "http", "mqtt"]
+    url: Url
+    """The device's address; for `http` the whole URL to GET; for `mqtt`, mqtt://host:port/topic."""
+    channel: int | None = Field(None, ge=0, le=64)
+    """The relay or port. By default the first."""
+    pulse_seconds: float = Field(1, ge=0.1, le=10)
+    username: str | None = None
+    password: str | None = None
+    sign_in: Literal["basic", "digest"] | None = None
+    """By default Digest for Shelly Gen2 and Axis, and Basic otherwise."""
+
+    @model_validator(mode="after")
+    def url_suits_kind(self) -> Self:
+        parts = urlsplit(self.url)
+        schemes = ("mqtt", "mqtts") if self.kind == "mqtt" else ("http", "https")
+        if parts.scheme not in schemes:
+            raise ValueError(f"the url must begin with {' or '.join(schemes)}")
+        if self.kind == "mqtt" and (not parts.path.strip("/") or set(self.url) & set("+#")):
+            raise ValueError("the url must end in a topic, without wildcards")
+        return self
+
+
+class Gate(Setting):
+    evidence: Literal["all", "permit", "plate"] = "all"
+    """Each factor that the registration names, any of the site's permits alone, or the plate alone."""
+    hours: list[Hours] = []
+    """When anyone may enter. Empty means always."""
+    anti_passback: Literal["off", "flag", "deny"] = "off"
+    """What happens to a plate that is already on site."""
+    free_exit: bool = True
+    """Otherwise a vehicle that leaves is judged like one that enters."""
+    shadow: bool = False
+    """Decide and record, but open nothing."""
+    barrier: Barrier | None = None
+
+
+class Camera(Setting):
+    gate: Name
+    direction: Literal["entry", "exit"] = "entry"
+    mode: Literal["trigger", "stream"] = "trigger"
+    lane: list[Point] = Field([], max_length=64)
+    """A polygon. A vehicle counts when the middle of its lower edge is inside. Empty means the whole picture."""
+    near_width: float = Field(0.25, gt=0, lt=1)
+    """In a stream, a vehicle narrower than this share of the picture is still far."""
+
+    @model_validator(mode="after")
+    def lane_has_an_inside(self) -> Self:
+        if 0 < len(self.lane) < 3:
+            raise ValueError("a lane needs at least three points")
+        return self
+
+
+class Group(Setting):
+    gates: list[Name] | None = None
+    """Those that its members may use. Null means all."""
+    hours: list[Hours] = []
+    """Empty means always."""
+
+
+def _signing_secret(secret: str) -> str:
+    if len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) < 24:
+        raise ValueError("must be whsec_ and at least 24 bytes in base64")
+    return secret
+
+
+class Webhook(Setting):
+    url: Annotated[Url, Field(pattern="^https?://")]
+    secret: Annotated[str, AfterValidator(_signing_secret)] = Field(
+        default_factory=lambda: "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+    )
+    events: list[Event] = list(get_args(Event))
+
+
+class Lookalikes(Setting):
+    models: list[Annotated[str, Field(pattern="^[^/]+/.+$", max_length=200)]] = Field(min_length=2, max_length=50)
+    """Each as make/model. From the front, any of them passes for any other."""
+
+    @property
+    def keys(self) -> frozenset[tuple[str, str]]:
+        return frozenset(model_key(*each.split("/", 1)) for each in self.models)
+
+
+KINDS: dict[str, type[Setting]] = {
+    "gates": Gate,
+    "cameras": Camera,
+    "groups": Group,
+    "webhooks": Webhook,
+    "lookalikes": Lookalikes,
+}

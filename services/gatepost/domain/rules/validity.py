@@ -1,0 +1,65 @@
+"""Whether a registration may use this gate now. A check that is not called for is None."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from gatepost.domain.names import name_key
+from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
+from gatepost.domain.rules.site import Group
+from gatepost.domain.verdict import Result
+
+
+def lapse(registration: Registration, wall_clock: datetime) -> Reason | None:
+    if registration.blocked:
+        return Reason.BLOCKED
+    if registration.valid_until and wall_clock > registration.valid_until:
+        return Reason.EXPIRED
+    if registration.valid_from and wall_clock < registration.valid_from:
+        return Reason.NOT_YET_VALID
+    return Reason.PASS_USED_UP if registration.entries_left == 0 else None
+
+
+def governing(entries: Sequence[Registration], wall_clock: datetime) -> Registration:
+    """Of one plate's registration and passes, in that order: a block beats all, and else the first that is good now."""
+    ranks = {Reason.BLOCKED: 0, None: 1, Reason.PASS_USED_UP: 2}
+    return min(entries, key=lambda entry: ranks.get(lapse(entry, wall_clock), 3))
+
+
+def check_validity(registration: Registration, context: PolicyContext) -> Check:
+    reason = lapse(registration, context.wall_clock)
+    if reason is None or (reason is Reason.PASS_USED_UP and (context.admitted or context.leaving)):
+        return PASSED
+    return failed(reason)
+
+
+def _group(registration: Registration | None, context: PolicyContext) -> Group | None:
+    return context.groups.get(name_key(registration.group)) if registration and registration.group else None
+
+
+def check_gate(registration: Registration, context: PolicyContext) -> Check | None:
+    if registration.group is None:
+        return None
+    group = _group(registration, context)
+    if group is None:
+        return Check(Result.NOT_SEEN, Reason.GROUP_UNKNOWN)
+    if group.gates is None or context.camera is None:
+        return None
+    return PASSED if context.camera.gate in group.gates else failed(Reason.WRONG_GATE)
+
+
+def check_hours(registration: Registration | None, context: PolicyContext) -> Check | None:
+    group = _group(registration, context)
+    timetables = [hours for hours in (context.gate.hours, group.hours if group else []) if hours]
+    if not timetables:
+        return None
+    is_open = all(any(each.include(context.wall_clock) for each in hours) for hours in timetables)
+    return PASSED if is_open else failed(Reason.OUT_OF_HOURS)
+
+
+def check_passback(plate: str, context: PolicyContext) -> Check | None:
+    if context.gate.anti_passback == "off" or context.leaving:
+        return None
+    if context.admitted or plate not in context.on_site:
+        return PASSED
+    return Check(Result.FAILED, Reason.PASSBACK if context.gate.anti_passback == "deny" else None)

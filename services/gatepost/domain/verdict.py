@@ -1,0 +1,56 @@
+"""The verdict on a vehicle: an outcome, with its reasons and its evidence."""
+
+from enum import StrEnum
+
+from gatepost.domain.analysis import MakeModel, Permit, Plate, Sticker, Vehicle, Windshield
+from gatepost.domain.frozen import Frozen
+from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS, Reason
+
+FACTORS = ("plate", "permit", "make_model", "history")
+
+
+class Outcome(StrEnum):
+    ALLOW = "allow"
+    REVIEW = "review"
+    DENY = "deny"
+    NONE = "none"
+    PENDING = "pending"
+
+
+class Result(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_SEEN = "not_seen"
+
+
+class Verdict(Frozen):
+    outcome: Outcome
+    reasons: list[Reason] = []
+    checks: dict[str, Result] = {}
+    """Those that this gate and this registration call for."""
+    alerts: list[Reason] = []
+    registration: str | None = None
+    """The plate of the registration that the vehicle was judged against."""
+    vehicle: Vehicle | None = None
+    plate: Plate | None = None
+    windshield: Windshield | None = None
+    stickers: list[Sticker] = []
+    permit: Permit | None = None
+    make_model: MakeModel | None = None
+    models: dict[str, str] = {}
+    width: int = 0
+    """The picture's, in pixels."""
+
+    @property
+    def in_words(self) -> str:
+        if self.reasons:
+            return " ".join(IN_WORDS[reason] for reason in self.reasons)
+        passed, unseen = (
+            ", ".join(CHECKS_IN_WORDS[name] for name in FACTORS if self.checks.get(name) is result)
+            for result in (Result.PASSED, Result.NOT_SEEN)
+        )
+        return (f"Passed: {passed}." if passed else "A free exit.") + (f" Not checked: {unseen}." if unseen else "")
+
+    @property
+    def known_as(self) -> str | None:
+        return self.registration or (self.plate.text if self.plate else None)

@@ -1,0 +1,1 @@
+"""Teaching a site its permits, makes and models, without torch."""

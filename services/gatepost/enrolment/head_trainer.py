@@ -1,0 +1,158 @@
+"""Teaches a site its permits and its makes and models. Needs no torch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from gatepost.domain.geometry import Box
+from gatepost.domain.names import model_key, name_key
+from gatepost.enrolment.folders import pictures_by_model
+from gatepost.enrolment.mmr.head import fit_mmr_head, mirrored_features
+from gatepost.enrolment.mmr.traffic import RetrainResult, days_to_hold_back, recognised, thinned
+from gatepost.enrolment.permit.artwork import to_keep
+from gatepost.enrolment.permit.head import PermitFit, fit_permit_head
+from gatepost.enrolment.permit.photo import permit_in
+from gatepost.inference.repository import Repository
+from gatepost.inference.runtime import Model, Runtime
+from gatepost.platform.errors import NotFound, UserError
+from gatepost.platform.progress import track
+from gatepost.storage import examples as store
+from gatepost.storage.audit import COMMAND_LINE, audit
+from gatepost.storage.database import Database
+from gatepost.storage.examples import Example
+from gatepost.storage.samples import drop_samples, stored_samples
+from gatepost.storage.tables import HeadRow
+from gatepost.vision.heads import Head
+from gatepost.vision.make_model import front_in
+from gatepost.vision.picture import Pixels, encoded, read_picture
+
+PERMITS, MAKES = Model.STICKER_VERIFIER, Model.MMR_CLASSIFIER
+ALIKE, TOO_ALIKE = 0.04, 0.2
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """What a network's head rests on now."""
+
+    network: Model
+    revision: UUID
+    examples: list[Example]
+    samples: dict[UUID, Example]
+    head: Head | None
+
+
+@dataclass(frozen=True)
+class HeadTrainer:
+    database: Database
+    runtime: Runtime
+    repository: Repository
+    zone: ZoneInfo
+    by: str = COMMAND_LINE
+
+    async def add_permit(self, name: str, pictures: list[Pixels], box: Box | None = None) -> list[str]:
+        """Returns a warning for each design that it may now and then be taken for."""
+        if not name_key(name) or not name.isprintable():
+            raise UserError("A design's name needs a letter or a digit.")
+        arts = [to_keep(await permit_in(self.runtime, rgba, box)) for rgba in pictures]
+        new, taught = [Example((name.strip(),), encoded(art, "PNG")) for art in arts], self._taught(PERMITS)
+        for example in taught.examples:
+            if name_key(*example.name) != name_key(name) and any(each.png == example.png for each in new):
+                raise UserError(f"This picture is already the design {example.name[0]!r}.")
+        examples = _merged(taught.examples, new, name_key)
+        fit, warnings = await self._fit_permits(taught, examples), []
+        for (one, other), share in fit.confusion.items():
+            share = max(share, fit.confusion[other, one])
+            if one == name.strip() and share >= TOO_ALIKE:
+                raise UserError(
+                    f"{one!r} and {other!r} are too alike to tell apart at a gate, so nothing was changed. Give one "
+                    f"another colour or shape, or add this picture to {other!r} and use that name for both."
+                )
+            if one == name.strip() and share >= ALIKE:
+                warnings.append(f"{one!r} and {other!r} look alike: about {share:.0%} of views are too alike to tell.")
+        self._store(taught, examples, fit.head, "permit.taught", name)
+        return warnings
+
+    async def remove_permit(self, name: str) -> None:
+        taught = self._taught(PERMITS)
+        kept = [example for example in taught.examples if name_key(*example.name) != name_key(name)]
+        if len(kept) == len(taught.examples):
+            raise NotFound(f"There is no design named {name!r}.")
+        answers = [key for key, each in taught.samples.items() if each.name and name_key(*each.name) == name_key(name)]
+        self._store(taught, kept, await self._fit(taught, kept), "permit.removed", name, answers)
+
+    async def add_makes_and_models(self, folder: Path, replace: bool = False) -> int:
+        """Returns how many pictures the folder held."""
+        new = [
+            Example(name, encoded(await front_in(self.runtime, read_picture(path)), "PNG"))
+            for path, name in track(pictures_by_model(folder).items(), "Finding the vehicles")
+        ]
+        taught = self._taught(MAKES)
+        examples = _merged([] if replace else taught.examples, new, model_key)
+        self._store(taught, examples, await self._fit(taught, examples), "makes.taught", f"{len(new)} pictures")
+        return len(new)
+
+    async def learn_from_traffic(self) -> RetrainResult | None:
+        """The latest days are held back, and wait for the next run. None until there are two days of passages."""
+        taught = self._taught(MAKES)
+        latest = days_to_hold_back(taught.samples.values())
+        earlier = {key: each for key, each in taught.samples.items() if each.day not in latest}
+        if not earlier:
+            return None
+        # The spellings that the site already uses win.
+        examples = thinned(_merged(list(earlier.values()), taught.examples, model_key))
+        held_back = [each for each in taught.samples.values() if each.day in latest]
+        head, features = await self._fit(taught, examples), (await mirrored_features(self.runtime, held_back))[0]
+        scores = (recognised(each, features, [example.name for example in held_back]) for each in (taught.head, head))
+        result = RetrainResult(len(earlier), len(held_back), *scores)
+        if result.adopted:
+            self._store(taught, examples, head, "makes.learned", f"{len(earlier)} passages", list(earlier))
+        return result
+
+    async def refit(self, network: Model) -> None:
+        """After its network has changed, or guards have named more stickers."""
+        taught = self._taught(network)
+        self._store(taught, taught.examples, await self._fit(taught, taught.examples), "head.refitted", network)
+
+    def _taught(self, network: Model) -> TrainingSet:
+        with self.database.transaction() as session:
+            revision, row = store.heads_revision(session), session.get(HeadRow, network)
+            examples, samples = store.stored_examples(session, network), stored_samples(session, network, self.zone)
+        fits = row is not None and row.backbone == self.repository.fingerprint(network)
+        return TrainingSet(network, revision, examples, samples, Head.from_bytes(row.data) if row and fits else None)
+
+    async def _fit_permits(self, taught: TrainingSet, examples: list[Example]) -> PermitFit:
+        return await fit_permit_head(
+            self.runtime, self.repository.fingerprint(PERMITS), examples, [*taught.samples.values()]
+        )
+
+    async def _fit(self, taught: TrainingSet, examples: list[Example]) -> Head | None:
+        if not examples:
+            return None
+        if taught.network is PERMITS:
+            return (await self._fit_permits(taught, examples)).head
+        features = await mirrored_features(self.runtime, examples)
+        return fit_mmr_head(self.repository.fingerprint(MAKES), [example.name for example in examples], features)
+
+    def _store(
+        self,
+        taught: TrainingSet,
+        examples: list[Example],
+        head: Head | None,
+        action: str,
+        subject: str,
+        spent: Sequence[UUID] = (),
+    ) -> None:
+        row = HeadRow(network=taught.network, backbone=head.backbone, data=head.to_bytes()) if head else None
+        with self.database.transaction() as session:
+            store.replace_examples(session, taught.network, examples, row, taught.revision)
+            drop_samples(session, list(spent))
+            audit(session, self.by, action, subject)
+
+
+def _merged(old: list[Example], new: list[Example], key: Callable[..., object]) -> list[Example]:
+    """One example for each picture and one spelling for each name, the newest of both."""
+    spelling = {key(*example.name): example.name for example in old + new}
+    by_picture = {example.digest: example._replace(name=spelling[key(*example.name)]) for example in old + new}
+    return [by_picture[digest] for digest in sorted(by_picture)]

@@ -1,0 +1,1 @@
+"""Learning a site's makes and models."""

@@ -1,0 +1,53 @@
+"""Learns a site's makes and models from a few masked crops of each."""
+
+import numpy as np
+
+from gatepost.enrolment.features import outputs_for
+from gatepost.inference.repository import SHIPPED
+from gatepost.inference.runtime import Floats, Model, Runner
+from gatepost.storage.examples import Example
+from gatepost.vision.heads import Head
+from gatepost.vision.picture import decode
+
+OTHER_CARS = SHIPPED / Model.MMR_CLASSIFIER / "other_cars.npy"
+"""The features of some hundred real fronts, which stand for the unknown class."""
+OTHERS_COUNT_AS = 40
+SHRINKAGE, SHARPNESS, MIN_TO_HOLD_OUT = 0.2, 13, 3
+
+
+async def mirrored_features(runtime: Runner, examples: list[Example]) -> Floats:
+    """Of each crop, then of each crop's mirror image."""
+    fronts = [decode(example.png) for example in examples]
+    crops = fronts + [front[:, ::-1] for front in fronts]
+    features = await outputs_for(runtime, Model.MMR_CLASSIFIER, crops, "Learning makes and models")
+    return features.reshape(2, len(examples), -1)
+
+
+def fit_mmr_head(backbone: str, labels: list[tuple[str, ...]], features: Floats) -> Head:
+    """Ridge regression, which unlike a softmax can score every class low. Features are by view, then by crop."""
+    names = {name: at for at, name in enumerate(sorted(set(labels)))}
+    classes, values = np.array([names[label] for label in labels] * len(features)), np.vstack([*features]).astype(float)
+    others = np.load(OTHER_CARS).astype(float)
+    gram = values.T @ values + others.T @ others * (OTHERS_COUNT_AS / len(others))
+    projected = np.linalg.solve(gram + SHRINKAGE * max(values.var(0).sum(), 1) * np.eye(len(gram)), values.T).T
+    weights = np.eye(len(names))[classes].T @ projected
+    # With few classes, any car scores high for one of them, so the bar is higher.
+    bar = 0.25 + 0.5 / np.sqrt(len(names))
+    scores = _held_out_scores(values, projected, (values * weights[classes]).sum(1), len(features))
+    scores = scores[np.bincount(classes)[classes] >= len(features) * MIN_TO_HOLD_OUT]
+    if len(scores):
+        bar = float(np.clip(scores.mean() - 2.2 * scores.std(), 0.25, bar))
+    sharpness = SHARPNESS / (1 - bar)
+    weights, biases = np.vstack([weights, np.zeros(len(gram))]), np.append(np.zeros(len(names)), bar)
+    return Head(
+        backbone,
+        [list(name) for name in names],
+        *(np.float32(sharpness) * each.astype(np.float32) for each in (weights, biases)),
+    )
+
+
+def _held_out_scores(values: np.ndarray, projected: np.ndarray, fitted: np.ndarray, views: int) -> np.ndarray:
+    """What each crop would score for its own class had it and its mirror image been left out, in closed form."""
+    leverage = np.einsum("anf,bnf->nab", *(each.reshape(views, -1, each.shape[1]) for each in (values, projected)))
+    residuals = np.linalg.solve(np.eye(views) - leverage, (1 - fitted).reshape(views, -1).T[..., None])
+    return np.asarray(1 - residuals[..., 0].T.ravel())

@@ -1,0 +1,66 @@
+"""Which frame is judged next, and which are shed."""
+
+import asyncio
+import os
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+
+from fastapi import HTTPException
+
+from gatepost.platform import metrics
+from gatepost.web.problems import RETRY_SOON
+
+JUDGED_AT_ONCE = max(3, min(8, os.cpu_count() or 1))
+HELD_PER_CAMERA, HELD_BYTES, HELD_BYTES_PER_CAMERA = 16, 160_000_000, 60_000_000
+STALE_SECONDS = 2.5
+"""Longer than a model may hang, so that the frames behind that one still reach a guard."""
+LARGE_PIXELS = 9_000_000
+
+
+def _shed(camera: str, cause: str, status: int, detail: str) -> HTTPException:
+    metrics.SHED.labels(camera, cause).inc()
+    return HTTPException(status, detail, RETRY_SOON)
+
+
+class AdmissionQueue:
+    """Each camera has one frame in the common queue at most, so a noisy one waits only for itself."""
+
+    def __init__(self) -> None:
+        self._frames, self._bytes = Counter[str](), Counter[str]()
+        self._cameras = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        self._judges, self._large = asyncio.Semaphore(JUDGED_AT_ONCE), asyncio.Lock()
+
+    @contextmanager
+    def room(self, camera: str, size: int) -> Iterator[None]:
+        """For a body, from before it is read."""
+        if self._frames[camera] >= HELD_PER_CAMERA or self._bytes[camera] + size > HELD_BYTES_PER_CAMERA:
+            raise _shed(camera, "camera", 429, "This camera sends frames faster than they can be judged.")
+        if self._frames[camera] and self._bytes.total() + size > HELD_BYTES:
+            raise _shed(camera, "memory", 503, "The gateway holds all the frames that it has room for.")
+        self._frames[camera] += 1
+        self._bytes[camera] += size
+        try:
+            with metrics.WAITING.labels(camera).track_inprogress():
+                yield
+        finally:
+            self._frames[camera] -= 1
+            self._bytes[camera] -= size
+
+    @asynccontextmanager
+    async def turn(self, camera: str) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            try:
+                with metrics.STAGE.labels("queue").time():
+                    async with asyncio.timeout(STALE_SECONDS):
+                        await held.enter_async_context(self._cameras[camera])
+                        await held.enter_async_context(self._judges)
+            except TimeoutError:
+                raise _shed(camera, "stale", 503, "The frame went stale while it waited. Send a newer one.") from None
+            yield
+
+    @asynccontextmanager
+    async def memory_for(self, pixels: int) -> AsyncIterator[None]:
+        """A few kilobytes can decode to 150 MB, so large pictures go one at a time."""
+        async with self._large if pixels > LARGE_PIXELS else AsyncExitStack():
+            yield

@@ -1,0 +1,128 @@
+"""Runs the cascade with the site's current heads, and no more of it than a frame needs."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+from gatepost.domain.analysis import FrameAnalysis
+from gatepost.domain.lane import Lane
+from gatepost.domain.messages import CameraContext
+from gatepost.gateway.decision_client import DecisionClient
+from gatepost.inference.repository import Repository
+from gatepost.inference.runtime import WITH_HEADS, Floats, Model, ModelUnavailable, Runtime
+from gatepost.platform import metrics
+from gatepost.vision.encoded_frame import EncodedFrame, unchanged
+from gatepost.vision.heads import Head, Heads
+from gatepost.vision.picture import Pixels
+from gatepost.vision.pipeline import analyse
+from gatepost.vision.recheck import FullAnalysis, recheck
+
+log = logging.getLogger(__name__)
+VERSION = version("gatepost")
+TRUSTED_SECONDS = 2
+"""After this, a frame gets a full analysis whatever it shows."""
+
+
+@dataclass
+class _InstrumentedRuntime:
+    """A runtime that times each model, and notes the version of each that answers."""
+
+    runtime: Runtime
+    used: dict[str, str]
+
+    async def run(self, model: Model, images: Pixels) -> Floats:
+        with metrics.STAGE.labels(model).time(), metrics.MODEL_FAILURES.labels(model).count_exceptions():
+            output = await self.runtime.run(model, images)
+        self.used[model.value] = self.runtime.versions[model]
+        return output
+
+
+@dataclass
+class _CachedAnalysis:
+    """A camera's last full analysis. Only a cache: a replica without it does all of the work."""
+
+    analysis: FrameAnalysis
+    revision: str
+    lane: Lane
+    empty_lane: Pixels | None
+    vehicle: FullAnalysis | None
+    decision: str | None = None
+    time: float = field(default_factory=time.monotonic)
+
+
+class FrameAnalyser:
+    def __init__(self, runtime: Runtime, repository: Repository, decisions: DecisionClient) -> None:
+        self._runtime, self._decisions = runtime, decisions
+        self._fingerprints = {model: repository.fingerprint(model) for model in WITH_HEADS}
+        self._revision = ""
+        self._heads: Heads = {}
+        self._stale_heads: list[str] = []
+        self._cache: dict[str, _CachedAnalysis] = {}
+
+    async def _refresh(self, camera: str) -> CameraContext:
+        known = self._revision
+        with metrics.STAGE.labels("brief").time():
+            camera_context = await self._decisions.camera_context(camera, known)
+        if camera_context.revision != known:
+            heads = {Model(network): Head.from_bytes(data) for network, data in camera_context.heads.items()}
+            self._heads = {model: head for model, head in heads.items() if head.backbone == self._fingerprints[model]}
+            self._revision, self._stale_heads = camera_context.revision, sorted(heads.keys() - self._heads.keys())
+            for model in self._stale_heads:
+                log.error("The site's head was fitted to another %s. Run one version of Gatepost throughout.", model)
+        return camera_context
+
+    async def analyse(self, pixels: Pixels, camera: str = "") -> FrameAnalysis:
+        """A full analysis."""
+        return await self._analyse(pixels, (await self._refresh(camera)).lane)
+
+    async def _analyse(self, pixels: Pixels, lane: Lane) -> FrameAnalysis:
+        stale_heads, versions = self._stale_heads, {"gatepost": VERSION, "site_heads": self._revision[:8]}
+        analysis = await analyse(_InstrumentedRuntime(self._runtime, versions), self._heads, pixels, lane)
+        appearance = analysis.appearance and analysis.appearance.model_copy(
+            update={"network": self._fingerprints[Model.MMR_CLASSIFIER]}
+        )
+        # A head that cannot be used counts as a silent model, or its check would be skipped without a word.
+        unanswered = [*analysis.unanswered, *(stale_heads if analysis.vehicle else ())]
+        return analysis.model_copy(
+            update={"appearance": appearance, "unanswered": unanswered, "models": dict(sorted(versions.items()))}
+        )
+
+    async def analyse_next(self, encoded_frame: EncodedFrame, camera: str) -> FrameAnalysis:
+        """One of a camera's frames, which must come one at a time."""
+        camera_context, cached = await self._refresh(camera), self._cache.get(camera)
+        fresh = cached and time.monotonic() - cached.time < TRUSTED_SECONDS
+        if not (cached and fresh and (cached.revision, cached.lane) == (camera_context.revision, camera_context.lane)):
+            cached = None
+        if cached and cached.empty_lane is not None:
+            with metrics.STAGE.labels("sketch").time():
+                if unchanged(await asyncio.to_thread(lambda: encoded_frame.thumbnail), cached.empty_lane):
+                    metrics.ANALYSES.labels(camera, "unchanged").inc()
+                    return cached.analysis
+        with metrics.STAGE.labels("decode").time():
+            pixels = await asyncio.to_thread(encoded_frame.pixels)
+        if cached and cached.vehicle and cached.decision in camera_context.decided:
+            with suppress(ModelUnavailable):
+                if analysis := await recheck(
+                    _InstrumentedRuntime(self._runtime, {}), pixels, camera_context.lane, cached.vehicle
+                ):
+                    metrics.ANALYSES.labels(camera, "glance").inc()
+                    return analysis
+        analysis = await self._analyse(pixels, camera_context.lane)
+        empty = analysis.vehicle is None and not analysis.unanswered
+        thumbnail = await asyncio.to_thread(lambda: encoded_frame.thumbnail) if empty else None
+        self._cache[camera] = _CachedAnalysis(
+            analysis, camera_context.revision, camera_context.lane, thumbnail, FullAnalysis.of(pixels, analysis)
+        )
+        metrics.ANALYSES.labels(camera, "full").inc()
+        return analysis
+
+    def note_passage(self, camera: str, decision: str | None) -> None:
+        """Which passage the last frame was found to belong to."""
+        self._cache[camera].decision = decision
+
+    async def ready(self) -> bool:
+        await self._refresh("")
+        return not self._stale_heads and await self._runtime.ready()

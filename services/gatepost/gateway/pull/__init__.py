@@ -1,0 +1,1 @@
+"""Fetching frames from cameras that do not send them."""

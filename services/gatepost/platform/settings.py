@@ -1,0 +1,81 @@
+"""Settings, from GATEPOST_* environment variables."""
+
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_cache_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from tzlocal import get_localzone
+
+from gatepost.platform.channels import Tls
+from gatepost.platform.errors import UserError
+
+PREFIX = "GATEPOST_"
+HOST_AND_PORT = r"^[^/\s]+:\d+$"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, protected_namespaces=())
+
+    data: Path
+    """The site folder."""
+    database_url: SecretStr | None = None
+    """PostgreSQL's URL. Without it, SQLite in the site folder."""
+    redis_url: SecretStr | None = None
+    """Caches registrations."""
+    triton_url: str | None = Field(None, pattern=HOST_AND_PORT)
+    """Triton's gRPC address. Without it, the models run in this process."""
+    decision_url: str | None = Field(None, pattern=HOST_AND_PORT)
+    """The decision service's gRPC address, for `gatepost gateway`."""
+    gateway_address: str | None = Field(None, pattern="^https?://")
+    """Where cameras reach the gateway, for the console to show. By default, the console's own address."""
+    service_token: SecretStr | None = None
+    """The secret that the gateway and the decision service share."""
+    tls_dir: Path | None = None
+    """A folder with ca.crt, tls.crt and tls.key, for mutual TLS on all gRPC."""
+    metrics_port: int | None = Field(None, ge=1, le=65535)
+    """Where Prometheus scrapes."""
+    time_zone: ZoneInfo = Field(default_factory=get_localzone)
+    """The zone in which registrations begin and end."""
+    model_dir: Path | None = None
+    """A folder from `gatepost models export`, used in place of the shipped models and the hub."""
+    cache_dir: Path = user_cache_path("gatepost")
+    """Where the hub's weights are kept, ready to run."""
+    model_timeout_seconds: float = Field(2, gt=0)
+    """How long Triton may take over one call."""
+    picture_days: float = Field(30, ge=0)
+    """How long evidence pictures are kept."""
+    picture_megabytes: float = Field(2000, ge=0)
+    """Beyond this, the oldest pictures go."""
+    decision_days: float = Field(365, ge=1)
+    """How long decisions are kept."""
+    learn_every_hours: float = Field(24, ge=0, le=24 * 365)
+    """How often makes and models are learned from the gate's traffic. 0 leaves that to `gatepost train mmr`."""
+
+    @property
+    def tls(self) -> Tls | None:
+        folder = self.tls_dir
+        return Tls(*((folder / name).read_bytes() for name in ("ca.crt", "tls.key", "tls.crt"))) if folder else None
+
+    def required_service_token(self) -> str:
+        token = self.service_token.get_secret_value() if self.service_token else ""
+        if not token or not token.isascii() or not token.isprintable():
+            raise UserError(
+                f"Set {PREFIX}SERVICE_TOKEN to the same ASCII secret for the gateway and the decision service, "
+                "such as the output of `openssl rand -hex 32`."
+            )
+        return token
+
+
+def load_settings(data: Path) -> Settings:
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        return Settings(data=data)
+    except ValidationError as error:
+        problems = (
+            f"{PREFIX}{str(each['loc'][0]).upper()}: "
+            + ("must be host:port" if each.get("ctx", {}).get("pattern") == HOST_AND_PORT else each["msg"])
+            for each in error.errors()
+        )
+        raise UserError("\n".join(problems)) from error

@@ -1,0 +1,78 @@
+"""Opens SQLite or PostgreSQL, brings it up to date, and hands out transactions."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import URL, Engine, event, exc, make_url, text
+from sqlmodel import Session, create_engine
+
+from gatepost.platform import metrics
+from gatepost.platform.errors import Unavailable, UserError
+from gatepost.platform.settings import Settings
+
+log = logging.getLogger(__name__)
+DATABASE_FILE = "gatepost.db"
+MIGRATION_LOCK = 0x6761746570  # Any number that all replicas share.
+
+
+def _engine(settings: Settings) -> Engine:
+    url = URL.create("sqlite", database=str(settings.data / DATABASE_FILE))
+    if settings.database_url:
+        try:
+            url = make_url(settings.database_url.get_secret_value())
+        except (exc.ArgumentError, ValueError):
+            raise UserError("GATEPOST_DATABASE_URL is not a URL such as postgresql://user:password@host/name") from None
+    if url.get_backend_name() in {"postgres", "postgresql"}:
+        url = url.set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 3})
+    if url.get_backend_name() != "sqlite":
+        raise UserError("GATEPOST_DATABASE_URL must name a postgresql:// or sqlite:// database.")
+    if url.database and not settings.database_url:
+        Path(url.database).touch(mode=0o600)  # It holds plates, pictures and the passwords of relays.
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 20})
+
+    @event.listens_for(engine, "connect")
+    def durable_and_concurrent(connection: Connection, _: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA synchronous=FULL")
+        connection.execute("PRAGMA secure_delete=ON")
+
+    return engine
+
+
+def migrations() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.engine = _engine(settings)
+        with self.transaction() as session:
+            # Processes that start together take turns.
+            sqlite = self.engine.dialect.name == "sqlite"
+            lock = "BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
+            session.connection().execute(text(lock))
+            config = migrations()
+            config.attributes["connection"] = session.connection()
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise UserError(f"A newer Gatepost wrote this database. Upgrade to open it. ({error})") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session, session.begin():
+                yield session
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            log.error("The database failed: %s", getattr(error, "orig", error))
+            metrics.OUTAGES.labels("database").inc()
+            raise Unavailable("The database cannot be reached or written.") from error

@@ -1,0 +1,55 @@
+"""Registrations cached in Redis, under the registry's revision so that no entry can be stale."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from uuid import UUID
+
+from pydantic import TypeAdapter, ValidationError
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from gatepost.domain.rules.context import Registration
+from gatepost.platform import metrics
+from gatepost.platform.errors import UserError
+
+log = logging.getLogger(__name__)
+Found = dict[str, Registration]
+_FOUND = TypeAdapter(Found)
+KEPT_SECONDS, TIMEOUT_SECONDS, REST_SECONDS = 24 * 3600, 0.2, 5
+
+
+class RegistrationCache:
+    def __init__(self, url: str) -> None:
+        try:
+            self._redis = Redis.from_url(
+                url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS, retry=Retry(NoBackoff(), 1)
+            )
+        except ValueError:
+            raise UserError("GATEPOST_REDIS_URL is not a URL such as redis://host:6379/0") from None
+        self._resting_until = 0.0
+
+    def forget(self, plate: str) -> None:
+        try:
+            for key in self._redis.scan_iter(f"gatepost:registrations:*{plate}*"):
+                self._redis.delete(key)
+        except RedisError:
+            log.warning("Redis failed, so its entries for an erased plate stay until they expire, within a day")
+
+    def find(self, revision: UUID, plates: Sequence[str], load: Callable[[], Found]) -> Found:
+        """Without Redis, deciding goes on from the database."""
+        if time.monotonic() < self._resting_until:
+            return load()
+        key = f"gatepost:registrations:{revision}:{','.join(plates)}"
+        try:
+            if cached := self._redis.get(key):
+                return _FOUND.validate_json(cached)
+            found = load()
+            self._redis.set(key, _FOUND.dump_json(found), ex=KEPT_SECONDS)
+        except (RedisError, ValidationError) as error:
+            log.warning("Redis failed, so registrations come from the database: %s", type(error).__name__)
+            metrics.OUTAGES.labels("redis").inc()
+            self._resting_until = time.monotonic() + REST_SECONDS
+            return load()
+        return found

@@ -1,0 +1,275 @@
+"""The database's tables. A change here needs a migration."""
+
+import secrets
+from datetime import UTC, date, datetime
+from typing import Any
+from uuid import UUID, uuid4
+
+from pydantic import NaiveDatetime
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+class SiteRow(SQLModel, table=True):
+    """One row. Revisions are random, so that no cache mistakes a restored database for the one it knew."""
+
+    __tablename__ = "site"
+    id: int = Field(default=1, primary_key=True)
+    registry_revision: UUID = Field(default_factory=uuid4)
+    heads_revision: UUID = Field(default_factory=uuid4)
+    secret: str = Field(default_factory=secrets.token_hex)
+    """Signs Digest nonces."""
+
+
+class RegistrationRow(SQLModel, table=True):
+    __tablename__ = "registration"
+    plate: str = Field(primary_key=True)
+    holder: str | None = None
+    make: str | None = None
+    model: str | None = None
+    permit: str | None = None
+    group: str | None = None
+    valid_from: NaiveDatetime | None = None
+    valid_until: NaiveDatetime | None = None
+    blocked: bool = False
+
+
+class KeyRow(SQLModel, table=True):
+    __tablename__ = "api_key"
+    digest: str = Field(primary_key=True)
+    name: str
+    role: str
+    created: datetime
+    for_digest: bool = False
+    """Then `digest` is HTTP Digest's HA1, which is as good as the password and so is never taken as a key."""
+
+
+class DigestUseRow(SQLModel, table=True):
+    """So that an overheard Digest header cannot be sent again with another picture."""
+
+    __tablename__ = "digest_use"
+    response: str = Field(primary_key=True)
+    time: datetime
+
+
+class UserRow(SQLModel, table=True):
+    __tablename__ = "staff_user"
+    name: str = Field(primary_key=True)
+    role: str
+    password_hash: str
+
+
+class SessionRow(SQLModel, table=True):
+    __tablename__ = "staff_session"
+    digest: str = Field(primary_key=True)
+    user: str
+    expires: datetime
+
+
+class SignInRow(SQLModel, table=True):
+    """An attempt to sign in that has not succeeded."""
+
+    __tablename__ = "sign_in"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    user: str
+    address: str
+    time: datetime
+
+
+class RetiredDesignRow(SQLModel, table=True):
+    __tablename__ = "retired_design"
+    key: str = Field(primary_key=True)
+
+
+class SettingRow(SQLModel, table=True):
+    __tablename__ = "setting"
+    kind: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    data: dict[str, Any] = Field(sa_type=JSON)
+
+
+class CameraRow(SQLModel, table=True):
+    __tablename__ = "camera"
+    name: str = Field(primary_key=True)
+    health: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+
+
+class PassageRow(SQLModel, table=True):
+    """A passage that is open or has only just ended. Its id is its decision's."""
+
+    __tablename__ = "passage"
+    id: UUID = Field(primary_key=True)
+    camera: str
+    state: str
+    """JSON."""
+
+
+class DecisionRow(SQLModel, table=True):
+    __tablename__ = "decision"
+    __table_args__ = (
+        Index("decision_by_time", "time", "id"),
+        Index("decision_by_plate", "plate", "time"),
+        Index("decision_by_registration", "registration", "time"),
+        Index("decision_by_camera", "camera", "time"),
+        Index("decision_by_gate", "gate", "time"),
+    )
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    camera: str
+    gate: str
+    direction: str
+    time: datetime
+    camera_time: datetime | None = None
+    outcome: str
+    plate: str | None = None
+    registration: str | None = None
+    verdict: dict[str, Any] = Field(sa_type=JSON)
+    other_reads: list[str] = Field(default_factory=list, sa_type=JSON)
+    barrier: str | None = None
+    barrier_error: str | None = None
+    answer: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    corrected_plate: str | None = Field(default=None, index=True)
+    tags: str = ""
+    """What else it can be searched by, as " reason:blocked make:audi "."""
+    notified: bool = False
+    """Of a review that nobody answered."""
+    changed: datetime = Field(default_factory=_now, index=True, sa_column_kwargs={"onupdate": _now})
+
+
+class SnapshotRow(SQLModel, table=True):
+    """A recent frame of each camera."""
+
+    __tablename__ = "snapshot"
+    camera: str = Field(primary_key=True)
+    time: datetime
+    jpeg: bytes
+
+
+class PictureRow(SQLModel, table=True):
+    __tablename__ = "picture"
+    decision: UUID = Field(primary_key=True)
+    time: datetime = Field(index=True)
+    size: int
+    jpeg: bytes
+
+
+class PassRow(SQLModel, table=True):
+    __tablename__ = "visitor_pass"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    plate: str = Field(index=True)
+    holder: str | None = None
+    group: str | None = None
+    valid_from: NaiveDatetime
+    valid_until: NaiveDatetime
+    entries_left: int | None = None
+
+
+class BlockRow(SQLModel, table=True):
+    __tablename__ = "block"
+    plate: str = Field(primary_key=True)
+    note: str = ""
+
+
+class PresenceRow(SQLModel, table=True):
+    __tablename__ = "presence"
+    decision: UUID = Field(primary_key=True)
+    plate: str = Field(index=True)
+    gate: str
+    since: datetime
+
+
+class PulseRow(SQLModel, table=True):
+    """A command to a barrier. It commits with its cause, and is sent at most once."""
+
+    __tablename__ = "pulse"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    gate: str
+    decision: UUID | None = None
+    expires: datetime
+    claimed: bool = False
+    seconds: float | None = None
+    """In place of the barrier's own pulse length."""
+
+
+class HoldRow(SQLModel, table=True):
+    """A gate that is held open."""
+
+    __tablename__ = "hold"
+    gate: str = Field(primary_key=True)
+    renew_at: datetime
+
+
+class DeliveryRow(SQLModel, table=True):
+    """A webhook's message. It commits with its cause, and stays until it is taken or given up."""
+
+    __tablename__ = "delivery"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    webhook: str
+    body: str
+    due: datetime = Field(index=True)
+    attempts: int = 0
+
+
+class AuditRow(SQLModel, table=True):
+    """The database refuses every change but erasing a subject and its detail."""
+
+    __tablename__ = "audit"
+    id: int | None = Field(default=None, primary_key=True)
+    time: datetime
+    actor: str
+    action: str
+    subject: str
+    detail: str = ""
+
+
+class ExampleRow(SQLModel, table=True):
+    """A picture that a head was learned from, kept so that the head can be fitted again."""
+
+    __tablename__ = "lesson"
+    network: str = Field(primary_key=True)
+    digest: str = Field(primary_key=True)
+    name: list[str] = Field(sa_type=JSON)
+    png: bytes
+    day: date | None = None
+    vehicle: int | None = None
+    """Both only for one that came from traffic."""
+
+
+class SampleRow(SQLModel, table=True):
+    """A sticker that a guard has named, or a front that waits to become an example."""
+
+    __tablename__ = "sample"
+    id: UUID = Field(default_factory=uuid4, primary_key=True)
+    network: str
+    name: list[str] = Field(sa_type=JSON)
+    png: bytes
+    time: datetime
+    decision: UUID = Field(index=True)
+    vehicle: int | None = None
+
+
+class RetrainRow(SQLModel, table=True):
+    """When a replica last began to learn from a network's samples."""
+
+    __tablename__ = "study"
+    network: str = Field(primary_key=True)
+    time: datetime
+
+
+class AppearanceRow(SQLModel, table=True):
+    __tablename__ = "appearance"
+    decision: UUID = Field(primary_key=True)
+    plate: str = Field(index=True)
+    view: str
+    time: datetime = Field(index=True)
+    data: dict[str, Any] = Field(sa_type=JSON)
+
+
+class HeadRow(SQLModel, table=True):
+    __tablename__ = "head"
+    network: str = Field(primary_key=True)
+    backbone: str
+    data: bytes

@@ -1,0 +1,1 @@
+"""Drawn plates, and the fonts for them."""

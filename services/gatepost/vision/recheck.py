@@ -1,0 +1,86 @@
+"""A later frame of a vehicle that has had its full analysis: its plate is read again, and the rest is carried over."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from gatepost.domain.analysis import FrameAnalysis, Permit, Sticker, Windshield
+from gatepost.domain.geometry import Box
+from gatepost.domain.lane import Lane
+from gatepost.inference.runtime import Runner
+from gatepost.vision.encoded_frame import THUMBNAIL, unchanged
+from gatepost.vision.lane import queue_of
+from gatepost.vision.picture import Pixels, bounds, crop
+from gatepost.vision.pipeline import described
+from gatepost.vision.plates import read_plate
+from gatepost.vision.vehicles import find_vehicles
+
+Placed = TypeVar("Placed", Permit, Sticker, Windshield)
+TEMPLATE = (32, 24)
+SAME_TEMPLATE, SAME_PAINT_LEVELS, SAME_PLACE_IOU, SURE_READ = 0.93, 12, 0.5, 0.85
+
+
+def _small(pixels: Pixels, box: Box, size: tuple[int, int]) -> Pixels:
+    # Every few pixels are enough to average over, and far quicker than all of them.
+    step = max(1, int(box.width // (4 * size[0])))
+    x0, y0, x1, y1 = box.intersection(bounds(pixels)).rounded()
+    seen = pixels[y0 : max(y1, y0 + step), x0 : max(x1, x0 + step)]
+    sparse = np.asarray(cv2.resize(seen, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_NEAREST), np.uint8)
+    return crop(sparse, bounds(sparse), size)
+
+
+@dataclass(frozen=True)
+class FullAnalysis:
+    analysis: FrameAnalysis
+    scene: Pixels
+    template: Pixels
+
+    @classmethod
+    def of(cls, pixels: Pixels, analysis: FrameAnalysis) -> "FullAnalysis | None":
+        if analysis.vehicle is None or analysis.plate is None or analysis.unanswered:
+            return None
+        return cls(analysis, _scene(pixels), _small(pixels, Box(*analysis.vehicle.box), TEMPLATE))
+
+
+def _scene(pixels: Pixels) -> Pixels:
+    return _small(pixels, bounds(pixels), THUMBNAIL)
+
+
+def _same_vehicle(one: Pixels, other: Pixels) -> bool:
+    """A clone that follows the real car has its plate, and only its looks give it away."""
+    alike = float(cv2.matchTemplate(one, other[1:-1, 1:-1], cv2.TM_CCOEFF_NORMED).max())
+    return alike >= SAME_TEMPLATE and np.abs(one.mean((0, 1)) - other.mean((0, 1))).max() <= SAME_PAINT_LEVELS
+
+
+async def recheck(runtime: Runner, pixels: Pixels, lane: Lane, earlier: FullAnalysis) -> FrameAnalysis | None:
+    """None at any doubt, and then the frame gets a full analysis."""
+    before = now = earlier.analysis
+    if before.vehicle is None or before.plate is None or before.width != pixels.shape[1]:
+        return None
+    if not unchanged(_scene(pixels), earlier.scene):
+        now = described(pixels, queue_of(await find_vehicles(runtime, pixels), bounds(pixels), lane))
+    if now.vehicle is None:
+        return None
+    was, box = Box(*before.vehicle.box), Box(*now.vehicle.box)
+    if box.iou(was) < SAME_PLACE_IOU or not _same_vehicle(_small(pixels, box, TEMPLATE), earlier.template):
+        return None
+
+    def moved(part: Placed) -> Placed:
+        return part.model_copy(update={"box": box.part(was.shares_of(Box(*part.box))).rounded()})
+
+    plate = await read_plate(runtime, pixels, box.part(was.shares_of(Box(*before.plate.box))), framings=1)
+    if plate is None or plate.text != before.plate.text or plate.score < min(SURE_READ, before.plate.score):
+        return None
+    return before.model_copy(
+        update={
+            "vehicle": now.vehicle,
+            "others": now.others,
+            # One framing is surer of itself than four, which must not turn a doubted read into a sure one.
+            "plate": before.plate.model_copy(update={"box": plate.box}),
+            "windshield": before.windshield and moved(before.windshield),
+            "stickers": [moved(each) for each in before.stickers],
+            "permits": [moved(each) for each in before.permits],
+        }
+    )

@@ -1,0 +1,114 @@
+"""Who may call what."""
+
+import re
+from datetime import timedelta
+
+import httpx
+import pytest
+from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
+from support.servers import gatepost
+
+from gatepost.auth import users
+from gatepost.bootstrap.wiring import add_staff
+from gatepost.domain.access import Credentials, Role
+from gatepost.platform.errors import Conflict, TooManyAttempts, UserError
+from gatepost.storage.tables import SessionRow, SignInRow, UserRow
+
+PASSWORD = "correct horse battery"
+OPEN = {"GET /sign-in", "POST /sign-in"}
+FOR_GUARDS = re.compile(
+    r"GET /(|waiting|review|decisions.*|on-site|passes)$|POST /sign-out"
+    r"|\w+ /v1/(decisions|live|passes|on-site|holds|gates/x/open|camera-health|openapi.json)"
+    r"|GET /v1/(block-list|registrations(/x)?)$"
+)
+
+
+@pytest.fixture
+def signed_in(embedded):
+    password = gatepost("users", "set", "night-guard", "--role", "guard", data=embedded.data).stdout.strip()
+    with httpx.Client(base_url=embedded.url, timeout=60) as browser:
+        browser.cookie = browser.post("/sign-in", json={"name": "Night-Guard", "password": password}).headers[
+            "set-cookie"
+        ]
+        browser.csrf = {"X-CSRF-Token": re.search(r'csrf-token" content="(\w+)', browser.get("/").text)[1]}
+        yield browser
+
+
+def test_every_route_refuses_the_wrong_caller(embedded, camera, signed_in, gate):
+    add_staff(app := FastAPI(openapi_url=None), gate.service)
+    routes = {
+        f"{method} {re.sub('{.*?}', 'x', route.path)}"
+        for route in iter_route_contexts(app.routes)
+        for method in route.methods or ()
+    }
+    assert len(routes) > 70 and {"GET /v1/live", "GET /v1/decisions/x/picture", "GET /v1/cameras/x/snapshot"} <= routes
+    with httpx.Client(base_url=embedded.url) as nobody:
+        for route in sorted(routes - OPEN - {"POST /sign-out"}):
+            method, path = route.split()
+            assert nobody.request(method, path).status_code == (401 if "/v1/" in path else 303), route
+            assert camera.request(method, path).status_code == 403, route
+            with signed_in.stream(method, path, headers=signed_in.csrf) as as_guard:
+                assert (as_guard.status_code != 403) == bool(FOR_GUARDS.match(route)), route
+            if method != "GET":
+                assert signed_in.request(method, path).status_code == 403, f"{route} works without a CSRF token"
+
+
+def test_a_session_is_hidden_from_scripts_and_other_sites_and_ends_at_sign_out(embedded, signed_in):
+    assert "HttpOnly" in signed_in.cookie and "SameSite=lax" in signed_in.cookie
+    cookie = {"Cookie": signed_in.cookie.partition(";")[0]}
+    assert signed_in.post("/v1/cameras/night-guard/frames", headers=signed_in.csrf).status_code == 401
+    signed_in.post("/sign-out", headers=signed_in.csrf).raise_for_status()
+    assert httpx.get(f"{embedded.url}/v1/decisions", headers=cookie).status_code == 401
+
+
+def test_another_sites_form_cannot_sign_anyone_in(embedded):
+    password = gatepost("users", "set", "forged", "--role", "guard", data=embedded.data).stdout.strip()
+    body = f'{{"name": "forged", "password": "{password}"}}'
+    for headers in ({"Content-Type": "text/plain"}, {}):
+        assert httpx.post(f"{embedded.url}/sign-in", content=body, headers=headers).status_code == 422
+
+
+def with_user(gate, name="manager", role=Role.ADMIN, password=PASSWORD):
+    with gate.transaction() as session:
+        users.set_user(session, name, role, password, "a test")
+
+
+def sign_in(gate, password=PASSWORD, address="desk"):
+    return users.sign_in(gate.service.database, "manager", password, address, gate.now)
+
+
+def test_there_is_no_default_password_and_none_is_stored(gate):
+    assert gate.stored(UserRow) == [] and sign_in(gate) is None
+    with pytest.raises(UserError, match="12 characters"):
+        with_user(gate, password="short")
+    with_user(gate)
+    token = sign_in(gate)
+    assert gate.stored(UserRow)[0].password_hash.startswith("$argon2id$") and token not in repr(gate.stored(SessionRow))
+
+
+def test_a_session_ends_with_time_or_a_new_password(any_gate):
+    with_user(any_gate)
+    for end in (lambda: any_gate.wait(timedelta(hours=13).total_seconds()), lambda: with_user(any_gate)):
+        session = Credentials(session=sign_in(any_gate))
+        assert any_gate.service.identify(session).caller.role == "admin"
+        end()
+        assert any_gate.service.identify(session).caller is None
+
+
+def test_guessing_is_limited_without_locking_the_user_out_elsewhere(any_gate):
+    with_user(any_gate)
+    assert [sign_in(any_gate, "a guess", "street") for _ in range(5)] == [None] * 5
+    with pytest.raises(TooManyAttempts):
+        sign_in(any_gate, address="street")
+    assert sign_in(any_gate) and "manager" not in repr(any_gate.stored(SignInRow))
+    any_gate.wait(901)
+    assert sign_in(any_gate, address="street")
+
+
+def test_the_last_admin_stays(gate):
+    with_user(gate)
+    with pytest.raises(Conflict):
+        with_user(gate, role=Role.GUARD, password=None)
+    with pytest.raises(Conflict), gate.transaction() as session:
+        users.remove_user(session, "manager", "a test")

@@ -1,0 +1,255 @@
+"""The console in a real browser."""
+
+import re
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+from support.clients import Client, new_key
+from support.servers import gatepost, gatepost_server, program, wait_until
+
+from gatepost.demo.site import permit
+
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def console(taught_site, tmp_path_factory):
+    data = shutil.copytree(taught_site, tmp_path_factory.mktemp("console") / "site")
+    roles = {"manager": "admin", "north-desk": "guard", "south-desk": "guard"}
+    passwords = {
+        name: gatepost("users", "set", name, "--role", role, data=data).stdout.strip() for name, role in roles.items()
+    }
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program("chromium"), args=QUIET) as browser,
+        gatepost_server("serve", data=data) as server,
+        Client(server.url, new_key("gate", "camera", data)) as camera,
+        Client(server.url, new_key("script", "admin", data)) as api,
+    ):
+        yield SimpleNamespace(browser=browser, url=server.url, passwords=passwords, camera=camera, api=api)
+
+
+@pytest.fixture
+def sign_in(console):
+    contexts, errors = [], []
+
+    def as_user(name, path="/"):
+        contexts.append(console.browser.new_context(base_url=console.url))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto("/")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").fill(console.passwords[name])
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="Live")).to_be_visible()
+        page.goto(path)
+        return page
+
+    yield as_user
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+def press(page, name, exact=True):
+    page.get_by_role("button", name=name, exact=exact).first.click()
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def pictures_load(page):
+    page.wait_for_function("() => [...document.images].every((image) => !image.src || image.naturalWidth > 0)")
+
+
+def test_the_live_page_shows_each_vehicle_without_a_reload(console, sign_in, frames):
+    page = sign_in("north-desk")
+    gate = page.get_by_role("region", name="gate")
+    for story, words in {
+        "A resident": "Allowed KX21MRT Passed",
+        "A stranger": "Denied WJ73NXE The plate is not registered",
+    }.items():
+        console.camera.send_frame(frames[story])
+        expect(gate).to_contain_text(re.compile(words.replace(" ", r"\s+")))
+        expect(gate.get_by_alt_text("enlarged")).to_have_count(2)
+        pictures_load(page)
+
+
+def test_a_review_sounds_is_answered_with_one_key_and_the_second_guard_is_told(console, sign_in, frames, device):
+    console.api.patch("/v1/gates/gate", json={"barrier": {"kind": "http", "url": device.url}}).raise_for_status()
+    first, second = sign_in("north-desk", "/review"), sign_in("south-desk", "/review")
+    first.add_init_script(
+        "OscillatorNode.prototype.start = () => (document.title = 'sounded'); OscillatorNode.prototype.stop = () => {}"
+    )
+    held = console.camera.send_frame(frames["A cloned plate"])
+    expect(first.get_by_role("row", name="Vehicle").first).to_contain_text(
+        re.compile("Tessara Ranger.*Ambry Mini.*Failed")
+    )
+    shows(second, "Tessara Ranger")
+    first.wait_for_timeout(600)
+    first.keyboard.press("n")
+    expect(first).to_have_title("sounded")
+    first.keyboard.type("A new car, as agreed")
+    for key in ("Enter", "Escape", "a"):
+        first.keyboard.press(key)
+    shows(first, "Nothing from the last 12 hours is waiting")
+    second.keyboard.press("d")
+    expect(second.get_by_role("alert")).to_contain_text("north-desk has already answered allow")
+    wait_until(lambda: device.requests)
+    assert console.api.get(f"/v1/decisions/{held['id']}").json()["answer"]["note"] == "A new car, as agreed"
+
+    first.goto("/")
+    press(first, "Open once")
+    shows(first, "took the pulse")
+    assert len(device.requests) == 2
+    console.api.patch("/v1/gates/gate", json={"barrier": None})
+
+
+def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, frames):
+    page = sign_in("north-desk", f"/decisions/{console.camera.send_frame(frames['An expired pass'])['id']}")
+    page.get_by_label("Correct the plate").fill("lp68 weh")
+    press(page, "Correct")
+    shows(page, "Flat 2")
+    page.get_by_role("link", name="Search").click()
+    page.get_by_label("Plate, or part").fill("68w")
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export these").click()
+    assert download.value.path().read_text().count("\n") == 2
+
+    page.get_by_role("link", name="Visitor passes").click()
+    expect(page.get_by_label("Plate")).to_be_focused()
+    page.wait_for_load_state()
+    page.keyboard.type("vv11 sit\n")
+    expect(page.get_by_role("row", name="VV11SIT")).to_be_visible()
+
+
+def test_a_manager_keeps_the_registry_and_text_stays_text(sign_in, tmp_path):
+    page, holder = sign_in("manager", "/registration"), '<img src=x onerror="alert(1)">\'&'
+    page.get_by_label("Plate").fill("ab-1")
+    page.get_by_label("Holder").fill(holder)
+    press(page, "Save")
+    row = page.get_by_role("row", name="AB1")
+    expect(row).to_contain_text(holder)
+    expect(row).to_contain_text("Weak")
+    row.get_by_role("button", name="Block").click()
+    expect(row).to_contain_text("Blocked")
+    row.get_by_role("link", name="Edit").click()
+    expect(page.get_by_label("Holder")).to_have_value(holder)
+    press(page, "Delete the registration")
+    page.wait_for_url("/registrations")
+    expect(row).to_have_count(0)
+
+    (tmp_path / "list.csv").write_text("Licence Plate;Name;Expiry\ncd 2;<b>Unit 2</b>;01/02/2030\n")
+    page.goto("/import")
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "list.csv")
+    press(page, "Preview")
+    expect(page.get_by_role("alert")).to_contain_text("Row 2: '01/02/2030' may be day first or month first")
+    page.get_by_label("01/02/2027 means").select_option("dmy")
+    press(page, "Preview")
+    shows(page, "<b>Unit 2</b>")
+    press(page, "Import")
+    expect(page.get_by_role("row", name="CD2")).to_contain_text("2030-02-01")
+
+
+def test_a_manager_teaches_and_retires_a_design_and_tries_a_photo(console, sign_in, frames, tmp_path):
+    Image.fromarray(permit("123", (70, 190, 90))).save(tmp_path / "next.png")
+    page = sign_in("manager", "/permits")
+    page.get_by_label("Name").fill("Spring 2028")
+    page.get_by_label("Artwork").set_input_files(tmp_path / "next.png")
+    press(page, "Teach")
+    expect(page.get_by_role("heading", name="Spring 2028")).to_be_visible(timeout=120_000)
+    pictures_load(page)
+    page.locator("section", has_text="resident").get_by_role("button", name="Retire").click()
+    shows(page, "Retired")
+
+    page.goto("/try")
+    page.get_by_label("A photo").set_input_files(frames["A resident"])
+    press(page, "Judge it")
+    shows(page, "a permit design that has been retired")
+    pictures_load(page)
+    console.api.patch("/v1/permits/resident", json={"retired": False}).raise_for_status()
+
+
+def test_a_manager_adds_a_camera_and_draws_its_lane(console, sign_in, frames):
+    page = sign_in("manager", "/cameras")
+    page.get_by_label("A new camera").fill("yard")
+    press(page, "Add")
+    press(page, "Make a URL with a key in it")
+    url = page.locator("output").inner_text()
+    with Client(console.url, "") as installer:
+        del installer.headers["authorization"]
+        assert installer.post(url, content=frames["Nobody"].read_bytes()).status_code == 200
+    page.reload()
+    pictures_load(page)
+    lane = page.locator("#lane")
+    size = lane.bounding_box()
+    for x, y in ((0.01, 0.99), (0.5, 0.25), (0.99, 0.99)):
+        lane.click(position={"x": x * size["width"], "y": y * size["height"]})
+    press(page, "Save")
+    shows(page, "Saved.")
+    corners = [value for corner in console.api.get("/v1/cameras/yard").json()["lane"] for value in corner.values()]
+    assert corners == pytest.approx([0, 1, 0.5, 0.25, 1, 1], abs=0.01)
+
+
+def test_a_manager_sets_rules_and_tests_outputs(console, sign_in, device):
+    page = sign_in("manager", "/gates")
+    page.get_by_label("A new gate").fill("back")
+    press(page, "Add the gate")
+    card = page.locator("section", has_text="Gate back")
+    card.get_by_role("button", name="Add hours").click()
+    card.get_by_label("Sun").uncheck()
+    for label, value in {"From": "07:30", "Until": "19:00", "URL": device.url}.items():
+        card.get_by_label(label, exact=True).fill(value)
+    card.get_by_label("Kind").select_option("shelly_gen1")
+    card.get_by_role("button", name="Save").click()
+    card.get_by_role("button", name="Test the barrier").click()
+    shows(page, "took the pulse")
+    (hours,) = console.api.get("/v1/gates/back").json()["hours"]
+    assert (len(hours["days"]), hours["start"], device.requests[0].path) == (6, "07:30:00", "/relay/0?turn=on&timer=1")
+
+    page.goto("/webhooks")
+    page.get_by_label("Name").fill("office")
+    page.get_by_label("Its URL").fill(device.url)
+    press(page, "Add")
+    device.reply = lambda _: (500, {}, b"")
+    press(page, "Send a test")
+    shows(page, "It failed with status 500")
+    console.api.delete("/v1/webhooks/office")
+
+
+def test_every_page_names_its_controls_and_fits_a_tablet(sign_in):
+    page = sign_in("manager")
+    page.set_viewport_size({"width": 768, "height": 1024})
+    paths = page.locator("nav > a").evaluate_all("(links) => links.map((link) => link.pathname)")
+    assert len(paths) > 12
+    for path in [*paths, "/import", "/registration", "/cameras/gate"]:
+        assert page.goto(path).ok, path
+        unnamed = (
+            "[...document.querySelectorAll('input, select')].filter((e) => !e.labels.length && !e.ariaLabel).length"
+        )
+        assert page.evaluate(f"() => [{unnamed}, document.documentElement.scrollWidth]") == [0, 768], path
+    press(page, "Sign out")
+    page.wait_for_url("/sign-in")
+
+
+def test_a_guard_names_a_sticker_and_a_manager_forgets_a_plates_looks(console, sign_in, frames):
+    decision = console.camera.send_frame(frames["A cloned plate"])
+    page = sign_in("north-desk", f"/decisions/{decision['id']}")
+    page.get_by_text("which sticker is a permit").click()
+    pictures_load(page)
+    page.get_by_label("Sticker 1 is").select_option("resident")
+    press(page, "Teach")
+    shows(page, "The site learns from it")
+    page = sign_in("manager", "/registration?plate=RN19CAV")
+    press(page, "Forget how it looks")
+    shows(page, "Its looks are forgotten.")
+    page.wait_for_load_state()

@@ -1,0 +1,31 @@
+"""The shipped weights on real photos that they never trained on."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support.servers import GATEPOST
+
+
+@pytest.fixture
+def score(shared):
+    command = [sys.executable, shared / "score.py", "--gatepost", GATEPOST]
+    return lambda suite: json.loads(subprocess.run([*command, suite], check=True, stdout=subprocess.PIPE).stdout)
+
+
+def test_a_site_admits_its_own_and_no_others(score):
+    figures = score("site")
+    assert figures["valid_allowed"] >= 0.95 and figures["wrongly_allowed"] <= 0.005
+    assert figures["make_model_top1"] >= 0.95
+    assert not any(case.startswith("permit") for case in figures["wrongly_allowed_by_case"])
+    assert figures["valid_held_for"].get("permit_missing", 0) <= 1
+
+
+def test_stickers_are_found(score):
+    assert score("stickers")["f1"] >= 0.90
+
+
+def test_plates_are_read(score):
+    figures = score("plates")
+    assert figures["read"] >= 0.88 and figures["vehicle_found"] >= 0.99

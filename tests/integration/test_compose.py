@@ -1,0 +1,41 @@
+"""The Compose files and the Dockerfile, as far as they can be checked without an engine."""
+
+import re
+
+import pytest
+import yaml
+from support.servers import ROOT
+from support.topology import SECRETS, compose, compose_services
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_no_secret_has_a_default(secret):
+    done = compose("config", "--quiet", env={name: value for name, value in SECRETS.items() if name != secret})
+    assert done.returncode and secret in done.stderr
+
+
+def test_only_the_camera_and_staff_ports_are_published_and_on_loopback():
+    ports = {
+        name: [(each["host_ip"], each["target"]) for each in service["ports"]]
+        for name, service in compose_services().items()
+        if "ports" in service
+    }
+    assert ports == {"gateway": [("127.0.0.1", 8000)], "decision": [("127.0.0.1", 8080)]}
+
+
+def test_every_service_is_pinned_checked_and_not_root():
+    for name, service in compose_services().items():
+        assert re.search(r":\d+\.\d+", service["image"]) and service["healthcheck"] and service["read_only"], name
+        assert service["image"].startswith("gatepost:") or service["user"] not in {"root", "0"}
+    assert re.search(r"^USER [1-9]", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+
+
+def test_the_gpu_override_gives_triton_a_gpu():
+    (device,) = compose_services("docker-compose.gpu.yml")["triton"]["deploy"]["resources"]["reservations"]["devices"]
+    assert device["capabilities"] == ["gpu"]
+
+
+def test_compose_and_the_chart_run_the_same_images():
+    values, services = yaml.safe_load((ROOT / "charts/gatepost/values.yaml").read_text()), compose_services()
+    names = {"triton": "triton", "redis": "redis", "postgresql": "postgres"}
+    assert [values[name]["image"] for name in names] == [services[name]["image"] for name in names.values()]

@@ -1,0 +1,153 @@
+"""What a site learns from a passage, and a vehicle against its own earlier ones."""
+
+import random
+from datetime import timedelta
+from uuid import UUID
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.analyses import BLUE, EMPTY, RED, analysis, appearance, car, read
+from support.gatehouse import FULL
+
+from gatepost.application import guards
+from gatepost.application.erasure import erase_plate
+from gatepost.domain.messages import DecideRequest, EvidenceImage
+from gatepost.domain.names import model_key
+from gatepost.domain.rules.history import other_paint, similarity
+from gatepost.domain.rules.site import Camera, Lookalikes
+from gatepost.inference.runtime import Model
+from gatepost.storage.appearances import forget_appearances
+from gatepost.storage.samples import claim_retraining
+from gatepost.storage.tables import AppearanceRow, SampleRow
+
+rng = random.Random(0)
+OWN, OTHER = ([rng.randint(-30, 30) for _ in range(128)] for _ in "ab")
+SISTER = [round(0.78 * own + 0.62 * other) for own, other in zip(OWN, OTHER, strict=True)]
+
+
+def seen(embedding=OWN, plate="AB0123", colour=RED, **changes):
+    its = appearance(Audi_A4=0.95).model_copy(update={"embedding": embedding})
+    return analysis(plate, appearance=its, vehicle=car(colour=colour), **changes)
+
+
+def visit(gate, *frames, camera="gate"):
+    """As a gateway would, with the sample that is asked for."""
+    gate.wait(3600)
+    for number, frame in enumerate(frames):
+        gate.wait(0.2)
+        response = gate.service.decide(DecideRequest(camera=camera, analysis=frame, digest=str(number)))
+        if response.wants_sample:
+            gate.service.store_evidence(EvidenceImage(response.decision.id, b"a picture", front=b"a front"))
+    return response.decision
+
+
+@pytest.fixture
+def known(any_gate):
+    """A registration that names nothing but its plate, and has come twice."""
+    any_gate.register("AB0123", make=None, model=None, permit=None)
+    for _ in range(2):
+        assert "history" not in visit(any_gate, seen()).checks
+    return any_gate
+
+
+def test_a_clone_is_caught_though_the_registry_names_no_make(known):
+    assert visit(known, seen(OTHER)).reasons == ["unlike_earlier_passages"]
+    assert visit(known, seen()).checks["history"] == "passed"
+
+
+def test_a_clone_right_behind_the_owner_is_caught(known):
+    owner = visit(known, seen(), seen())
+    clone = known.send(seen(OTHER))
+    assert (owner.outcome, clone.outcome) == ("allow", "review") and clone.id != owner.id
+
+
+def test_the_same_model_in_other_paint_is_caught_but_not_by_other_light(known):
+    assert similarity(SISTER, OWN) == pytest.approx(0.79, abs=0.04)
+    assert visit(known, seen(SISTER, colour=BLUE)).reasons == ["unlike_earlier_passages"]
+    assert visit(known, seen(SISTER, colour=BLUE, dark=True)).outcome == "allow"
+    assert visit(known, seen(SISTER, colour=None, greyscale=True)).outcome == "allow"
+
+
+def test_a_clone_cannot_teach_itself_in_through_a_guard(known):
+    for _ in range(4):
+        decision = visit(known, seen(OTHER))
+        assert decision.outcome == "review"
+        known.answer(decision, "allow")
+        known.send(seen(OTHER))
+    assert len(known.stored(AppearanceRow)) == 2
+
+
+def test_another_camera_a_new_model_or_a_managers_word_starts_afresh(known):
+    known.set(Camera, "side")
+    assert visit(known, seen(OTHER), camera="side").outcome == "allow"
+    known.register("AB0123", make="Audi", model="A4")
+    assert [visit(known, seen(each)).outcome for each in (OTHER, OTHER, OWN)] == ["allow", "allow", "review"]
+    with known.transaction() as session:
+        forget_appearances(session, "AB0123")
+    assert visit(known, seen()).outcome == "allow"
+
+
+@pytest.mark.parametrize(
+    ("frames", "samples"),
+    [
+        ([seen(), seen(), EMPTY], 1),
+        ([seen(permits=[]), seen()], 0),
+        ([seen(plate=read("AB0123", {2: {"0": 0.6, "O": 0.39}}))], 0),
+        ([seen(plate="XY999")], 0),
+    ],
+    ids=["surely identified", "held at first", "a doubted plate", "a stranger"],
+)
+def test_only_a_surely_identified_passage_is_learned_from(gate, frames, samples):
+    visit(gate, *frames)
+    assert [each.name for each in gate.stored(SampleRow)] == [["Audi", "A4"]] * samples
+    assert len(gate.stored(AppearanceRow)) == samples
+
+
+def test_a_corrected_or_erased_plate_is_unlearned(any_gate):
+    first, _ = visit(any_gate, seen()), visit(any_gate, seen())
+    with any_gate.transaction() as session:
+        guards.correct_plate(session, UUID(first.id), "AB0128", "a guard")
+    assert len(any_gate.stored(SampleRow)) == len(any_gate.stored(AppearanceRow)) == 1
+    erase_plate(any_gate.service, "AB0123", "a manager")
+    assert any_gate.stored(SampleRow) == any_gate.stored(AppearanceRow) == []
+
+
+def test_a_study_is_due_once_for_new_samples_and_not_too_often(any_gate):
+    def due():
+        with any_gate.transaction() as session:
+            return claim_retraining(session, Model.MMR_CLASSIFIER, timedelta(hours=24), any_gate.now)
+
+    assert not due()
+    visit(any_gate, seen())
+    assert [due(), due()] == [True, False]
+    visit(any_gate, seen())
+    assert not due()
+    any_gate.wait(24 * 3600)
+    assert [due(), due()] == [True, False]
+
+
+def test_models_that_look_alike_pass_for_each_other_once_grouped(gate):
+    gate.register("AB0123", **FULL | {"make": "Toyota", "model": "Aygo"})
+    twin = analysis(appearance=appearance(Peugeot_107=0.95))
+    assert visit(gate, twin).reasons == ["make_model_mismatch"]
+    gate.set(Lookalikes, "city-cars", models=["Toyota/Aygo", "Peugeot/107", "Citroen/C1"])
+    assert visit(gate, twin).checks["make_model"] == "passed"
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        [("VW", "Golf"), ("Volkswagen", "golf")],
+        [("Citroën", "DS3"), ("Citroen", "DS 3"), ("DS", "3"), ("DS", "DS 3")],
+        [("Mazda", "3"), ("MAZDA", "Mazda3")],
+        [("Mini", "Mini"), ("MINI", "MINI")],
+    ],
+)
+def test_spellings_are_one_class(spellings):
+    assert len({model_key(*each) for each in spellings}) == 1
+
+
+@given(st.tuples(*[st.integers(20, 170)] * 3), st.floats(0.6, 1.5))
+def test_exposure_alone_is_never_other_paint(paint, gain):
+    assert not other_paint(f"#{bytes(paint).hex()}", f"#{bytes(round(gain * each) for each in paint).hex()}")

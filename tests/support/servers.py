@@ -1,0 +1,232 @@
+"""Real servers on loopback, started and stopped by the tests."""
+
+import getpass
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import av
+import httpx
+import psutil
+import psycopg
+import pytest
+import redis
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+GATEPOST = Path(sys.executable).with_name("gatepost")
+
+
+def program(name, *also_in):
+    path = shutil.which(name, path=os.pathsep.join([*map(str, also_in), os.environ["PATH"]]))
+    return path or pytest.skip(f"{name} is not installed; docs/development.md says how to get it")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError, ConnectionError, redis.ConnectionError, psycopg.OperationalError):
+            if condition():
+                return
+        time.sleep(0.1)
+    raise TimeoutError(f"{condition} did not come true in {seconds} s")
+
+
+class Server:
+    def __init__(self, command, url, ready, **options):
+        self.command, self.url, self.ready, self.options = [*map(str, command)], url, ready, options
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, start_new_session=True, **self.options)
+        try:
+            wait_until(lambda: self.process.poll() is not None or self.ready())
+            assert self.process.poll() is None, f"{self.command} exited"
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def signal(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(15)
+        self.signal(signal.SIGKILL)
+        self.process.wait()
+
+    def kill(self):
+        """With every child, as when a container dies."""
+        processes = [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def killed(self):
+        self.kill()
+        try:
+            yield
+        finally:
+            self.start()
+
+
+def gatepost(*arguments, data, env=None, check=True):
+    command = [GATEPOST, *map(str, arguments), "--data", data]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), timeout=600)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def gatepost_server(*arguments, data, env=None, probe="readyz", **options):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    command = [GATEPOST, *arguments, "--port", port, "--data", data]
+    return Server(command, url, lambda: httpx.get(f"{url}/{probe}").is_success, env=os.environ | (env or {}), **options)
+
+
+def redis_server(folder):
+    url = f"redis://127.0.0.1:{(port := free_port())}/0"
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", ""]
+    return Server(command, url, lambda: redis.from_url(url).ping())
+
+
+def postgres_binaries():
+    return Path(program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))).resolve().parent
+
+
+def as_postgres():
+    """PostgreSQL refuses to run as root."""
+    return {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+
+
+def certificates(folder):
+    """An authority, and its certificate for servers and clients on loopback."""
+    folder.mkdir(exist_ok=True)
+    new = [program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-days", "2"]
+    leaf = [
+        "-CA",
+        "ca.crt",
+        "-CAkey",
+        "ca.key",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+        "-addext",
+        "basicConstraints=CA:FALSE",
+    ]
+    for name, more in (("ca", []), ("tls", leaf)):
+        files = ["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
+        subprocess.run([*new, *files, *more], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@contextmanager
+def postgres_server():
+    binaries, as_user = postgres_binaries(), as_postgres()
+    with tempfile.TemporaryDirectory() as folder:
+        if as_user:
+            shutil.chown(folder, "postgres")
+        initdb = [binaries / "initdb", "-D", folder, "-U", "gatepost", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run(initdb, check=True, capture_output=True, **as_user)
+        url = f"postgresql://gatepost@127.0.0.1:{(port := free_port())}/postgres"
+        command = [binaries / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", port, "-k", folder]
+        with Server(command, url, lambda: psycopg.connect(url).close() is None, **as_user) as server:
+            yield server
+
+
+def triton_server(repository, *options):
+    grpc_port, http_port = free_port(), free_port()
+    command = [
+        program("tritonserver", ROOT / ".tools/triton"),
+        f"--model-repository={repository}",
+        *("--grpc-address=127.0.0.1", f"--grpc-port={grpc_port}"),
+        *("--http-address=127.0.0.1", f"--http-port={http_port}"),
+        *("--allow-metrics=false", "--exit-timeout-secs=1", "--log-info=false"),
+        *options,
+    ]
+    ready = f"http://127.0.0.1:{http_port}/v2/health/ready"
+    return Server(command, f"127.0.0.1:{grpc_port}", lambda: httpx.get(ready).is_success)
+
+
+def listens(port):
+    return lambda: socket.create_connection(("127.0.0.1", port)).close() is None
+
+
+def mosquitto_server(folder):
+    """One that keeps sessions and retained messages over a restart."""
+    port, config = free_port(), folder / "mosquitto.conf"
+    config.write_text(
+        f"listener {port} 127.0.0.1\nallow_anonymous true\nuser {getpass.getuser()}\n"
+        f"persistence true\npersistence_location {folder}/\n"
+    )
+    return Server([program("mosquitto", "/usr/sbin"), "-c", config], f"mqtt://127.0.0.1:{port}", listens(port))
+
+
+def write_video(target, pictures, **options):
+    with av.open(str(target), "w", **options) as video:
+        stream = video.add_stream("mpeg4", 10, width=960, height=720, bit_rate=6_000_000, gop_size=5)
+        for number, path in enumerate(pictures):
+            frame = av.VideoFrame.from_image(Image.open(path))
+            frame.pts = number
+            video.mux(stream.encode(frame))
+        video.mux(stream.encode())
+
+
+@contextmanager
+def rtsp_camera(folder, picture):
+    """mediamtx behind a password, with one picture published to it as video."""
+    port, config, done = free_port(), folder / "mediamtx.yml", threading.Event()
+    binary = program("mediamtx", ROOT / ".tools/mediamtx/bin")
+    config.write_text(
+        f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\nrtmp: no\nhls: no\nwebrtc: no\nsrt: no\n"
+        "authInternalUsers: [{user: admin, pass: hunter2, permissions: [{action: read}, {action: publish}]}]\n"
+        "paths: {gate: {}}\n"
+    )
+
+    def pictures():
+        while not done.wait(0.1):
+            yield picture
+
+    def publish():
+        while not done.wait(0.1):
+            with suppress(av.FFmpegError):
+                write_video(server.url, pictures(), format="rtsp", options={"rtsp_transport": "tcp"}, timeout=5)
+
+    with Server([binary, config], f"rtsp://admin:hunter2@127.0.0.1:{port}/gate", listens(port), cwd=folder) as server:
+        publisher = threading.Thread(target=publish, daemon=True)
+        publisher.start()
+        try:
+            yield server
+        finally:
+            done.set()
+            server.signal(signal.SIGCONT)
+            publisher.join(10)
