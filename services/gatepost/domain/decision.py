@@ -8,6 +8,8 @@ from gatepost.domain.verdict import Outcome, Verdict
 
 
 class BarrierState(StrEnum):
+    """What became of the command to open the barrier."""
+
     WAITING = "waiting"
     OPENED = "opened"
     FAILED = "failed"
@@ -17,7 +19,7 @@ class BarrierState(StrEnum):
 
 
 class Answer(Frozen):
-    """A guard's answer."""
+    """A guard's answer to a vehicle that was held or denied."""
 
     by: str
     time: datetime
@@ -26,8 +28,10 @@ class Answer(Frozen):
 
 
 class Decision(Verdict):
+    """The recorded verdict on one passage, with where and when it was made."""
+
     id: str | None = None
-    """Shared by the frames of one passage. An empty lane has none."""
+    """The id that the frames of one passage share. An empty lane has none."""
     camera: str
     gate: str
     direction: str

@@ -1,9 +1,11 @@
-"""Boxes, in pixels."""
+"""Rectangles in a picture, and their geometry."""
 
 from typing import NamedTuple
 
 
 class Box(NamedTuple):
+    """An upright rectangle, from its top left corner to its bottom right."""
+
     x0: float
     y0: float
     x1: float
@@ -11,6 +13,7 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, x: float, y: float, width: float, height: float) -> "Box":
+        """The box of this size that has its centre at (x, y)."""
         return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
     @property
@@ -35,13 +38,14 @@ class Box(NamedTuple):
         return self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1
 
     def grown(self, across: float, down: float) -> "Box":
-        """With a margin on each side, as a share of the width and of the height."""
+        """This box with a margin on each side, given as a share of the width and of the height."""
         return Box.around(*self.centre, self.width * (1 + 2 * across), self.height * (1 + 2 * down))
 
     def intersection(self, other: "Box") -> "Box":
         return Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
 
     def iou(self, other: "Box") -> float:
+        """The intersection over union: 0 for boxes that do not overlap, and 1 for equal ones."""
         shared = self.intersection(other).area
         return shared and shared / (self.area + other.area - shared)
 
@@ -55,7 +59,7 @@ class Box(NamedTuple):
         )
 
     def shares_of(self, part: "Box") -> "Box":
-        """The inverse of `part`."""
+        """Where `part` lies, in fractions of this box. It is the inverse of the method `part`."""
         across, down = self.width or 1, self.height or 1
         left, top = part.x0 - self.x0, part.y0 - self.y0
         return Box(left / across, top / down, (left + part.width) / across, (top + part.height) / down)
@@ -68,4 +72,4 @@ class Box(NamedTuple):
 
 
 PixelBox = tuple[int, int, int, int]
-"""x0, y0, x1, y1 in the upright picture."""
+"""A box as whole pixels of the upright picture: x0, y0, x1, y1."""

@@ -10,9 +10,11 @@ from gatepost.domain.lane import Lane
 
 @dataclass(frozen=True)
 class CameraContext:
+    """What a gateway must know before it analyses a camera's frame."""
+
     revision: str
     heads: dict[str, bytes]
-    """By network. Empty when the gateway already has this revision."""
+    """The site's heads, by network. It is empty when the gateway already has this revision."""
     lane: Lane
     decided: list[str]
     """The open passages that have their answer, so that more evidence would change nothing."""
@@ -20,7 +22,7 @@ class CameraContext:
 
 @dataclass(frozen=True)
 class EvidenceImage:
-    """A picture, as that decision's evidence, that camera's snapshot, or both."""
+    """A picture to store as a decision's evidence, as a camera's snapshot, or as both."""
 
     decision: str
     jpeg: bytes
@@ -30,22 +32,24 @@ class EvidenceImage:
 
 
 class CameraRead(Frozen):
+    """A plate as the camera's own reader gave it."""
+
     text: str
     score: float
 
 
 class DecideRequest(Frozen):
-    """What a camera sent."""
+    """A gateway's request for a decision on one frame or event of a camera."""
 
     camera: str
     analysis: FrameAnalysis | None = None
     """None for a heartbeat or another event without a usable picture."""
     digest: str = ""
-    """Of the picture's bytes."""
+    """A hash of the picture's bytes."""
     age_seconds: float = 0
-    """Since the request began to arrive. An age needs no agreement between the gateway's clock and the service's."""
+    """The time since the request began to arrive. An age needs no agreement between two machines' clocks."""
     camera_time: str | None = None
-    """ISO 8601. Without an offset, it is taken to be on the site's clock."""
+    """The camera's own time, in ISO 8601. Without an offset, it is taken to be on the site's clock."""
     camera_read: CameraRead | None = None
 
 
@@ -55,7 +59,7 @@ class DecideResponse(Frozen):
     decision: Decision
     wants_picture: bool = False
     wants_snapshot: bool = False
-    """The camera's latest frame, for drawing its lane on."""
+    """Whether to store this frame as the camera's latest, on which staff draw its lane."""
     wants_sample: bool = False
-    """The masked front, to learn its make and model from."""
+    """Whether to store the masked front, to learn its make and model from."""
     mode: str = "trigger"

@@ -4,6 +4,8 @@ from enum import StrEnum, auto
 
 
 class Reason(StrEnum):
+    """A code for why a vehicle was not allowed."""
+
     NO_VEHICLE = auto()
     MODEL_UNAVAILABLE = auto()
     PLATE_UNREADABLE = auto()

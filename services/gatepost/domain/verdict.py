@@ -7,9 +7,15 @@ from gatepost.domain.frozen import Frozen
 from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS, Reason
 
 FACTORS = ("plate", "permit", "make_model", "history")
+"""The checks that identify a vehicle, as opposed to those of its right to enter."""
 
 
 class Outcome(StrEnum):
+    """What is to happen to a vehicle.
+
+    `none` means that there is no vehicle, and `pending` that it is still arriving.
+    """
+
     ALLOW = "allow"
     REVIEW = "review"
     DENY = "deny"
@@ -18,16 +24,20 @@ class Outcome(StrEnum):
 
 
 class Result(StrEnum):
+    """How one check came out."""
+
     PASSED = "passed"
     FAILED = "failed"
     NOT_SEEN = "not_seen"
 
 
 class Verdict(Frozen):
+    """The outcome for a vehicle, with its reasons, its checks and the evidence behind them."""
+
     outcome: Outcome
     reasons: list[Reason] = []
     checks: dict[str, Result] = {}
-    """Those that this gate and this registration call for."""
+    """The results of the checks that this gate and this registration call for."""
     alerts: list[Reason] = []
     registration: str | None = None
     """The plate of the registration that the vehicle was judged against."""
@@ -39,10 +49,11 @@ class Verdict(Frozen):
     make_model: MakeModel | None = None
     models: dict[str, str] = {}
     width: int = 0
-    """The picture's, in pixels."""
+    """The picture's width, in pixels."""
 
     @property
     def in_words(self) -> str:
+        """The verdict's reasons, or else its passed checks, as sentences for a guard."""
         if self.reasons:
             return " ".join(IN_WORDS[reason] for reason in self.reasons)
         passed, unseen = (
@@ -53,4 +64,5 @@ class Verdict(Frozen):
 
     @property
     def known_as(self) -> str | None:
+        """The plate of the matched registration, or else the plate as it was read."""
         return self.registration or (self.plate.text if self.plate else None)

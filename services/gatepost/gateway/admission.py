@@ -1,4 +1,4 @@
-"""Which frame is judged next, and which are shed."""
+"""Admission control: which frame is judged next, and which are refused under load."""
 
 import asyncio
 import os
@@ -12,19 +12,33 @@ from gatepost.platform import metrics
 from gatepost.web.problems import RETRY_SOON
 
 JUDGED_AT_ONCE = max(3, min(8, os.cpu_count() or 1))
-HELD_PER_CAMERA, HELD_BYTES, HELD_BYTES_PER_CAMERA = 16, 160_000_000, 60_000_000
+"""The number of frames that are judged at the same time: one for each core, from 3 to 8. Chosen by judgement."""
+HELD_PER_CAMERA = 16
+"""The most frames that one camera may have in the gateway. Chosen by judgement."""
+HELD_BYTES = 160_000_000
+"""The bytes held for all cameras beyond which a camera may have only one frame. Chosen by judgement."""
+HELD_BYTES_PER_CAMERA = 60_000_000
+"""The most bytes that one camera may have in the gateway. Chosen by judgement."""
 STALE_SECONDS = 2.5
-"""Longer than a model may hang, so that the frames behind that one still reach a guard."""
+"""How long a frame may wait.
+
+It is longer than a model's default timeout, so that the frames behind a hung call still reach a guard.
+"""
 LARGE_PIXELS = 9_000_000
+"""The size beyond which pictures are decoded one at a time. It is just over a 4K frame."""
 
 
 def _shed(camera: str, cause: str, status: int, detail: str) -> HTTPException:
+    """Counts a refused frame, and returns the error to answer it with."""
     metrics.SHED.labels(camera, cause).inc()
     return HTTPException(status, detail, RETRY_SOON)
 
 
 class AdmissionQueue:
-    """Each camera has one frame in the common queue at most, so a noisy one waits only for itself."""
+    """The queue of frames that wait to be judged.
+
+    Each camera has one frame in the common queue at most, so a noisy one waits only for itself.
+    """
 
     def __init__(self) -> None:
         self._frames, self._bytes = Counter[str](), Counter[str]()
@@ -33,7 +47,7 @@ class AdmissionQueue:
 
     @contextmanager
     def room(self, camera: str, size: int) -> Iterator[None]:
-        """For a body, from before it is read."""
+        """Reserves memory for a body before it is read, or refuses the frame."""
         if self._frames[camera] >= HELD_PER_CAMERA or self._bytes[camera] + size > HELD_BYTES_PER_CAMERA:
             raise _shed(camera, "camera", 429, "This camera sends frames faster than they can be judged.")
         if self._frames[camera] and self._bytes.total() + size > HELD_BYTES:
@@ -49,6 +63,7 @@ class AdmissionQueue:
 
     @asynccontextmanager
     async def turn(self, camera: str) -> AsyncIterator[None]:
+        """Waits until this camera's frame may be judged, or refuses it as stale."""
         async with AsyncExitStack() as held:
             try:
                 with metrics.STAGE.labels("queue").time():
@@ -61,6 +76,6 @@ class AdmissionQueue:
 
     @asynccontextmanager
     async def memory_for(self, pixels: int) -> AsyncIterator[None]:
-        """A few kilobytes can decode to 150 MB, so large pictures go one at a time."""
+        """Lets large pictures through one at a time, since a few kilobytes can decode to 150 MB."""
         async with self._large if pixels > LARGE_PIXELS else AsyncExitStack():
             yield

@@ -23,7 +23,7 @@ from gatepost.vision.recheck import FullAnalysis, recheck
 log = logging.getLogger(__name__)
 VERSION = version("gatepost")
 TRUSTED_SECONDS = 2
-"""After this, a frame gets a full analysis whatever it shows."""
+"""How long a full analysis may be reused. After this, a frame gets a new one whatever it shows. Chosen by judgement."""
 
 
 @dataclass
@@ -54,6 +54,8 @@ class _CachedAnalysis:
 
 
 class FrameAnalyser:
+    """Analyses cameras' frames, reusing each camera's last analysis while its scene allows."""
+
     def __init__(self, runtime: Runtime, repository: Repository, decisions: DecisionClient) -> None:
         self._runtime, self._decisions = runtime, decisions
         self._fingerprints = {model: repository.fingerprint(model) for model in WITH_HEADS}
@@ -63,6 +65,7 @@ class FrameAnalyser:
         self._cache: dict[str, _CachedAnalysis] = {}
 
     async def _refresh(self, camera: str) -> CameraContext:
+        """Fetches the camera's context, and loads the site's heads if they have changed."""
         known = self._revision
         with metrics.STAGE.labels("brief").time():
             camera_context = await self._decisions.camera_context(camera, known)
@@ -75,7 +78,7 @@ class FrameAnalyser:
         return camera_context
 
     async def analyse(self, pixels: Pixels, camera: str = "") -> FrameAnalysis:
-        """A full analysis."""
+        """Runs every model on a picture, without the cache."""
         return await self._analyse(pixels, (await self._refresh(camera)).lane)
 
     async def _analyse(self, pixels: Pixels, lane: Lane) -> FrameAnalysis:
@@ -91,7 +94,11 @@ class FrameAnalyser:
         )
 
     async def analyse_next(self, encoded_frame: EncodedFrame, camera: str) -> FrameAnalysis:
-        """One of a camera's frames, which must come one at a time."""
+        """Analyses a camera's next frame with the least work that it needs.
+
+        An unchanged empty lane needs no model, and a decided vehicle only a recheck. Each camera's frames must come one
+        at a time.
+        """
         camera_context, cached = await self._refresh(camera), self._cache.get(camera)
         fresh = cached and time.monotonic() - cached.time < TRUSTED_SECONDS
         if not (cached and fresh and (cached.revision, cached.lane) == (camera_context.revision, camera_context.lane)):
@@ -120,7 +127,7 @@ class FrameAnalyser:
         return analysis
 
     def note_passage(self, camera: str, decision: str | None) -> None:
-        """Which passage the last frame was found to belong to."""
+        """Records which passage the camera's last frame was found to belong to."""
         self._cache[camera].decision = decision
 
     async def ready(self) -> bool:

@@ -1,4 +1,4 @@
-"""What is in a camera's request: a raw picture, a multipart form, or a Hikvision or Dahua event."""
+"""Parses a camera's request: a raw picture, a multipart form, or a Hikvision or Dahua event."""
 
 import base64
 import json
@@ -14,22 +14,32 @@ from gatepost.domain.names import plate_key
 from gatepost.gateway.forms import Part, form_parts
 from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat, open_picture
 
-MAX_XML_BYTES, MAX_JSON_VALUES = 200_000, 20_000
+MAX_XML_BYTES = 200_000
+"""The largest Hikvision event that is parsed. Chosen by judgement."""
+MAX_JSON_VALUES = 20_000
+"""The most values in an event's JSON. Chosen by judgement."""
 UNSTATED_CONFIDENCE = 0.8
-"""Less than sure, so that a camera's bare word never opens the gate by itself."""
+"""The probability given to a camera's read that states none.
+
+Chosen as less than sure, so that such a read never opens the gate by itself.
+"""
 NO_PLATE = {"UNKNOWN", "NOPLATE", "UNLICENSED", "NONE"}
+"""What cameras send in place of a plate that they could not read."""
 
 
 @dataclass(frozen=True)
 class Upload:
+    """The contents of a camera's request: its picture, and any time and plate that the camera gave."""
+
     picture: bytes | None = None
     from_vendor: bool = False
-    """Then it is acknowledged even without a usable picture, since these cameras resend anything else."""
+    """Whether it is a vendor's event. That is acknowledged even without a usable picture, or the camera resends it."""
     time: str | None = None
     read: CameraRead | None = None
 
 
 def parse_upload(body: bytes, content_type: str) -> Upload:
+    """Parses a raw picture, a form or a Hikvision event. Of several pictures, it takes the largest."""
     parts = form_parts(body, content_type)
     if parts is None:
         return _hikvision(body) or Upload(body)
@@ -64,12 +74,14 @@ def _json(data: bytes) -> Any:
 
 
 def _at(tree: Any, path: str) -> str | None:
+    """The value at a slash-separated path in parsed JSON, as text."""
     for name in path.split("/"):
         tree = tree.get(name) if isinstance(tree, dict) else None
     return str(tree) if isinstance(tree, str | int | float) else None
 
 
 def _event(time: str | None, plate: str | None, percent: str | None, picture: bytes | None = None) -> Upload:
+    """A vendor's event as an upload, leaving out a plate or time that is not valid."""
     read = None
     with suppress(ValueError):
         text, score = plate_key(plate or ""), float(percent) / 100 if percent else UNSTATED_CONFIDENCE
@@ -79,6 +91,7 @@ def _event(time: str | None, plate: str | None, percent: str | None, picture: by
 
 
 def _hikvision(data: bytes) -> Upload | None:
+    """Parses a Hikvision event in XML or JSON, or returns None if the data is something else."""
     paths = ("dateTime", "ANPR/licensePlate", "ANPR/confidenceLevel")
     start = data[:100].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] if len(data) <= MAX_XML_BYTES else b""
     if start == b"<":
@@ -96,6 +109,7 @@ def _hikvision(data: bytes) -> Upload | None:
 
 
 def parse_dahua(body: bytes) -> Upload:
+    """Parses a Dahua event, which is JSON with its picture in base64."""
     tree, picture = _json(body), None
     with suppress(ValueError):
         picture = base64.b64decode(_at(tree, "Picture/NormalPic/Content") or "")

@@ -1,4 +1,4 @@
-"""The parts of a multipart form."""
+"""Splits a multipart form into its parts."""
 
 from dataclasses import dataclass
 
@@ -8,17 +8,23 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from gatepost.vision.picture import BadPicture, PictureTooLarge
 
 MAX_PARTS = 32
+"""The most parts in a form. Chosen by judgement."""
 
 
 @dataclass
 class Part:
+    """One part of a multipart form."""
+
     headers: bytes = b""
-    """Their values, run together."""
+    """The values of its headers, run together."""
     data: bytes = b""
 
 
 def form_parts(body: bytes, content_type: str) -> list[Part] | None:
-    """None unless it is multipart. As bytes, since cameras leave out the file name that tells a file from text."""
+    """The parts of a body, or None if it is not multipart.
+
+    They stay bytes, since cameras leave out the file name that tells a file from text.
+    """
     kind, options = parse_options_header(content_type)
     if not kind.lower().startswith(b"multipart/"):
         return None

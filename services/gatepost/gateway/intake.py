@@ -1,4 +1,4 @@
-"""From a camera's request to the decision service's response."""
+"""Takes a camera's request through the queue, the analysis and the decision."""
 
 import asyncio
 import hashlib
@@ -22,9 +22,11 @@ from gatepost.vision.picture import MAX_BYTES, BadPicture
 from gatepost.web.bodies import declared_size, read_body
 
 UNDECLARED_SIZE = MAX_BYTES // 2
+"""The bytes that are reserved for a body without a Content-Length. Chosen by judgement."""
 
 
 def _opened(parse: Callable[[bytes], Upload], body: bytes) -> tuple[Upload, EncodedFrame | None, str]:
+    """Parses a body into its upload, its picture and the picture's hash."""
     upload = parse(body)
     try:
         return upload, EncodedFrame(upload.picture or b""), hashlib.sha256(upload.picture or b"").hexdigest()[:24]
@@ -37,6 +39,7 @@ def _opened(parse: Callable[[bytes], Upload], body: bytes) -> tuple[Upload, Enco
 def _evidence_image(
     response: DecideResponse, camera: str, encoded_frame: EncodedFrame, analysis: FrameAnalysis
 ) -> EvidenceImage:
+    """The pictures that the response asked to have stored."""
     return EvidenceImage(
         decision=(response.decision.id or "") if response.wants_picture else "",
         jpeg=encoded_frame.evidence(),
@@ -46,10 +49,13 @@ def _evidence_image(
 
 
 class Intake:
+    """The gateway's handler of frames, which all of its routes share."""
+
     def __init__(self, analyser: FrameAnalyser, decisions: DecisionClient) -> None:
         self._analyser, self._decisions, self._admission = analyser, decisions, AdmissionQueue()
 
     async def take(self, camera: str, request: Request, parse: Callable[[bytes], Upload]) -> DecideResponse:
+        """Reads a request's body, waits for its turn, and returns the decision on it."""
         with self._admission.room(camera, declared_size(request, MAX_BYTES) or UNDECLARED_SIZE):
             began, body = time.monotonic(), await read_body(request, MAX_BYTES)
             metrics.STAGE.labels("upload").observe(time.monotonic() - began)
@@ -67,6 +73,7 @@ class Intake:
     async def _judge(
         self, camera: str, began: float, upload: Upload, encoded_frame: EncodedFrame | None, digest: str
     ) -> DecideResponse:
+        """Analyses a frame, asks for its decision, and stores its picture if that is wanted."""
         analysis = None
         try:
             analysis = await self._analyser.analyse_next(encoded_frame, camera) if encoded_frame else None

@@ -1,4 +1,4 @@
-"""HTTP for cameras."""
+"""The HTTP routes to which cameras send their frames."""
 
 from functools import partial
 from typing import Literal
@@ -14,11 +14,12 @@ from gatepost.web.problems import PROBLEMS
 
 
 def gateway_routes(intake: Intake) -> APIRouter:
+    """The router for cameras, each of which must sign in with its own key."""
     router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS], responses=PROBLEMS)
 
     @router.post("/v1/cameras/{camera}/frames")
     async def judge_frame(camera: str, caller: CurrentCaller, request: Request, response: Response) -> Decision:
-        """The body is a picture, raw or in a multipart form, or a Hikvision event."""
+        """Judges a frame. The body is a picture, raw or in a multipart form, or a Hikvision event."""
         if caller.name != camera:
             raise HTTPException(403, "This key belongs to another camera.")
         parse = partial(parse_upload, content_type=request.headers.get("content-type", ""))
@@ -30,7 +31,7 @@ def gateway_routes(intake: Intake) -> APIRouter:
     async def dahua_event(
         event: Literal["TollgateInfo", "KeepAlive", "DeviceInfo"], caller: CurrentCaller, request: Request
     ) -> dict[str, bool]:
-        """These cameras post to fixed paths, so the credential alone names the camera."""
+        """Takes a Dahua event. These cameras post to fixed paths, so the credential alone names the camera."""
         await intake.take(caller.name, request, parse_dahua)
         return {"Result": True}
 

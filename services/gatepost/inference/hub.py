@@ -1,4 +1,4 @@
-"""Weights that others trained come from the model hub. Our graph points into the hub's own file."""
+"""Fetches weights that others trained from the model hub, and prepares them to run."""
 
 import hashlib
 import logging
@@ -11,12 +11,17 @@ from gatepost.inference.runtime import Model
 from gatepost.platform.errors import UserError
 from gatepost.platform.progress import console
 
-GRAPH_FILE, FLOAT_FILE, WEIGHTS_FILE = "model.onnx", "float.onnx", "model.safetensors"
-"""A model with the hub's weights ships as its float graph alone, which a GPU runs. A CPU runs an int8 copy."""
+GRAPH_FILE = "model.onnx"
+FLOAT_FILE = "float.onnx"
+"""A model with the hub's weights ships as this float graph alone, which a GPU runs. A CPU runs an int8 copy."""
+WEIGHTS_FILE = "model.safetensors"
+"""The hub's own file, into which the float graph points."""
 
 
 @dataclass(frozen=True)
 class HubWeights:
+    """A repository on the model hub, and the checksum of its weights."""
+
     repository: str
     sha256: str
 
@@ -34,6 +39,7 @@ def digest(path: Path) -> str:
 
 
 def download(weights: HubWeights) -> Path:
+    """The path of the hub's weights, fetched if need be and checked against their checksum."""
     from huggingface_hub import hf_hub_download
 
     try:
@@ -49,6 +55,7 @@ def download(weights: HubWeights) -> Path:
 
 
 def _quantise(folder: Path) -> None:
+    """Writes an int8 copy of the folder's float graph."""
     import onnx
     import onnxruntime
     from onnxruntime.quantization import quantize_dynamic
@@ -72,8 +79,8 @@ def _quantise(folder: Path) -> None:
     folded.unlink()
 
 
-def completed(graph: Path, weights: HubWeights, cache: Path) -> Path:
-    """The int8 graph, in a folder with the float one and its weights."""
+def quantised_graph(graph: Path, weights: HubWeights, cache: Path) -> Path:
+    """The path of the cached int8 graph, beside the float one and its weights. It is made on first use."""
     folder = cache / f"{digest(graph)[:16]}-int8" / graph.parent.name
     if not folder.exists():
         console.print(f"First use: fetching {weights.repository} from the model hub")

@@ -18,12 +18,15 @@ from gatepost.platform.errors import UserError
 
 log = logging.getLogger(__name__)
 CORES = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-"""These networks are too small to gain from more."""
-CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-LOOK_FOR_VERSIONS_SECONDS = 2
+"""The most threads for one model. These networks are too small to gain from more than four."""
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+VERSION_POLL_SECONDS = 2
+"""How often the site's folder is checked for another version of a model. Chosen by judgement."""
 
 
 def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSession:
+    """Loads a graph, on a GPU if there is one."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
@@ -36,6 +39,8 @@ def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSessi
 
 
 class LocalRuntime:
+    """The runtime that runs the models in this process, on a pool of threads."""
+
     def __init__(self, files: dict[Model, Path], for_frames: bool = False) -> None:
         # A frame's models run side by side, and would fight over the cores if each took them all.
         self._threads = max(1, CORES // 2) if for_frames else CORES
@@ -47,7 +52,7 @@ class LocalRuntime:
             self._load(model, path)
 
     def _load(self, model: Model, path: Path) -> None:
-        """A version that cannot be loaded leaves the one before it running."""
+        """Loads a version of a model. A version that cannot be loaded leaves the one before it running."""
         self._files[model] = path
         try:
             self._sessions[model] = open_session(path, self._threads)
@@ -56,7 +61,7 @@ class LocalRuntime:
             log.error("%s cannot be loaded: %s", model, error)
 
     async def follow(self, repository: Repository) -> None:
-        """For ever: takes up a version that the site has adopted or rolled back to."""
+        """Loads each version that the site adopts or rolls back to, until it is cancelled."""
 
         def catch_up() -> None:
             for model, path in self._files.items():
@@ -64,7 +69,7 @@ class LocalRuntime:
                     self._load(model, repository.runnable(model))
 
         while True:
-            await asyncio.sleep(LOOK_FOR_VERSIONS_SECONDS)
+            await asyncio.sleep(VERSION_POLL_SECONDS)
             with suppress(OSError, UserError):
                 await asyncio.to_thread(catch_up)
 

@@ -6,23 +6,27 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatepost.inference.hub import FLOAT_FILE, GRAPH_FILE, HUB_WEIGHTS, completed, digest
+from gatepost.inference.hub import FLOAT_FILE, GRAPH_FILE, HUB_WEIGHTS, digest, quantised_graph
 from gatepost.inference.runtime import Model
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import Settings
 
-CONFIG_FILE, ROLLED_BACK = "config.pbtxt", ".rolled-back"
+CONFIG_FILE = "config.pbtxt"
+ROLLED_BACK = ".rolled-back"
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the repository inside the package; a checkout has it at the top.
 SHIPPED = (_PACKAGE if (_PACKAGE / "model_repository").exists() else _PACKAGE.parents[1]) / "model_repository"
 
 
 def graph_name(model: Model) -> str:
+    """The name of the file that marks a version of this model."""
     return FLOAT_FILE if model in HUB_WEIGHTS else GRAPH_FILE
 
 
 @dataclass(frozen=True)
 class Repository:
+    """The folders of versioned models: the site's own, the shipped or exported ones, and the hub's cache."""
+
     site: Path
     base: Path
     cache: Path
@@ -32,7 +36,7 @@ class Repository:
         return cls(settings.data / "models", settings.model_dir or SHIPPED, settings.cache_dir)
 
     def graphs(self, model: Model) -> list[Path]:
-        """Newest first."""
+        """The graph of each version of a model, newest first."""
         found = (path for root in (self.site, self.base) for path in root.glob(f"{model}/*/{graph_name(model)}"))
         graphs = [path for path in found if path.parent.name.isdecimal()]
         if not graphs:
@@ -43,30 +47,35 @@ class Repository:
         return self.graphs(model)[0]
 
     def fingerprint(self, model: Model) -> str:
+        """A short hash of the newest graph, by which a head names the network that it was fitted to."""
         return digest(self.graph(model))[:16]
 
     def runnable(self, model: Model) -> Path:
+        """The newest graph that is ready to run, with the hub's weights fetched if it needs them."""
         graph = self.graph(model)
         if not graph.with_name(GRAPH_FILE).exists():
-            return completed(graph, HUB_WEIGHTS[model], self.cache)
+            return quantised_graph(graph, HUB_WEIGHTS[model], self.cache)
         return graph.with_name(GRAPH_FILE)
 
     def adopt(self, model: Model, graph: Path) -> Path:
-        """As the site's next version. A number is never used twice, since decisions record it."""
+        """Moves a graph in as the site's next version. A number is never used twice, since decisions record it."""
         retired = (int(path.stem) for path in self.site.glob(f"{model}/*{ROLLED_BACK}"))
         folder = self.site / model / str(max([int(self.graph(model).parent.name), *retired]) + 1)
         folder.mkdir(parents=True, exist_ok=True)
         return graph.replace(folder / GRAPH_FILE)
 
     def roll_back(self, model: Model) -> None:
-        """The folder stays, under a name that nothing loads."""
+        """Retires the site's newest version. Its folder stays, under a name that nothing loads."""
         folder = self.graph(model).parent
         if not folder.is_relative_to(self.site):
             raise UserError(f"The site has no version of its own of {model} to roll back.")
         folder.rename(folder.with_suffix(ROLLED_BACK))
 
     def export(self, target: Path) -> None:
-        """Safe under a Triton that polls `target`: a version appears whole, and what is current is not touched."""
+        """Writes the newest models as a Triton repository.
+
+        It is safe under a Triton that polls `target`: a version appears whole, and what is current is not touched.
+        """
         if target.resolve() in {self.site.resolve(), self.base.resolve()}:
             raise UserError(f"{target} is where the models are read from. Export to another folder.")
         for model in Model:

@@ -9,11 +9,15 @@ from numpy.typing import NDArray
 from gatepost.platform.errors import Unavailable
 
 Floats = NDArray[np.float32]
-INPUT, OUTPUT = "images", "output"
+INPUT = "images"
+OUTPUT = "output"
 MAX_BATCH = 32
+"""The most images in one call, which the models' config.pbtxt must allow. Chosen by judgement."""
 
 
 class Model(StrEnum):
+    """The six networks, by their names in the model repository."""
+
     VEHICLE_DETECTOR = "vehicle_detector"
     PART_DETECTOR = "part_detector"
     STICKER_DETECTOR = "sticker_detector"
@@ -23,22 +27,28 @@ class Model(StrEnum):
 
 
 WITH_HEADS = (Model.STICKER_VERIFIER, Model.MMR_CLASSIFIER)
-"""A site fits heads to these, which mean nothing on any other version's features."""
+"""The networks to which a site fits heads. A head means nothing on any other version's features."""
 
 
 class ModelUnavailable(Unavailable):
+    """A model failed or did not answer in time."""
+
     def __init__(self, model: Model) -> None:
         super().__init__(f"{model} did not answer.")
         self.model = model
 
 
 class Runner(Protocol):
+    """Anything that can run a model on images."""
+
     async def run(self, model: Model, images: NDArray[np.uint8]) -> Floats:
-        """Takes a batch of NHWC images. Raises ModelUnavailable for any failure."""
+        """Runs a model on a batch of NHWC images. Raises ModelUnavailable for any failure."""
         ...
 
 
 class Runtime(Runner, Protocol):
+    """A runner that also reports its models' versions and readiness, and must be closed."""
+
     versions: dict[str, str]
     """The version of each model that last answered."""
 

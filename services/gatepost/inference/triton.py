@@ -16,10 +16,12 @@ from gatepost.platform.logs import request_id
 
 log = logging.getLogger(__name__)
 TOKEN_HEADER = "triton-grpc-protocol-token"
-"""What `--grpc-restricted-protocol=inference:token=...` makes Triton ask for."""
+"""The header that `--grpc-restricted-protocol=inference:token=...` makes Triton ask for."""
 
 
 class TritonRuntime:
+    """The runtime that calls a Triton server."""
+
     def __init__(
         self, address: str, timeout_seconds: float, token: str | None, tls: Tls | None, pinned: dict[Model, str]
     ) -> None:
@@ -32,7 +34,10 @@ class TritonRuntime:
         self.versions: dict[str, str] = {}
 
     async def run(self, model: Model, images: NDArray[np.uint8]) -> Floats:
-        """While a model hangs, one call at a time waits for it. The others fail at once, and so reach a guard."""
+        """Runs a model on Triton.
+
+        While a model hangs, one call at a time waits for it. The others fail at once, and so reach a guard.
+        """
         if model in self._resting_until:
             if time.monotonic() < self._resting_until[model]:
                 raise ModelUnavailable(model)

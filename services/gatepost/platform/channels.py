@@ -1,4 +1,4 @@
-"""How gRPC clients and servers connect."""
+"""The connection options of gRPC clients and servers."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ SERVER_OPTIONS = [
 
 @dataclass(frozen=True)
 class Tls:
-    """PEM. Each side shows its certificate, and trusts those that the authority signed."""
+    """The PEM files for mutual TLS. Each side shows its certificate, and trusts those that the authority signed."""
 
     authority: bytes
     key: bytes

@@ -1,9 +1,12 @@
+"""The errors that every layer may raise, and that the CLI and the API turn into messages."""
+
+
 class UserError(Exception):
     """Something that the user can put right. The message says what, and is shown without a traceback."""
 
 
 class NotFound(UserError):
-    pass
+    """The thing that was asked for does not exist."""
 
 
 class Conflict(UserError):
@@ -11,7 +14,7 @@ class Conflict(UserError):
 
 
 class TooManyAttempts(UserError):
-    pass
+    """Signing in is refused for a while, after too many wrong passwords."""
 
 
 class Unavailable(Exception):

@@ -15,12 +15,14 @@ request_id: ContextVar[str] = ContextVar("request_id", default="")
 
 
 def begin_request(given: str) -> str:
-    """A proxy's or another service's id is kept, if it is one."""
+    """Sets and returns the current request's id. One from a proxy or another service is kept if it is valid."""
     request_id.set(given if re.fullmatch(r"[0-9a-fA-F-]{16,64}", given) else secrets.token_hex(8))
     return request_id.get()
 
 
 class _Formatter(logging.Formatter):
+    """Formats a record as one line, with the request's id and without an exception's text."""
+
     def __init__(self, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json
@@ -38,6 +40,7 @@ class _Formatter(logging.Formatter):
 
 
 def set_up_logging() -> None:
+    """Sends logs to standard error, as JSON unless that is a terminal."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(as_json=not sys.stderr.isatty()))
     logging.basicConfig(handlers=[handler], force=True)

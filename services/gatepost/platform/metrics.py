@@ -1,4 +1,4 @@
-"""What Prometheus can scrape. No label holds a plate."""
+"""The Prometheus metrics. No label holds a plate."""
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, start_http_server
 
@@ -21,7 +21,7 @@ RESPONSES = Counter("gatepost_http_responses", "HTTP responses.", ["route", "sta
 
 
 def serve_metrics(host: str, port: int) -> None:
-    """On a port of their own, which needs neither a key nor the database, and is never published."""
+    """Serves the metrics on a port of their own, which needs no key or database, and is never published."""
     try:
         start_http_server(port, host)
     except OSError as error:

@@ -12,6 +12,7 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """Yields the items, with a progress bar if standard error is a terminal."""
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal

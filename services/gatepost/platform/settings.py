@@ -16,6 +16,8 @@ HOST_AND_PORT = r"^[^/\s]+:\d+$"
 
 
 class Settings(BaseSettings):
+    """The settings of one process. Staff's settings for gates and cameras are in the database instead."""
+
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, protected_namespaces=())
 
     data: Path
@@ -23,7 +25,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     """PostgreSQL's URL. Without it, SQLite in the site folder."""
     redis_url: SecretStr | None = None
-    """Caches registrations."""
+    """The URL of a Redis server that caches registrations."""
     triton_url: str | None = Field(None, pattern=HOST_AND_PORT)
     """Triton's gRPC address. Without it, the models run in this process."""
     decision_url: str | None = Field(None, pattern=HOST_AND_PORT)
@@ -35,7 +37,7 @@ class Settings(BaseSettings):
     tls_dir: Path | None = None
     """A folder with ca.crt, tls.crt and tls.key, for mutual TLS on all gRPC."""
     metrics_port: int | None = Field(None, ge=1, le=65535)
-    """Where Prometheus scrapes."""
+    """The port that Prometheus scrapes."""
     time_zone: ZoneInfo = Field(default_factory=get_localzone)
     """The zone in which registrations begin and end."""
     model_dir: Path | None = None
@@ -47,7 +49,7 @@ class Settings(BaseSettings):
     picture_days: float = Field(30, ge=0)
     """How long evidence pictures are kept."""
     picture_megabytes: float = Field(2000, ge=0)
-    """Beyond this, the oldest pictures go."""
+    """The room for evidence pictures. Beyond it, the oldest are deleted."""
     decision_days: float = Field(365, ge=1)
     """How long decisions are kept."""
     learn_every_hours: float = Field(24, ge=0, le=24 * 365)
@@ -69,6 +71,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(data: Path) -> Settings:
+    """Makes the site folder if need be and reads the environment. A bad value raises UserError."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         return Settings(data=data)

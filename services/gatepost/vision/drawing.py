@@ -1,4 +1,4 @@
-"""A verdict drawn on its picture."""
+"""Draws a verdict on its picture."""
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -10,6 +10,7 @@ COLOURS = {Outcome.ALLOW: "#15803d", Outcome.REVIEW: "#b45309", Outcome.DENY: "#
 
 
 def drawn(pixels: Pixels, verdict: Verdict) -> Image.Image:
+    """The picture with the verdict's boxes and outcome marked on it."""
     image = Image.fromarray(pixels)
     pen, size = ImageDraw.Draw(image), max(12, image.width // 45)
     font, outcome_colour = ImageFont.load_default(size), COLOURS.get(verdict.outcome, "#4b5563")

@@ -10,12 +10,23 @@ import simplejpeg
 from gatepost.vision.picture import JPEG_END, Pixels, decode, encoded, is_plain_jpeg, no_larger_than, open_picture
 
 THUMBNAIL = (64, 36)
-CHANGED_LEVELS, CHANGED_CELLS = 6, 6
-"""More cells than a clock in the corner takes, and fewer than the smallest vehicle that is detected."""
-EVIDENCE_SIDE, EVIDENCE_BYTES = 1920, 800_000
+"""The width and height, in cells, at which two frames are compared for change. Chosen by judgement."""
+CHANGED_LEVELS = 6
+"""The difference, in levels of 255, beyond which a thumbnail's cell has changed. Chosen by judgement."""
+CHANGED_CELLS = 6
+"""The most cells that may change in an unchanged scene.
+
+Chosen as more than a clock in the corner takes, and fewer than the smallest vehicle that is detected.
+"""
+EVIDENCE_SIDE = 1920
+"""The longest side of a stored picture, in pixels. Chosen by judgement."""
+EVIDENCE_BYTES = 800_000
+"""The largest JPEG that is stored as it came. Chosen by judgement."""
 
 
 class EncodedFrame:
+    """A camera's picture whose header has been checked, and whose pixels are decoded on demand."""
+
     def __init__(self, data: bytes) -> None:
         header = open_picture(data)
         self.data, self.size, self._plain = data, header.size, is_plain_jpeg(header)
@@ -28,7 +39,7 @@ class EncodedFrame:
 
     @cached_property
     def thumbnail(self) -> Pixels | None:
-        """From a JPEG at an eighth of its size, which takes about half of the time."""
+        """A tiny grey copy of a plain JPEG. Decoding at an eighth of the size takes about half of the time."""
         if self._plain:
             with suppress(ValueError):
                 grey = simplejpeg.decode_jpeg(self.data, "GRAY", min_height=1, min_width=1)
@@ -36,6 +47,7 @@ class EncodedFrame:
         return None
 
     def evidence(self) -> bytes:
+        """The JPEG to store: the original if it is plain and small, and otherwise a smaller copy."""
         small = max(self.size) <= EVIDENCE_SIDE and len(self.data) <= EVIDENCE_BYTES
         if self._plain and small and self.data.endswith(JPEG_END):
             return self.data
@@ -43,6 +55,7 @@ class EncodedFrame:
 
 
 def unchanged(one: Pixels | None, other: Pixels | None) -> bool:
+    """Whether two thumbnails show the same scene."""
     if one is None or other is None:
         return False
     return int(np.count_nonzero(cv2.absdiff(one, other) > CHANGED_LEVELS)) <= CHANGED_CELLS

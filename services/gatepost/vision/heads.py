@@ -10,6 +10,8 @@ from gatepost.inference.runtime import Floats, Model
 
 @dataclass(frozen=True)
 class Head:
+    """A linear softmax classifier over a network's features, for the site's permit designs or vehicle models."""
+
     backbone: str
     """The fingerprint of the network whose features it was fitted to."""
     names: list[list[str]]

@@ -6,7 +6,7 @@ ALPHABET = string.digits + string.ascii_uppercase
 """The plate reader's classes, after the CTC blank at index 0."""
 
 Tree = dict[str, str | None]
-"""Each class and its parent, parents first. A class without one is an objectness score."""
+"""A hierarchy of classes, as each class's parent, parents first. A class without one is an objectness score."""
 
 VEHICLE_TREE: Tree = {
     "vehicle": None,

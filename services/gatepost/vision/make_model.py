@@ -14,18 +14,27 @@ from gatepost.vision.picture import GREY, Pixels, bounds, encoded
 from gatepost.vision.vehicles import find_vehicles
 from gatepost.vision.views import FRONT
 
-WORTH_TELLING = 0.002
+MIN_CANDIDATE_PROBABILITY = 0.002
+"""The probability from which a make and model is listed as a candidate. Chosen by judgement."""
 PROJECTION_FILE = SHIPPED / Model.MMR_CLASSIFIER / "likeness.npy"
-"""Projects the features onto what one vehicle keeps from visit to visit. The last row is the offset."""
+"""The matrix that projects the features onto an embedding. Its last row is the offset."""
+FRONT_PANEL = Box(0.03, 0.35, 0.97, 0.92)
+"""Where the bonnet and grille are, in shares of the vehicle's box. Chosen by judgement."""
+BELOW_WINDSHIELD = 0.12
+"""The share of the height below a known windshield that the front leaves out. Chosen by judgement."""
+PLATE_MASK_MARGIN = (0.04, 0.1)
+"""How far the grey reaches beyond the plate, as shares of its width and height. Chosen by judgement."""
+EMBEDDING_LENGTH = 200
+"""The length to which an embedding is scaled before it is rounded to integers. Chosen by judgement."""
 
 
 def masked_front(pixels: Pixels, vehicle: Box, parts: Parts) -> Pixels:
-    """Below the windshield and with the plate greyed out, so that it tells what the car is but not whose."""
-    front = vehicle.part(Box(0.03, 0.35, 0.97, 0.92))
+    """The crop below the windshield, with the plate greyed out, which tells what the car is but not whose."""
+    front = vehicle.part(FRONT_PANEL)
     if parts.windshield and parts.windshield.y1 < vehicle.centre[1] + vehicle.height / 5:
-        front = front._replace(y0=parts.windshield.y1 + 0.12 * (vehicle.y1 - parts.windshield.y1))
+        front = front._replace(y0=parts.windshield.y1 + BELOW_WINDSHIELD * (vehicle.y1 - parts.windshield.y1))
     image, window = FRONT.cut(pixels, front), FRONT.window(front)
-    for private in filter(None, (parts.plate and parts.plate.grown(0.04, 0.1), parts.windshield)):
+    for private in filter(None, (parts.plate and parts.plate.grown(*PLATE_MASK_MARGIN), parts.windshield)):
         edges = (np.array(private) - window[:2] * 2) / ((window.width, window.height) * 2) * (FRONT.size * 2)
         x0, y0, x1, y1 = edges.round().clip(0).astype(int)
         image[y0:y1, x0:x1] = GREY
@@ -33,13 +42,13 @@ def masked_front(pixels: Pixels, vehicle: Box, parts: Parts) -> Pixels:
 
 
 async def front_in(runtime: Runner, pixels: Pixels) -> Pixels:
-    """From a whole frame or a crop of the vehicle."""
+    """The masked front of the main vehicle in a whole frame, or in a crop of the vehicle."""
     vehicles = [each.box for each in await find_vehicles(runtime, pixels)] or [bounds(pixels)]
     return masked_front(pixels, vehicles[0], await find_parts(runtime, pixels, vehicles[0], vehicles[1:]))
 
 
 def sample_of(pixels: Pixels, analysis: FrameAnalysis) -> bytes:
-    """Nothing, unless both the plate and the windshield are known and so can be hidden."""
+    """The masked front as a PNG to learn from. It is empty unless both the plate and the windshield can be hidden."""
     if not (analysis.vehicle and analysis.windshield and analysis.plate):
         return b""
     parts = Parts(Box(*analysis.windshield.box), Box(*analysis.plate.box))
@@ -52,6 +61,7 @@ def _projection() -> Floats:
 
 
 async def recognise(runtime: Runner, front: Pixels, head: Head | None) -> Appearance:
+    """The appearance of a masked front: its embedding and, given the site's head, its likely makes and models."""
     features = (await runtime.run(Model.MMR_CLASSIFIER, front[None]))[0]
     direction, candidates = np.append(features, np.float32(1)) @ _projection(), []
     if head:
@@ -59,8 +69,9 @@ async def recognise(runtime: Runner, front: Pixels, head: Head | None) -> Appear
         candidates = [
             MakeModel(make=head.names[at][0], model=head.names[at][1], score=round(float(probabilities[at]), 3))
             for at in np.argsort(-probabilities)
-            if probabilities[at] >= WORTH_TELLING
+            if probabilities[at] >= MIN_CANDIDATE_PROBABILITY
         ]
     return Appearance(
-        candidates=candidates, embedding=np.rint(direction * 200 / np.linalg.norm(direction)).astype(int).tolist()
+        candidates=candidates,
+        embedding=np.rint(direction * EMBEDDING_LENGTH / np.linalg.norm(direction)).astype(int).tolist(),
     )

@@ -1,4 +1,4 @@
-"""Bytes to upright RGB pixels, within limits, and the cutting of crops."""
+"""Decodes pictures to upright RGB pixels, within limits, and cuts crops from them."""
 
 import io
 from contextlib import suppress
@@ -15,11 +15,14 @@ from gatepost.platform.errors import UserError
 
 Pixels = NDArray[np.uint8]
 Size = tuple[int, int]
-"""Width, height."""
+"""A width and a height, in pixels."""
 
 MAX_BYTES = 20_000_000
-MAX_PIXELS, MAX_OTHER_PIXELS = 50_000_000, 17_000_000
-"""All but a plain JPEG takes several times its own size to decode."""
+"""The largest picture file. Chosen by judgement."""
+MAX_PIXELS = 50_000_000
+"""The most pixels in a plain JPEG. Chosen by judgement."""
+MAX_OTHER_PIXELS = 17_000_000
+"""The most pixels in any other picture, which takes several times its own size to decode. Chosen by judgement."""
 JPEGS = {"JPEG", "MPO"}
 UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (3, False), 7: (3, True), 8: (1, False)}
 """For each EXIF orientation, the quarter turns to the left that follow any mirroring."""
@@ -29,19 +32,19 @@ DAMAGED = "The picture is damaged or cut short."
 
 
 class BadPicture(UserError):
-    pass
+    """A picture cannot be used."""
 
 
 class UnknownFormat(BadPicture):
-    pass
+    """The data is not in a format that is accepted."""
 
 
 class PictureTooLarge(BadPicture):
-    pass
+    """A picture or its form is over a limit."""
 
 
 def open_picture(data: bytes) -> Image.Image:
-    """Reads the header alone, so that a picture over a limit costs nothing."""
+    """Checks a picture's format and size. It reads the header alone, so one that is over a limit costs nothing."""
     if not data:
         raise BadPicture("The picture is empty.")
     if len(data) > MAX_BYTES:
@@ -67,7 +70,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 def is_plain_jpeg(image: Image.Image) -> bool:
-    """Upright, and in the usual colours."""
+    """Whether a picture is a JPEG that is upright, and in RGB or grey."""
     return image.format in JPEGS and image.mode in {"RGB", "L"} and _orientation(image) == 1
 
 
@@ -87,12 +90,14 @@ def _decoded(data: bytes, image: Image.Image, mode: str) -> np.ndarray:
 
 
 def decode(data: bytes, mode: str = "RGB") -> Pixels:
+    """A picture's pixels, turned upright as its EXIF orientation says."""
     pixels = _decoded(data, image := open_picture(data), mode)
     turns, mirrored = UPRIGHT.get(_orientation(image), (0, False))
     return np.ascontiguousarray(np.rot90(pixels[:, ::-1] if mirrored else pixels, turns), np.uint8)
 
 
 def read_picture(path: Path, mode: str = "RGB") -> Pixels:
+    """A picture file's upright pixels. Any error names the file."""
     try:
         with path.open("rb") as file:
             return decode(file.read(MAX_BYTES + 1), mode)
@@ -103,6 +108,7 @@ def read_picture(path: Path, mode: str = "RGB") -> Pixels:
 
 
 def encoded(pixels: Pixels, kind: str) -> bytes:
+    """The pixels as the bytes of a JPEG or PNG file."""
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(buffer, kind, quality=90, compress_level=1)
     return buffer.getvalue()
@@ -113,7 +119,10 @@ def bounds(pixels: Pixels) -> Box:
 
 
 def resized(pixels: Pixels, size: Size) -> Pixels:
-    """Halving first keeps fine detail from aliasing, at a fraction of the cost of area resampling."""
+    """The picture, stretched to `size`.
+
+    Halving first keeps fine detail from aliasing, at a fraction of the cost of area resampling.
+    """
     while pixels.shape[1] > 2 * size[0] or pixels.shape[0] > 2 * size[1]:
         half = max(pixels.shape[1] // 2, size[0]), max(pixels.shape[0] // 2, size[1])
         pixels = np.asarray(cv2.resize(pixels, half), np.uint8)
@@ -121,6 +130,7 @@ def resized(pixels: Pixels, size: Size) -> Pixels:
 
 
 def no_larger_than(pixels: Pixels, side: int) -> Pixels:
+    """The picture, shrunk if need be so that neither side is over `side` pixels."""
     scale = min(1, side / max(pixels.shape[:2]))
     return resized(pixels, (max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))))
 

@@ -12,20 +12,43 @@ from gatepost.vision.heads import Head
 from gatepost.vision.picture import Pixels
 from gatepost.vision.views import STICKER, WINDSHIELD
 
-MIN_CONFIDENCE, MAX_CANDIDATES = 0.2, 6
-SURE_STICKER, SURE_PERMIT = 0.94, 0.7
+MIN_CONFIDENCE = 0.2
+"""The detector's confidence from which a box is a candidate. Chosen while looking at the acceptance photos."""
+MAX_CANDIDATES = 6
+"""The most candidates on a windshield that go to the verifier. Chosen by judgement."""
+SURE_STICKER = 0.94
+"""The combined score from which a candidate is reported as a sticker. Chosen while looking at the acceptance photos."""
+SURE_PERMIT = 0.7
+"""The head's probability from which a candidate is a permit. Chosen while looking at the acceptance photos."""
 DETECTOR_SHARE = 0.65
-DOUBT, OTHER_FRAMINGS = 0.04, (-0.07, 0.07)
-ROOF_SHARE, SURE_IN_CORNER = 0.66, 0.6
+"""The detector's weight in the combined score, the rest being the verifier's.
+
+Chosen while looking at the acceptance photos.
+"""
+DOUBT = 0.04
+"""A design's probability is doubtful unless it is within this of 0 or 1. Chosen by judgement."""
+OTHER_FRAMINGS = (-0.07, 0.07)
+"""The margins with which a doubtful candidate is cut again, as shares of its size. Chosen by judgement."""
+ROOF_SHARE = 0.66
+"""The width of the glass at the roof, as a share of the windshield's box. Chosen by judgement."""
+SURE_IN_CORNER = 0.6
+"""The detector's confidence that a candidate needs in an upper corner of that box. Chosen by judgement."""
+NMS_IOU = 0.2
+"""The overlap (IoU) from which two boxes are the same sticker. Chosen by judgement."""
+GLASS_MARGIN = (0.02, 0.06)
+"""How far outside the windshield's box a sticker may be, as shares of its width and height. Chosen by judgement."""
 
 
 def is_on_glass(candidate: Detection, windshield: Box, neighbours: Sequence[Box]) -> bool:
-    """Glass narrows towards the roof, so the upper corners of its box may show the windshield of the car behind."""
+    """Whether a candidate is on this vehicle's windshield.
+
+    Glass narrows towards the roof, so the upper corners of its box may show the windshield of the car behind.
+    """
     x, y = candidate.box.centre
     glass_share = ROOF_SHARE + (1 - ROOF_SHARE) * (y - windshield.y0) / windshield.height
     in_corner = abs(x - windshield.centre[0]) > glass_share * windshield.width / 2
     doubtful = candidate.score < SURE_IN_CORNER or any(each.contains_centre(candidate.box) for each in neighbours)
-    return windshield.grown(0.02, 0.06).contains_centre(candidate.box) and not (in_corner and doubtful)
+    return windshield.grown(*GLASS_MARGIN).contains_centre(candidate.box) and not (in_corner and doubtful)
 
 
 async def verify(runtime: Runner, pixels: Pixels, boxes: Sequence[Box]) -> Floats:
@@ -34,13 +57,16 @@ async def verify(runtime: Runner, pixels: Pixels, boxes: Sequence[Box]) -> Float
 
 
 def sticker_score(detected: float, verified: float) -> float:
-    """A mean of their log odds. The detector counts for more, since it sees where on the glass the thing is."""
+    """The two models' probabilities combined, by a weighted mean of their log odds.
+
+    The detector counts for more, since it sees where on the glass the thing is.
+    """
     odds = [(probability + 1e-6) / (1 - probability + 1e-6) for probability in (detected, float(verified))]
     return 1 - 1 / (1 + float(odds[0] ** DETECTOR_SHARE * odds[1] ** (1 - DETECTOR_SHARE)))
 
 
 async def _design_probabilities(runtime: Runner, pixels: Pixels, box: Box, row: Floats, head: Head) -> Floats:
-    """A doubtful one is looked at again, closer and wider."""
+    """The probability of each design for one candidate. A doubtful one is cut again, closer and wider."""
     probabilities = head.probabilities(row[1:])[:-1]
     if DOUBT < probabilities.max() < 1 - DOUBT:
         others = await verify(runtime, pixels, [box.grown(margin, margin) for margin in OTHER_FRAMINGS])
@@ -51,9 +77,9 @@ async def _design_probabilities(runtime: Runner, pixels: Pixels, box: Box, row: 
 async def find_stickers(
     runtime: Runner, pixels: Pixels, windshield: Box, head: Head | None, neighbours: Sequence[Box]
 ) -> tuple[list[Sticker], list[Permit]]:
-    """Both best first."""
+    """The stickers on a windshield, and those of them that are permits, each list best first."""
     rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])
-    found = nms(rows[0], WINDSHIELD.window(windshield), 0, MIN_CONFIDENCE, overlap=0.2)
+    found = nms(rows[0], WINDSHIELD.window(windshield), 0, MIN_CONFIDENCE, overlap=NMS_IOU)
     candidates = [each for each in found if is_on_glass(each, windshield, neighbours)][:MAX_CANDIDATES]
     if not candidates:
         return [], []

@@ -1,4 +1,4 @@
-"""What each model is shown. Training and serving both cut their crops by these."""
+"""The crop that each model is shown. Training and serving share these, so a change here needs new weights."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,15 @@ from gatepost.vision.picture import Pixels, Size, crop
 
 @dataclass(frozen=True)
 class View:
+    """A way to cut a model's input from a picture: its size in pixels, and its margin around the box."""
+
     size: Size
     margin: tuple[float, float] = (0, 0)
-    """Across and down, as shares of the box."""
+    """The margin across and down, as shares of the box."""
     square: bool = False
 
     def window(self, box: Box) -> Box:
+        """The part of the picture that is cut for this box."""
         if self.square:
             side = max(box.width, box.height)
             box = Box.around(*box.centre, side, side)

@@ -1,4 +1,4 @@
-"""What the gateway's and the staff's HTTP servers share."""
+"""The base FastAPI app of the gateway and the decision service: probes, headers, logs and errors."""
 
 import logging
 import time
@@ -26,7 +26,7 @@ SAFE_HEADERS = [
 
 
 def _report(scope: Scope, status: int, began: float) -> None:
-    """By the route's pattern, since a path or a query may hold a plate or a key."""
+    """Counts and logs a response by its route's pattern, since a path or a query may hold a plate or a key."""
     route = getattr(scope.get("route"), "path", "other")
     metrics.RESPONSES.labels(route, status).inc()
     routine = status < 400 and (scope["method"] == "GET" or scope.get("state", {}).get("routine"))
@@ -40,6 +40,8 @@ def _report(scope: Scope, status: int, began: float) -> None:
 
 
 def _traced_and_safe(app: ASGIApp) -> ASGIApp:
+    """Middleware that gives each request an id, and each response the security headers."""
+
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         began = time.monotonic()
         request = begin_request(Headers(raw=scope.get("headers", [])).get(REQUEST_HEADER, ""))
@@ -56,11 +58,12 @@ def _traced_and_safe(app: ASGIApp) -> ASGIApp:
 
 
 def add_guarded(app: FastAPI, router: APIRouter) -> None:
-    """None of its routes can be reached without signing in."""
+    """Adds a router, none of whose routes can be reached without signing in."""
     app.include_router(router, dependencies=[Depends(signed_in)])
 
 
 def create_app(identify: Callable[[Credentials], Awaitable[Identity]], ready: Callable[[], Awaitable[bool]]) -> FastAPI:
+    """An app with the health probes alone. `identify` checks credentials, and `ready` answers /readyz."""
     app = FastAPI(title="Gatepost", version=version("gatepost"), openapi_url=None)
     app.state.identify, app.state.stopping = identify, False
     app.add_middleware(_traced_and_safe)

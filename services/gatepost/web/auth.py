@@ -14,14 +14,18 @@ from gatepost.domain.access import DIGEST_REALM, Caller, Credentials, Identity, 
 CAMERAS = "cameras"
 """The tag of the routes that cameras call."""
 PAGES = "pages"
-COOKIE, CSRF_HEADER = "gatepost_session", "x-csrf-token"
+"""The tag of the console's routes, whose errors are shown as pages."""
+COOKIE = "gatepost_session"
+CSRF_HEADER = "x-csrf-token"
 
 
 def csrf_token(session: str) -> str:
+    """The token that a console page must send with each change, derived from its session."""
     return hmac.new(session.encode(), b"csrf", "sha256").hexdigest()
 
 
 def _session(request: Request) -> Credentials:
+    """The session cookie as credentials, once a request that changes anything has shown its CSRF token."""
     session, proof = request.cookies[COOKIE], request.headers.get(CSRF_HEADER, "")
     if request.method not in {"GET", "HEAD"} and not hmac.compare_digest(proof.encode(), csrf_token(session).encode()):
         raise HTTPException(403, "This page is out of date, or is not the console's. Reload it.")
@@ -51,6 +55,7 @@ def _credentials(request: Request, from_camera: bool) -> Credentials:
 
 
 async def signed_in(request: Request) -> Caller:
+    """A dependency that returns the caller, or answers 401 with the ways to sign in."""
     from_camera = CAMERAS in request.scope["route"].tags
     identity: Identity = await request.app.state.identify(_credentials(request, from_camera))
     if identity.caller:
@@ -67,6 +72,8 @@ CurrentCaller = Annotated[Caller, Depends(signed_in)]
 
 
 def only(*roles: Role) -> Any:
+    """A dependency that answers 403 unless the caller has one of these roles."""
+
     async def has_role(caller: CurrentCaller) -> None:
         if caller.role not in roles:
             raise HTTPException(403, f"This needs the role {' or '.join(roles)}.")

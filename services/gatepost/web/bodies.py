@@ -1,4 +1,4 @@
-"""Request bodies, within limits of size and time."""
+"""Reads request bodies, within limits of size and time."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -8,8 +8,14 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
-UPLOAD_SECONDS, MAX_JSON_BYTES = 30, 100_000
-GRACE_SECONDS, MIN_BYTES_PER_SECOND = 5, 10_000
+UPLOAD_SECONDS = 30
+"""The longest that any body may take to arrive. Chosen by judgement."""
+MAX_JSON_BYTES = 100_000
+"""The largest JSON body. Chosen by judgement."""
+GRACE_SECONDS = 5
+"""How long a body may stall. Chosen by judgement."""
+MIN_BYTES_PER_SECOND = 10_000
+"""The slowest that a body may arrive. Chosen by judgement."""
 
 
 def _too_large(limit: int) -> HTTPException:
@@ -17,12 +23,14 @@ def _too_large(limit: int) -> HTTPException:
 
 
 def declared_size(request: Request, limit: int) -> int:
+    """The request's Content-Length, or 0 without one. It answers 413 if that is over the limit."""
     if (size := int(request.headers.get("content-length", 0))) > limit:
         raise _too_large(limit)
     return size
 
 
 async def read_body(request: Request, limit: int) -> bytes:
+    """The request's body. It answers 413 if that is too large, and 408 if it comes too slowly."""
     declared_size(request, limit)
     body, clock = bytearray(), asyncio.get_running_loop().time
     began = clock()
@@ -40,7 +48,7 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 
 def body_within(limit: int) -> Any:
-    """A dependency, for a route whose body is a file."""
+    """A dependency that reads a body of at most `limit` bytes, for a route whose body is a file."""
 
     async def body(request: Request) -> bytes:
         return await read_body(request, limit)
@@ -49,7 +57,7 @@ def body_within(limit: int) -> Any:
 
 
 class JsonRoute(APIRoute):
-    """FastAPI would read a body of any size before it asks who sent it."""
+    """A route that limits its JSON body. FastAPI would read a body of any size before it asks who sent it."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()

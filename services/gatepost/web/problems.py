@@ -1,4 +1,4 @@
-"""Every error as RFC 9457 problem details."""
+"""Answers every error as RFC 9457 problem details."""
 
 import json
 from collections.abc import Mapping
@@ -28,10 +28,11 @@ _SCHEMA = {
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"description": "Problem details", "content": {MEDIA_TYPE: {"schema": _SCHEMA}}} for status in ("4XX", 503)
 }
-"""For OpenAPI."""
+"""The error responses, as OpenAPI describes them."""
 
 
 def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
+    """The status, the detail and any headers with which to answer an error."""
     match error:
         case HTTPException():
             return error.status_code, error.detail, error.headers

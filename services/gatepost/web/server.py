@@ -13,10 +13,14 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from gatepost.platform.errors import UserError
 
-HEADER_SECONDS, DRAIN_SECONDS = 10, 15
+HEADER_SECONDS = 10
+"""How long a client may take to send a request's headers. Chosen by judgement."""
+DRAIN_SECONDS = 15
+"""How long requests in flight may take to finish when the server stops. Chosen by judgement."""
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Opens a listening socket, or raises UserError if the port cannot be had."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -32,7 +36,9 @@ def address_of(listener: socket.socket) -> str:
 
 
 class _HeaderTimeoutProtocol(H11Protocol):
-    """uvicorn would wait for ever for a request's headers, and so hold a connection for anyone who never ends them."""
+    """HTTP/1.1 with a deadline for the headers. uvicorn would wait for ever for a request's headers, and so hold a
+    connection for anyone who never ends them.
+    """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -55,7 +61,7 @@ class _HeaderTimeoutProtocol(H11Protocol):
 
 
 class _Server(uvicorn.Server):
-    """Leaves signals to `run_until_stopped`. uvicorn would raise them again, past every `finally`."""
+    """A server that leaves signals to `run_until_stopped`. uvicorn would raise them again, past every `finally`."""
 
     @contextmanager
     def capture_signals(self) -> Generator[None]:
@@ -64,7 +70,7 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[asyncio.Future[None]]:
-    """Requests in flight finish before this ends."""
+    """Serves the app while the context is open. Requests in flight finish before it closes."""
     # An access log would hold cameras' URL tokens and the plates that staff search for.
     options: dict[str, Any] = {"log_config": None, "access_log": False, "timeout_graceful_shutdown": DRAIN_SECONDS}
     server = _Server(uvicorn.Config(app, http=_HeaderTimeoutProtocol, ws="none", **options))
@@ -77,7 +83,7 @@ async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[asynci
 
 
 def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
-    """Ctrl-C and SIGTERM cancel the work, so that it cleans up."""
+    """Runs the work until it ends, or until Ctrl-C or SIGTERM cancels it so that it cleans up."""
 
     async def run() -> None:
         task, loop = asyncio.create_task(work), asyncio.get_running_loop()

@@ -14,7 +14,7 @@ from gatepost.domain.verdict import Result
 
 
 class Registration(Frozen):
-    """Or a visitor pass, or an entry of the block list, in the same shape."""
+    """A plate's entry in the registry. Visitor passes and entries of the block list take the same shape."""
 
     plate: str
     holder: str | None = None
@@ -24,7 +24,7 @@ class Registration(Frozen):
     group: str | None = None
     valid_from: NaiveDatetime | None = None
     valid_until: NaiveDatetime | None = None
-    """Both on the site's wall clock, and inclusive."""
+    """The end of its validity. Both ends are on the site's wall clock, and inclusive."""
     blocked: bool = False
     visitor_pass: UUID | None = None
     entries_left: int | None = None
@@ -32,7 +32,7 @@ class Registration(Frozen):
 
 @dataclass(frozen=True)
 class EnrolledClasses:
-    """What the site has taught, under the keys of `gatepost.domain.names`."""
+    """The permit designs and vehicle models that the site has taught, by the keys of `gatepost.domain.names`."""
 
     designs: frozenset[str] = frozenset()
     samples: Mapping[tuple[str, str], int] = field(default_factory=dict)
@@ -50,9 +50,11 @@ class PastAppearance(Frozen):
 
 @dataclass(frozen=True)
 class PolicyContext:
+    """All that the rules need to know, apart from what the camera saw."""
+
     wall_clock: datetime
     registry: Mapping[str, Registration]
-    """At least the registrations among the plate's `spellings`."""
+    """Registrations by plate. It holds at least those that the read could match."""
     enrolled: EnrolledClasses = field(default_factory=EnrolledClasses)
     gate: Gate = field(default_factory=Gate)
     camera: Camera | None = None
@@ -63,7 +65,7 @@ class PolicyContext:
     appearance_doubted: bool = False
     """An earlier frame of the passage contradicted the registered make or model."""
     earlier: Mapping[str, Sequence[PastAppearance]] = field(default_factory=dict)
-    """By plate, at this camera."""
+    """How each plate's vehicle looked in its earlier passages at this camera."""
 
     @property
     def leaving(self) -> bool:
@@ -72,12 +74,15 @@ class PolicyContext:
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one rule."""
+
     result: Result
     reason: Reason | None = None
-    """Set whenever the check stands in the way of `allow`."""
+    """Why the check stands in the way of `allow`, if it does."""
 
 
-PASSED, NOT_SEEN = Check(Result.PASSED), Check(Result.NOT_SEEN)
+PASSED = Check(Result.PASSED)
+NOT_SEEN = Check(Result.NOT_SEEN)
 
 
 def failed(reason: Reason) -> Check:

@@ -1,4 +1,4 @@
-"""The windshield and the vehicle's looks against a registration. A check that is not called for is None."""
+"""Checks of a vehicle's permit and appearance against its registration. A check that is not called for is None."""
 
 from collections import defaultdict
 
@@ -9,11 +9,23 @@ from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, EnrolledClass
 from gatepost.domain.verdict import Result
 
 WELL_LEARNED_SAMPLES = 4
-SURE_MAKE, FITS, PLAINLY_UNFIT = 0.8, 0.5, 0.1
+"""The number of samples from which a model counts as well learned, so that a poor fit means something.
+
+Chosen by judgement.
+"""
+SURE_MAKE = 0.8
+"""The probability, summed over a make's models, from which the vehicle is surely that make. Chosen by judgement."""
+FITS = 0.5
+"""The probability from which a vehicle passes as its registered model: likelier than not. Chosen by judgement."""
+PLAINLY_UNFIT = 0.1
+"""The probability below which a vehicle contradicts a well-learned model.
+
+At 0.05, too many clones of untaught models got by in leave-class-out trials.
+"""
 
 
 def check_permit(design: str | None, analysis: FrameAnalysis, enrolled: EnrolledClasses) -> Check:
-    """Without a design, any of the site's will do."""
+    """Checks that the windshield shows this design. Without a design, any of the site's will do."""
     if design and name_key(design) in enrolled.retired:
         return failed(Reason.PERMIT_RETIRED)
     wanted = enrolled.designs & {name_key(design)} if design else enrolled.designs - enrolled.retired
@@ -29,6 +41,7 @@ def check_permit(design: str | None, analysis: FrameAnalysis, enrolled: Enrolled
 
 
 def sure_make(appearance: Appearance | None) -> str | None:
+    """The key of the make that the vehicle surely is, if there is one."""
     makes: defaultdict[str, float] = defaultdict(float)
     for candidate in appearance.candidates if appearance else ():
         makes[make_key(candidate.make)] += candidate.score
@@ -36,6 +49,7 @@ def sure_make(appearance: Appearance | None) -> str | None:
 
 
 def check_appearance(registration: Registration, appearance: Appearance | None, context: PolicyContext) -> Check | None:
+    """Checks the vehicle against its registered make and model. It fails only on a plain contradiction."""
     if registration.make is None and registration.model is None:
         return None
     if appearance is None:

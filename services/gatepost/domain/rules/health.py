@@ -9,12 +9,26 @@ from gatepost.domain.rules.site import Camera
 
 Status = Literal["never_seen", "ok", "stale", "frozen"]
 STALE_AFTER = {"stream": timedelta(seconds=10), "trigger": timedelta(hours=24)}
-FROZEN_AFTER, RATE_FRAMES = timedelta(seconds=30), 20
-LATE_SECONDS, STEADY_WITHIN_SECONDS, STEADY_FOR = 20, 3, timedelta(seconds=20)
-EVENTS_KEPT, SNAPSHOT_EVERY = 50, timedelta(seconds=30)
+"""How long a camera of each mode may be silent before it counts as stale. Chosen by judgement."""
+FROZEN_AFTER = timedelta(seconds=30)
+"""How long a camera may send the very same picture before it counts as frozen. Chosen by judgement."""
+RATE_FRAMES = 20
+"""The number of recent frames over which the frame rate is measured. Chosen by judgement."""
+LATE_SECONDS = 20
+"""How far an event's time may lag the camera's usual clock before it counts as a backlog. Chosen by judgement."""
+STEADY_WITHIN_SECONDS = 3
+"""How much a new skew may vary and still count as steady. Chosen by judgement."""
+STEADY_FOR = timedelta(seconds=20)
+"""How long a new skew must be steady before it is taken for a clock that was set back. Chosen by judgement."""
+EVENTS_KEPT = 50
+"""The number of recent events that are remembered, to recognise one that is sent twice. Chosen by judgement."""
+SNAPSHOT_EVERY = timedelta(seconds=30)
+"""How often a camera's snapshot is renewed. Chosen by judgement."""
 
 
 class Health(BaseModel):
+    """The stored record of one camera's recent frames and events."""
+
     last_contact: datetime | None = None
     frame_times: list[datetime] = []
     last_digest: str = ""
@@ -37,12 +51,17 @@ class Health(BaseModel):
             self.last_digest, self.unchanged_since = digest, time
 
     def snapshot_is_due(self, now: datetime) -> bool:
+        """Whether a new snapshot is due. If it is, it is noted as taken."""
         due = self.last_snapshot is None or now - self.last_snapshot > SNAPSHOT_EVERY
         self.last_snapshot = now if due else self.last_snapshot
         return due
 
     def is_backlog(self, camera_time: datetime, time: datetime) -> bool:
-        """A wrong clock keeps its distance from ours as time passes. A backlog being sent does not."""
+        """Whether an event is an old one that is being sent late.
+
+        It also updates the known skew. A wrong clock keeps its distance from ours as time passes. A backlog being sent
+        does not.
+        """
         skew = (camera_time - time).total_seconds()
         if self.skew_seconds is not None and skew < self.skew_seconds - LATE_SECONDS:
             if self.trial_skew is None or abs(skew - self.trial_skew[0]) > STEADY_WITHIN_SECONDS:
@@ -53,6 +72,7 @@ class Health(BaseModel):
         return False
 
     def is_repeat(self, event: str) -> bool:
+        """Whether this event has been seen before. A new one is remembered."""
         repeat = event in self.events
         self.events = self.events if repeat else [*self.events, event][-EVENTS_KEPT:]
         return repeat

@@ -1,4 +1,4 @@
-"""A vehicle against its own earlier passages, which catches a cloned plate whatever the registry names."""
+"""The check of a vehicle against its own earlier passages, which catches a cloned plate whatever the registry names."""
 
 import math
 from collections.abc import Sequence
@@ -11,26 +11,49 @@ from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, PastAppearance, Registration, failed
 
 MIN_PASSAGES = 2
-MIN_ALIKE, MAX_ASKED, LEEWAY = 0.66, 0.79, 0.13
-"""A vehicle must be nearly as like its earlier passages as they are like each other, within these bounds."""
-SAME_IN_OTHER_PAINT, SAME_IN_OTHER_LIGHT = 0.85, 0.58
-OTHER_HUE, OTHER_SHADE = 0.16, 3.0
+"""The number of earlier passages that are needed for a comparison. Chosen by judgement."""
+MIN_REQUIRED_SIMILARITY = 0.66
+"""The lowest cosine similarity that is required in like light. Tuned on the simulated week."""
+MAX_REQUIRED_SIMILARITY = 0.79
+"""The highest cosine similarity that is required of the same paint. Tuned on the simulated week."""
+LEEWAY = 0.13
+"""How much less like its earlier passages a vehicle may be than they are like each other, as a cosine.
+
+Tuned on the simulated week.
+"""
+SAME_IN_OTHER_PAINT = 0.85
+"""The cosine similarity that is required when the paint differs. Tuned on the simulated week."""
+SAME_IN_OTHER_LIGHT = 0.58
+"""The cosine similarity that is required when the light differs. Tuned on the simulated week."""
+OTHER_HUE = 0.16
+"""The distance between two colours' shares of red, green and blue beyond which they are other paints.
+
+Chosen by judgement.
+"""
+OTHER_SHADE = 3.0
+"""The ratio of brightness beyond which two colours are other paints. Chosen by judgement."""
+BLACK_OFFSET = 12
+"""Levels (of 255) that are added to each channel, so that noise gives black paint no hue. Chosen by judgement."""
 
 
 def view_of(registration: Registration, camera: str, analysis: FrameAnalysis) -> str:
-    """Passages compare only from one camera, through one network, and while the plate is on the same model."""
+    """The key under which a vehicle's appearances are stored.
+
+    Passages compare only from one camera, through one network, and while the plate is on the same model.
+    """
     make, model = model_key(registration.make or "", registration.model or "")
     return f"{camera}/{analysis.appearance.network if analysis.appearance else ''}/{make}/{model}"
 
 
 def appearance_of(analysis: FrameAnalysis) -> PastAppearance | None:
+    """What is remembered of the vehicle in this frame, if its front was analysed."""
     if not (analysis.vehicle and analysis.appearance and analysis.appearance.embedding):
         return None
     return PastAppearance(embedding=analysis.appearance.embedding, colour=analysis.vehicle.colour, dark=analysis.dark)
 
 
 def similarity(one: Sequence[int], other: Sequence[int]) -> float:
-    """The cosine."""
+    """The cosine similarity of two embeddings, or 0 if their lengths differ."""
     if len(one) != len(other):
         return 0
     apart, lengths = math.dist(one, other), (math.hypot(*one), math.hypot(*other))
@@ -38,14 +61,18 @@ def similarity(one: Sequence[int], other: Sequence[int]) -> float:
 
 
 def other_paint(one: str, other: str) -> bool:
-    """Exposure changes how light a paint looks much more than it changes its hue."""
-    colours = [[channel + 12 for channel in bytes.fromhex(each[1:])] for each in (one, other)]
+    """Whether two #rrggbb colours are different paints.
+
+    Exposure changes how light a paint looks much more than it changes its hue.
+    """
+    colours = [[channel + BLACK_OFFSET for channel in bytes.fromhex(each[1:])] for each in (one, other)]
     hues = [[channel / sum(each) for channel in each] for each in colours]
     darker, lighter = sorted(map(sum, colours))
     return math.dist(*hues) > OTHER_HUE or lighter > OTHER_SHADE * darker
 
 
 def check_history(analysis: FrameAnalysis, earlier: Sequence[PastAppearance]) -> Check | None:
+    """Checks that the vehicle looks as this plate's vehicle did before. It is None with too few passages."""
     seen = appearance_of(analysis)
     if seen is None or len(earlier) < MIN_PASSAGES:
         return None
@@ -58,6 +85,6 @@ def check_history(analysis: FrameAnalysis, earlier: Sequence[PastAppearance]) ->
     needed = SAME_IN_OTHER_PAINT if repainted else SAME_IN_OTHER_LIGHT
     if comparable and not repainted:
         usual = median(similarity(one.embedding, other.embedding) for one, other in pairwise(in_this_light))
-        needed = min(max(usual - LEEWAY, MIN_ALIKE), MAX_ASKED)
+        needed = min(max(usual - LEEWAY, MIN_REQUIRED_SIMILARITY), MAX_REQUIRED_SIMILARITY)
     # The better half: one poor view does not lock the owner out, and one stranger's visit does not let it back in.
     return PASSED if fmean(alike[len(alike) // 2 :]) >= needed else failed(Reason.UNLIKE_EARLIER_PASSAGES)

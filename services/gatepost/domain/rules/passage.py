@@ -15,8 +15,17 @@ from gatepost.domain.rules.votes import mean_appearance, voted
 from gatepost.domain.verdict import Outcome
 
 FRAMES_KEPT = 10
+"""The number of recent frames that a passage keeps as evidence. Chosen by judgement."""
 STILL_IOU = 0.85
-STOPPED_AFTER, PARKED_AFTER, PARKED_FRAMES = timedelta(seconds=1), timedelta(seconds=10), 50
+"""The overlap (IoU) with its earlier box from which a vehicle has not moved. Chosen by judgement."""
+STOPPED_AFTER = timedelta(seconds=1)
+"""How long a vehicle must be still to count as stopped. Chosen by judgement."""
+PARKED_AFTER = timedelta(seconds=10)
+"""How long a vehicle must be still to count as parked. Chosen by judgement."""
+PARKED_FRAMES = 50
+"""The number of still frames after which a vehicle counts as parked, however quickly they came. Chosen by judgement."""
+MIN_PARKED_FRAMES = 3
+"""The fewest still frames in which a vehicle can count as parked, however slowly they came. Chosen by judgement."""
 
 
 class Observation(Frozen):
@@ -24,13 +33,14 @@ class Observation(Frozen):
 
     analysis: FrameAnalysis = Field(alias="sighting")
     reads: list[PlateRead]
-    """Ours and the camera's own."""
+    """The plate as our reader and the camera's own reader gave it."""
     near: bool
     digest: str
     time: datetime
 
     @classmethod
     def of(cls, frame: DecideRequest, analysis: FrameAnalysis, camera: Camera, time: datetime) -> "Observation":
+        """The observation in a request, with the camera's own read added where it must be this vehicle's."""
         vehicle, reads, theirs = analysis.vehicle, [analysis.plate] if analysis.plate else [], frame.camera_read
         # With several vehicles in the lane and no read of ours, nothing says whose plate the camera read.
         if vehicle and theirs and (reads or not analysis.others):
@@ -42,15 +52,17 @@ class Observation(Frozen):
 
     @cached_property
     def read(self) -> PlateRead | None:
+        """The one plate that this frame's reads vote for."""
         return voted(self.reads)
 
     @property
     def surely_read(self) -> bool:
-        """But for look-alike characters."""
+        """Whether the vehicle is near and its plate is certain, apart from look-alike characters."""
         return self.near and bool(spellings(self.read))
 
     @cached_property
     def may_be(self) -> set[str]:
+        """The plates that this frame's read could stand for."""
         return {self.read.text, *spellings(self.read)} if self.read else set()
 
     def shows(self, plate: PlateRead | None) -> bool:
@@ -59,6 +71,8 @@ class Observation(Frozen):
 
 
 class Passage(BaseModel):
+    """The state of one vehicle's visit to a camera: its recent frames, its place and its outcome so far."""
+
     # The aliases are the keys in stored JSON, which must not change.
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -79,17 +93,18 @@ class Passage(BaseModel):
     """The barrier has had its one pulse for this plate."""
     appearance_doubted: bool = Field(default=False, alias="looks_doubted")
     was_held: bool = False
-    """Then nothing is learned from it, even if it is allowed in the end."""
+    """Whether it was ever held. If so, nothing is learned from it, even if it is allowed in the end."""
     turned_away: bool = False
     """A guard denied this plate moments ago, in another passage."""
     dissents: int = 0
-    """Sure reads in a row that were one character off."""
+    """The number of sure reads in a row that were one character off."""
     ended: bool = False
     _vote: tuple[list[Observation], PlateRead | None] | None = None
-    """Of that very list, which is replaced and never changed."""
+    """The cached plate vote, with the list that it was taken on. `add` replaces that list, which voids the cache."""
 
     @classmethod
     def begun(cls, observation: Observation) -> "Passage":
+        """An empty passage that starts at this observation's time."""
         return cls(
             observations=[], last_seen=observation.time, last_vouched=observation.time, still_since=observation.time
         )
@@ -104,6 +119,7 @@ class Passage(BaseModel):
 
     @property
     def plate(self) -> PlateRead | None:
+        """The plate that the passage's reads vote for. Far reads count only while there is no near one."""
         if (vote := self._vote) is None or vote[0] is not self.observations:
             near = [read for each in self.observations if each.near for read in each.reads]
             vote = self._vote = (
@@ -119,7 +135,7 @@ class Passage(BaseModel):
     @property
     def parked(self) -> bool:
         return self.still_frames >= PARKED_FRAMES or (
-            self.still_frames > 2 and self.last_seen - self.still_since >= PARKED_AFTER
+            self.still_frames >= MIN_PARKED_FRAMES and self.last_seen - self.still_since >= PARKED_AFTER
         )
 
     def follow(self, observation: Observation) -> None:
@@ -132,14 +148,20 @@ class Passage(BaseModel):
         self.still_frames += 1
 
     def add(self, observation: Observation) -> None:
-        """A repeated picture is no new evidence, and the last frame that showed each permit is never dropped."""
+        """Adds a frame to the evidence.
+
+        A repeated picture is no new evidence, and the last frame that showed each permit is never dropped.
+        """
         kept = [each for each in self.observations if each.digest != observation.digest] + [observation]
         with_permit = {permit.design: each.digest for each in kept for permit in each.analysis.permits}
         recent = {each.digest for each in kept[-FRAMES_KEPT:]}
         self.observations = [each for each in kept if each.digest in recent or each.digest in with_permit.values()]
 
     def evidence(self) -> FrameAnalysis:
-        """Only frames whose own read vouches for the plate contribute, so no other vehicle's permit or looks can."""
+        """The passage's frames, merged into one analysis.
+
+        Only frames whose own read vouches for the plate contribute, so no other vehicle's permit or appearance can.
+        """
         plate, latest = self.plate, self.latest.analysis
         vouched = [each for each in self.observations if each.shows(plate)] or [self.latest]
         close = [each.analysis for each in vouched if each.near] or [each.analysis for each in vouched]

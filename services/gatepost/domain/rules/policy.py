@@ -20,9 +20,11 @@ DENYING = {
     Reason.WRONG_GATE,
     Reason.PASSBACK,
 }
+"""The reasons that deny a vehicle outright. Any other reason sends it to a guard."""
 
 
 def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> dict[str, Check]:
+    """Runs the checks that this gate and this registration call for."""
     evidence, registration = context.gate.evidence, match.registration
     checks: dict[str, Check | None] = {"plate": match.check, "hours": check_hours(registration, context)}
     if evidence == "permit":
@@ -51,6 +53,7 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
 
 
 def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
+    """The verdict on one analysis, which may be a single frame's or a whole passage's."""
     if analysis.vehicle is None and not analysis.unanswered:
         return Verdict(outcome=Outcome.NONE, reasons=[Reason.NO_VEHICLE], models=analysis.models)
     match = match_plate(analysis.plate, context.registry)
@@ -89,16 +92,17 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
 
 
 def held(verdict: Verdict, reason: Reason, outcome: Outcome = Outcome.REVIEW) -> Verdict:
+    """The verdict with this outcome instead, and with this reason first."""
     return verdict.model_copy(update={"outcome": outcome, "reasons": list(dict.fromkeys([reason, *verdict.reasons]))})
 
 
 def needs_no_plate(observation: Observation, context: PolicyContext) -> bool:
-    """As at a free exit, or where the permit alone is enough."""
+    """Whether the vehicle would be allowed without a plate, as at a free exit or where a permit is enough."""
     return judge(observation.analysis.model_copy(update={"plate": None}), context).outcome is Outcome.ALLOW
 
 
 def passage_verdict(passage: Passage, context: PolicyContext) -> Verdict:
-    """On all of its evidence, but `allow` only where the latest frame shows that this is the vehicle in view."""
+    """The verdict on all of a passage's evidence. It is `allow` only if the latest frame shows that same vehicle."""
     verdict, latest = judge(passage.evidence(), context), passage.latest
     if (
         verdict.outcome is Outcome.ALLOW

@@ -16,6 +16,8 @@ Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 Event = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
+MIN_SECRET_BYTES = 24
+"""The shortest signing secret of a webhook, as the Standard Webhooks specification has it."""
 
 
 def _address(url: str) -> str:
@@ -38,17 +40,18 @@ WallTime = Annotated[time, AfterValidator(_without_offset), WithJsonSchema({"typ
 
 
 class Setting(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True, hide_input_in_errors=True):
-    pass
+    """The base of the site's settings, which are immutable and refuse unknown fields."""
 
 
 class Hours(Setting):
-    """From `start` on each of `days` until `end`, which is on the next day unless it is later than `start`."""
+    """A span of hours on some days of the week. It ends on the next day unless `end` is later than `start`."""
 
     days: list[Day] = list(DAYS)
     start: WallTime
     end: WallTime
 
     def include(self, wall_clock: datetime) -> bool:
+        """Whether this time on the site's clock falls in the span."""
         today, yesterday = (DAYS[wall_clock.weekday() - back] in self.days for back in (0, 1))
         if self.start < self.end:
             return today and self.start <= wall_clock.time() < self.end
@@ -56,6 +59,8 @@ class Hours(Setting):
 
 
 class Barrier(Setting):
+    """The relay or device that opens a gate, and how to reach it."""
+
     kind: Literal["shelly_gen1", "shelly_gen2", "axis", "http", "mqtt"]
     url: Url
     """The device's address; for `http` the whole URL to GET; for `mqtt`, mqtt://host:port/topic."""
@@ -79,20 +84,24 @@ class Barrier(Setting):
 
 
 class Gate(Setting):
+    """A gate's rules and its barrier."""
+
     evidence: Literal["all", "permit", "plate"] = "all"
-    """Each factor that the registration names, any of the site's permits alone, or the plate alone."""
+    """What is checked: each factor that the registration names, any of the site's permits alone, or the plate alone."""
     hours: list[Hours] = []
     """When anyone may enter. Empty means always."""
     anti_passback: Literal["off", "flag", "deny"] = "off"
     """What happens to a plate that is already on site."""
     free_exit: bool = True
-    """Otherwise a vehicle that leaves is judged like one that enters."""
+    """Whether every vehicle may leave. Otherwise a vehicle that leaves is judged like one that enters."""
     shadow: bool = False
     """Decide and record, but open nothing."""
     barrier: Barrier | None = None
 
 
 class Camera(Setting):
+    """A camera: which gate it watches, and how it sends its frames."""
+
     gate: Name
     direction: Literal["entry", "exit"] = "entry"
     mode: Literal["trigger", "stream"] = "trigger"
@@ -109,19 +118,23 @@ class Camera(Setting):
 
 
 class Group(Setting):
+    """The gates and hours to which a group of registrations is limited."""
+
     gates: list[Name] | None = None
-    """Those that its members may use. Null means all."""
+    """The gates that its members may use. Null means all."""
     hours: list[Hours] = []
-    """Empty means always."""
+    """When its members may enter. Empty means always."""
 
 
 def _signing_secret(secret: str) -> str:
-    if len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) < 24:
-        raise ValueError("must be whsec_ and at least 24 bytes in base64")
+    if len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) < MIN_SECRET_BYTES:
+        raise ValueError(f"must be whsec_ and at least {MIN_SECRET_BYTES} bytes in base64")
     return secret
 
 
 class Webhook(Setting):
+    """An address to which signed events are posted."""
+
     url: Annotated[Url, Field(pattern="^https?://")]
     secret: Annotated[str, AfterValidator(_signing_secret)] = Field(
         default_factory=lambda: "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
@@ -130,8 +143,10 @@ class Webhook(Setting):
 
 
 class Lookalikes(Setting):
+    """Vehicle models that cannot be told apart from the front."""
+
     models: list[Annotated[str, Field(pattern="^[^/]+/.+$", max_length=200)]] = Field(min_length=2, max_length=50)
-    """Each as make/model. From the front, any of them passes for any other."""
+    """The models, each as make/model. Any of them passes for any other."""
 
     @property
     def keys(self) -> frozenset[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Whether a frame shows the vehicle of a passage, and when a passage is over."""
+"""Rules for whether a frame shows the vehicle of a passage, and for when a passage is over."""
 
 import math
 from datetime import datetime, timedelta
@@ -15,23 +15,40 @@ from gatepost.domain.rules.votes import OUTVOTING
 from gatepost.domain.verdict import Outcome
 
 UNSEEN_FOR = timedelta(seconds=30)
+"""How long a decided vehicle may go unseen before its passage ends. Chosen by judgement."""
 WAITS_FOR = timedelta(seconds=120)
-"""A trigger camera says nothing more of a vehicle that waits for a guard."""
+"""How long a held vehicle is taken to wait at a trigger camera, which says nothing more of it. Chosen by judgement."""
 IN_SIGHT_FOR = timedelta(seconds=5)
+"""How long after its last frame a vehicle still counts as in view. Chosen by judgement."""
 EMPTY_FOR = timedelta(seconds=2)
-"""In a stream, a shorter empty spell is the detector blinking or someone walking past."""
-SAME_SPOT_IOU, OTHER_PAINT, MAX_MISREAD = 0.35, 60, 3
+"""How long a stream's lane must be empty to end a passage.
+
+A shorter spell may be a missed detection or someone walking past. Chosen by judgement.
+"""
+SAME_SPOT_IOU = 0.35
+"""The overlap (IoU) from which two boxes are in the same place. Chosen by judgement."""
+OTHER_PAINT = 60
+"""The distance between two RGB colours, in levels of 255, beyond which they are different vehicles.
+
+Chosen by judgement.
+"""
+MAX_MISREAD = 3
+"""The most characters by which a doubtful read may differ from the passage's plate. Chosen by judgement."""
 
 
 class TrackMatch(IntEnum):
+    """How strongly a frame is linked to a passage, weakest first."""
+
     NONE = 0
     SPOT = 1
     """A vehicle like it, in the same place, a moment later."""
     ONE_OFF = 2
+    """A sure read that is one character off the passage's plate."""
     PLATE = 3
 
 
 def plainly_different(one: FrameAnalysis, other: FrameAnalysis) -> bool:
+    """Whether two frames show vehicles of clearly different paint or make."""
     colours = [each.vehicle.colour for each in (one, other) if each.vehicle and each.vehicle.colour]
     if len(colours) == 2 and math.dist(*(bytes.fromhex(colour[1:]) for colour in colours)) > OTHER_PAINT:
         return True
@@ -39,6 +56,7 @@ def plainly_different(one: FrameAnalysis, other: FrameAnalysis) -> bool:
 
 
 def track_match(passage: Passage, observation: Observation) -> TrackMatch:
+    """How strongly this observation is linked to the passage."""
     seen, before, plate, read = observation.analysis, passage.latest.analysis, passage.plate, observation.read
     if seen.vehicle is None or before.vehicle is None:  # The vehicle detector is down.
         return TrackMatch.SPOT if seen.vehicle is before.vehicle else TrackMatch.NONE
@@ -71,6 +89,7 @@ def outlasts_allow(passage: Passage, observation: Observation, kind: TrackMatch,
 
 
 def timed_out(passage: Passage, camera: Camera, now: datetime) -> bool:
+    """Whether the vehicle has gone unseen for so long that its passage is over."""
     if passage.outcome is Outcome.PENDING:
         return now - passage.last_seen > IN_SIGHT_FOR
     waiting = camera.mode == "trigger" and passage.outcome is not Outcome.ALLOW
@@ -78,6 +97,7 @@ def timed_out(passage: Passage, camera: Camera, now: datetime) -> bool:
 
 
 def is_at_gate(passage: Passage, camera: Camera, now: datetime) -> bool:
+    """Whether the vehicle can be taken to be still in front of the barrier."""
     return not passage.ended and now - passage.last_seen <= (WAITS_FOR if camera.mode == "trigger" else IN_SIGHT_FOR)
 
 

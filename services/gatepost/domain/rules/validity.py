@@ -1,4 +1,4 @@
-"""Whether a registration may use this gate now. A check that is not called for is None."""
+"""Checks of whether a registration may use this gate now. A check that is not called for is None."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -11,6 +11,7 @@ from gatepost.domain.verdict import Result
 
 
 def lapse(registration: Registration, wall_clock: datetime) -> Reason | None:
+    """Why the registration is not valid at this time, or None if it is."""
     if registration.blocked:
         return Reason.BLOCKED
     if registration.valid_until and wall_clock > registration.valid_until:
@@ -21,12 +22,16 @@ def lapse(registration: Registration, wall_clock: datetime) -> Reason | None:
 
 
 def governing(entries: Sequence[Registration], wall_clock: datetime) -> Registration:
-    """Of one plate's registration and passes, in that order: a block beats all, and else the first that is good now."""
+    """The one of a plate's entries that applies: a block, or else the first that is valid now.
+
+    `entries` lists the registration before the passes.
+    """
     ranks = {Reason.BLOCKED: 0, None: 1, Reason.PASS_USED_UP: 2}
     return min(entries, key=lambda entry: ranks.get(lapse(entry, wall_clock), 3))
 
 
 def check_validity(registration: Registration, context: PolicyContext) -> Check:
+    """Checks that the registration is valid now. A used-up pass still covers the visit that used it up."""
     reason = lapse(registration, context.wall_clock)
     if reason is None or (reason is Reason.PASS_USED_UP and (context.admitted or context.leaving)):
         return PASSED
@@ -38,6 +43,7 @@ def _group(registration: Registration | None, context: PolicyContext) -> Group |
 
 
 def check_gate(registration: Registration, context: PolicyContext) -> Check | None:
+    """Checks that the registration's group may use this gate."""
     if registration.group is None:
         return None
     group = _group(registration, context)
@@ -49,6 +55,7 @@ def check_gate(registration: Registration, context: PolicyContext) -> Check | No
 
 
 def check_hours(registration: Registration | None, context: PolicyContext) -> Check | None:
+    """Checks the time against both the gate's hours and the group's."""
     group = _group(registration, context)
     timetables = [hours for hours in (context.gate.hours, group.hours if group else []) if hours]
     if not timetables:
@@ -58,6 +65,7 @@ def check_hours(registration: Registration | None, context: PolicyContext) -> Ch
 
 
 def check_passback(plate: str, context: PolicyContext) -> Check | None:
+    """Checks that the plate is not already on site. In `flag` mode a failure has no reason, and so admits."""
     if context.gate.anti_passback == "off" or context.leaving:
         return None
     if context.admitted or plate not in context.on_site:

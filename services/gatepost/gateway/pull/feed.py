@@ -12,12 +12,19 @@ from gatepost.gateway.pull.sources import Picture
 from gatepost.platform.errors import UserError
 
 log = logging.getLogger(__name__)
+ANSWER_SECONDS = 30
+"""How long the gateway may take over one frame. Chosen by judgement."""
 
 
 def feed(pictures: Iterable[Picture], gateway: str, camera: str, key: str) -> Iterator[Decision]:
-    """A frame that cannot be delivered is dropped: by the time it could be, it would be old."""
+    """Posts each picture to the gateway, and yields its decision.
+
+    A frame that cannot be delivered is dropped: by the time it could be, it would be old.
+    """
     url, notice = f"{gateway.rstrip('/')}/v1/cameras/{quote(camera, safe='')}/frames", None
-    with httpx.Client(headers={b"Authorization": f"Bearer {key}".encode()}, timeout=30, trust_env=False) as client:
+    with httpx.Client(
+        headers={b"Authorization": f"Bearer {key}".encode()}, timeout=ANSWER_SECONDS, trust_env=False
+    ) as client:
         for picture in pictures:
             try:
                 response = client.post(url, content=picture())

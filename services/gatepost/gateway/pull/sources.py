@@ -15,10 +15,13 @@ from gatepost.platform.errors import UserError
 from gatepost.vision.picture import MAX_BYTES, encoded
 
 log = logging.getLogger(__name__)
-READ_SECONDS, RETRY_SECONDS = 5, 1
+READ_SECONDS = 5
+"""How long a camera may take to send a frame. Chosen by judgement."""
+RETRY_SECONDS = 1
+"""The pause before connecting again. Chosen by judgement."""
 
 Picture = Callable[[], bytes]
-"""Encoded only if it is sent."""
+"""A function that returns a frame's bytes, so that a frame is encoded only if it is sent."""
 
 
 def _decoded(source: str, options: dict[str, str]) -> Iterator[av.VideoFrame]:
@@ -35,7 +38,7 @@ def _picture(frame: av.VideoFrame) -> Picture:
 
 
 def _file(path: Path, rate: float) -> Iterator[Picture]:
-    """At its own pace, since passages are judged by the clock."""
+    """A video file's frames, at the video's own pace, since passages are judged by the clock."""
     started, due, first = time.monotonic(), 0.0, None
     try:
         for index, frame in enumerate(_decoded(f"file:{path}", {})):
@@ -50,6 +53,7 @@ def _file(path: Path, rate: float) -> Iterator[Picture]:
 
 
 def _snapshots(url: str, rate: float) -> Iterator[Picture]:
+    """The pictures from polling a snapshot URL, signing in as the camera asks."""
     address = httpx.URL(url)
     sign_in = (address.username, address.password) if address.username else None
     address = address.copy_with(username=None, password=None)
@@ -70,6 +74,7 @@ def _snapshots(url: str, rate: float) -> Iterator[Picture]:
 
 
 def _reconnecting(connect: Callable[[], Iterator[Picture]]) -> Iterator[Picture]:
+    """The pictures from a source that is connected again whenever it fails."""
     trouble = None
     while True:
         try:
@@ -90,7 +95,10 @@ def _reconnecting(connect: Callable[[], Iterator[Picture]]) -> Iterator[Picture]
 
 
 def _newest(pictures: Iterator[Picture], rate: float) -> Iterator[Picture]:
-    """A stream is read as fast as it comes, or its frames would queue up and grow old."""
+    """The latest picture, at most `rate` times a second.
+
+    A stream is read as fast as it comes, or its frames would queue up and grow old.
+    """
     latest: list[Picture] = []
     arrived = threading.Event()
 
@@ -111,6 +119,7 @@ def _newest(pictures: Iterator[Picture], rate: float) -> Iterator[Picture]:
 
 
 def pictures_from(source: str, rate: float) -> Iterator[Picture]:
+    """The frames of an RTSP stream, a snapshot URL or a video file, at most `rate` a second."""
     try:
         scheme = urlsplit(source).scheme.lower() if "://" in source else None
         if scheme:
