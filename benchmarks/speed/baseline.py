@@ -11,9 +11,9 @@ import torchvision
 from onnxruntime.quantization import quantize_dynamic
 
 from gatepost.inference.local import open_session
+from gatepost.training.baselines.darknet import DarknetYolo
+from gatepost.training.baselines.parking_sticker import paper
 from gatepost.training.layers import normalised
-from gatepost.training.sticker.network import StickerYolo
-from gatepost.training.sticker.recipes import paper
 
 
 class Classifier(torch.nn.Sequential):
@@ -22,8 +22,8 @@ class Classifier(torch.nn.Sequential):
 
 
 NETWORKS = {
-    "YOLOv2 at 416": (416, lambda: StickerYolo(paper(416))),
-    "YOLOv2 at 1248": (1248, lambda: StickerYolo(paper(1248))),
+    "YOLOv2 at 416": (416, lambda: DarknetYolo(paper(416))),
+    "YOLOv2 at 1248": (1248, lambda: DarknetYolo(paper(1248))),
     "ResNet50 at 224": (224, lambda: Classifier(torchvision.models.resnet50())),
     "AlexNet at 227": (227, lambda: Classifier(torchvision.models.alexnet())),
 }

@@ -21,12 +21,12 @@ from gatepost.inference.runtime import Model
 from gatepost.synthesis.cars import BODIES
 from gatepost.synthesis.scene import PAINTS, Car, arrival
 from gatepost.synthesis.stickers import random_artwork, stick
+from gatepost.training.baselines.darknet import DarknetYolo
+from gatepost.training.baselines.parking_sticker import paper, three_steps_down
 from gatepost.training.evaluation.curves import Curve, Prediction
 from gatepost.training.evaluation.stickers import ensemble
 from gatepost.training.export import export
-from gatepost.training.loop import Run, three_steps_down
-from gatepost.training.sticker.network import StickerYolo
-from gatepost.training.sticker.recipes import paper
+from gatepost.training.loop import Run
 from gatepost.training.sticker.train import open_samples
 from gatepost.training.synthetic_plates.fonts import stroke_faces
 from gatepost.training.verifier.train import train_verifier
@@ -124,7 +124,7 @@ def test_a_better_detector_goes_live_and_can_be_rolled_back(labelled, tmp_path, 
 
 
 def test_the_papers_recipe_is_darknet_19_with_its_weights_and_schedule():
-    network = StickerYolo(recipe := paper(416))
+    network = DarknetYolo(recipe := paper(416))
     assert sum(isinstance(each, torch.nn.Conv2d) for each in network.backbone.modules()) == 18
     assert network.predict(torch.zeros(1, 416, 416, 3, dtype=torch.uint8)).shape == (1, 13 * 13 * 5, 5)
     assert (recipe.object_weight, recipe.no_object_weight, recipe.box_weight) == (35, 0.5, 5)

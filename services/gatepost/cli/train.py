@@ -1,3 +1,5 @@
+"""The `gatepost train` commands."""
+
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +23,8 @@ Out = Annotated[
 
 
 class Shipped(StrEnum):
+    """The models that `train shipped` builds. It repeats `Model`, so that --help need not import numpy."""
+
     VEHICLE_DETECTOR = auto()
     PART_DETECTOR = auto()
     STICKER_DETECTOR = auto()
@@ -30,12 +34,16 @@ class Shipped(StrEnum):
 
 
 class StickerRecipe(StrEnum):
+    """The ways in which a sticker detector can be trained."""
+
     WINDSHIELD = auto()
     WHOLE_FRAME = "whole-frame"
     PAPER = auto()
 
 
 class Backbone(StrEnum):
+    """The backbones that a vehicle detector can have."""
+
     LIGHT = auto()
     RESNET50 = auto()
 
@@ -90,16 +98,20 @@ def sticker(
     if out is None and recipe is not StickerRecipe.WINDSHIELD:
         raise UserError("A gate runs only the windshield recipe. Give --out FILE to train another for comparison.")
     with needing_train_extra():
+        from gatepost.training.baselines.parking_sticker import train_as_in_paper
         from gatepost.training.sticker.fine_tune import fine_tune, train_afresh
-    from gatepost.training.sticker.recipes import OURS, paper, whole_frame
+    from gatepost.training.sticker.recipes import OURS, whole_frame
 
     repository = Repository.from_settings(site_settings(data))
-    if out:
-        chosen = {StickerRecipe.WHOLE_FRAME: whole_frame(size), StickerRecipe.PAPER: paper(size)}.get(recipe, OURS)
-        train_afresh(dataset, chosen, out, repository, steps, device)
-        print(f"Wrote {out}.")
-    else:
+    if out is None:
         _report(fine_tune(dataset, repository, steps, device), "sticker_detector")
+        return
+    if recipe is StickerRecipe.PAPER:
+        train_as_in_paper(dataset, size, out, repository, steps, device)
+    else:
+        chosen = whole_frame(size) if recipe is StickerRecipe.WHOLE_FRAME else OURS
+        train_afresh(dataset, chosen, out, repository, steps, device)
+    print(f"Wrote {out}.")
 
 
 @app.command()
@@ -129,9 +141,11 @@ def vehicle(
     if softmax and out is None:
         raise UserError("A gate runs only SSD-ML. Give --out FILE to train a plain SSD for comparison.")
     with needing_train_extra():
+        from gatepost.training.baselines.softmax_ssd import SoftmaxSsd
         from gatepost.training.ssd.fine_tune import VehicleJob, train_vehicle
+        from gatepost.training.ssd.network import SsdMl
 
-    job = VehicleJob(datasets or [], background or [], traffic, backbone.value, softmax, out)
+    job = VehicleJob(datasets or [], background or [], traffic, backbone.value, SoftmaxSsd if softmax else SsdMl, out)
     if result := train_vehicle(job, site_settings(data), steps, device):
         _report(result, "vehicle_detector")
     else:

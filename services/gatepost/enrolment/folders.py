@@ -13,6 +13,7 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def pictures_by_model(folder: Path) -> dict[Path, tuple[str, ...]]:
+    """The make and model of each picture in a folder that is laid out as MAKE/MODEL/*.jpg."""
     pictures = pictures_in(folder)
     if stray := next((path for path in pictures if len(path.relative_to(folder).parts) != 3), None):
         raise UserError(f"{stray} is not in a folder {folder}/<make>/<model>.")

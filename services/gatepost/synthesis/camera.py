@@ -1,4 +1,4 @@
-"""What light, lens and compression do to a picture."""
+"""Simulates what light, lens and compression do to a picture."""
 
 import random
 
@@ -23,13 +23,14 @@ def clouds(rng: random.Random, height: int, width: int, cells: int = 4) -> np.nd
 
 
 def compressed(pixels: Pixels, quality: int) -> Pixels:
+    """The picture after a round trip through JPEG."""
     order = slice(None, None, -1) if pixels.ndim == 3 else slice(None)
     data = cv2.imencode(".jpg", pixels[..., order], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
     return np.ascontiguousarray(np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED), np.uint8)[..., order])
 
 
 def relit(pixels: Pixels, rng: random.Random, cast: float = 0.1) -> Pixels:
-    """Another exposure, contrast and white balance."""
+    """The picture with another exposure, contrast and white balance."""
     levels = (np.arange(256, dtype=np.float32) / 255) ** (2 ** rng.uniform(-0.6, 0.7))
     gain, veil = rng.uniform(0.5, 1.3), rng.choice([0, 0, rng.uniform(-0.05, 0.25)])
     tints = [1 + rng.uniform(-cast, cast) for _ in range(3 if pixels.ndim == 3 else 1)]
@@ -38,7 +39,7 @@ def relit(pixels: Pixels, rng: random.Random, cast: float = 0.1) -> Pixels:
 
 
 def degraded(pixels: Pixels, rng: random.Random, blur: float = 1.2) -> Pixels:
-    """Some of: soft focus, motion, sharpening, sensor noise and JPEG."""
+    """The picture with some of these at random: soft focus, motion, sharpening, sensor noise and JPEG."""
     result: np.ndarray = pixels
     probability = rng.random()
     if probability < 0.35:

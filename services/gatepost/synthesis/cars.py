@@ -11,12 +11,13 @@ from gatepost.synthesis.stickers import BLACK, Colour, write
 Points = list[tuple[float, float]]
 CANVAS = Box(0, 0, 1000, 860)
 PLATE = Box(355, 628, 645, 696)
-_TRIM, _CHROME = (24, 25, 28), (205, 210, 216)
+_TRIM = (24, 25, 28)
+_CHROME = (205, 210, 216)
 
 
 @dataclass(frozen=True)
 class Body:
-    """Outlines are the left half, in pixels of CANVAS."""
+    """The shape of a made-up model of car. Its outlines are the left half, in pixels of CANVAS."""
 
     make: str
     model: str
@@ -115,7 +116,7 @@ def _shade(image: Image.Image, outline: Points, top: Colour, bottom: Colour) -> 
 
 
 def draw_car(body: Body, paint: Colour, plate: str) -> Image.Image:
-    """RGBA, filling CANVAS."""
+    """The car's front as an RGBA image that fills CANVAS."""
     image = Image.new("RGBA", CANVAS.rounded()[2:], (*_TRIM, 0))
     pen = ImageDraw.Draw(image)
     for side in (list, _flipped):

@@ -55,7 +55,7 @@ _OVERSAMPLE = 4
 
 @dataclass(frozen=True)
 class StrokeStyle:
-    """Sizes are shares of the character height."""
+    """The shape of stroked characters. Sizes are shares of the character height."""
 
     width: float = 0.56
     weight: float = 0.15
@@ -96,6 +96,7 @@ def _rounded(points: np.ndarray, radii: list[float]) -> np.ndarray:
 
 
 def stroke_text(text: str, style: StrokeStyle, gap: int = 5) -> Pixels:
+    """A line of text as an ink mask, HEIGHT pixels high."""
     blank = np.zeros((HEIGHT, HEIGHT // 3), np.uint8)
     glyphs = [blank if character == " " else stroke_glyph(character, style) for character in text]
     return np.hstack([np.pad(glyph, ((0, 0), (gap // 2, gap - gap // 2))) for glyph in glyphs])

@@ -20,6 +20,8 @@ _STICKER_PLACES = [(0.17, 0.7), (0.83, 0.7), (0.24, 0.3), (0.76, 0.3)]
 
 @dataclass(frozen=True)
 class Car:
+    """A car to draw, with its plate and the artwork of its stickers."""
+
     body: Body
     paint: Colour
     plate: str
@@ -28,6 +30,8 @@ class Car:
 
 @dataclass(frozen=True)
 class Scene:
+    """A drawn frame, with the true place of each thing in it."""
+
     pixels: Pixels
     vehicle: Box
     plate: Box
@@ -37,6 +41,7 @@ class Scene:
 
 
 def empty_lane(rng: random.Random) -> Pixels:
+    """A random frame of a gate's lane without a vehicle."""
     width, height = FRAME.rounded()[2:]
     horizon, middle = rng.randint(150, 250), width / 2 + rng.uniform(-60, 60)
     image = Image.new("RGB", (width, height), (rng.randint(160, 205), rng.randint(195, 215), rng.randint(220, 240)))
@@ -65,7 +70,7 @@ def empty_lane(rng: random.Random) -> Pixels:
 
 
 def arrival(car: Car, rng: random.Random, nearness: float = 1) -> Scene:
-    """At nearness 1 the car has stopped at the barrier."""
+    """A random frame of the car in the lane. At nearness 1 it has stopped at the barrier."""
     image = Image.fromarray(empty_lane(rng))
     width = rng.uniform(500, 580) * nearness
     height, ground = width * CANVAS.height / CANVAS.width, 260 + rng.uniform(370, 420) * nearness

@@ -16,7 +16,10 @@ from gatepost.vision.picture import Pixels, resized
 
 Colour = tuple[int, int, int]
 SIDE = 96
-WHITE, BLACK = (250, 250, 250), (15, 15, 15)
+WHITE = (250, 250, 250)
+"""Paper white."""
+BLACK = (15, 15, 15)
+"""Ink black."""
 
 
 def _polygon(sides: int, turn: float = 0) -> list[tuple[float, float]]:
@@ -41,6 +44,7 @@ def random_colour(rng: random.Random, saturation: tuple[float, float] = (0.3, 1)
 
 
 def write(image: Image.Image, text: str, box: Box, colour: Colour, style: StrokeStyle) -> None:
+    """Draws text on the image, stretched to fill the box."""
     x0, y0, x1, y1 = box.rounded()
     image.paste(colour, (x0, y0), Image.fromarray(resized(stroke_text(text, style), (x1 - x0, y1 - y0))))
 
@@ -48,7 +52,10 @@ def write(image: Image.Image, text: str, box: Box, colour: Colour, style: Stroke
 def artwork(
     shape: str, paper: Colour, lines: list[tuple[str, Box, Colour, Colour | None]], ring: Colour | None
 ) -> Pixels:
-    """RGBA. Each line is its text, its place in shares of the sticker, its ink and the colour of a band behind it."""
+    """A sticker's artwork as RGBA.
+
+    Each line is its text, its place in shares of the sticker, its ink and the colour of a band behind it.
+    """
     image, mask, whole = Image.new("RGB", (SIDE, SIDE), paper), Image.new("L", (SIDE, SIDE)), Box(0, 0, SIDE, SIDE)
     outline = [(x * (SIDE - 1), y * (SIDE - 1)) for x, y in SHAPES[shape]]
     for text, place, ink, band in lines:
@@ -64,7 +71,7 @@ def artwork(
 
 
 def random_artwork(rng: random.Random) -> Pixels:
-    """Some other site's permit, or a tax disc in its holder."""
+    """Random artwork for some other site's permit, or for a tax disc in its holder."""
     plain = rng.random() < 0.25
     shape = rng.choice(["square", "disc"] if plain else ["square", "square", "disc", *SHAPES])
     paper = WHITE if rng.random() < (0.6 if plain else 0.2) else random_colour(rng, (0.05, 0.4) if plain else (0.3, 1))

@@ -10,7 +10,7 @@ from gatepost.vision.picture import Pixels
 
 
 def another_visit(pixels: Pixels, rng: random.Random) -> tuple[Pixels, np.ndarray]:
-    """Stopped elsewhere and at another angle, under other light and shadows. With the 3 by 3 matrix that moved it."""
+    """The photo as if from another angle and under other light, with the 3 by 3 matrix that moved it."""
     height, width = pixels.shape[:2]
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     centre, shift = corners.mean(0), np.array([rng.uniform(-0.04, 0.04), rng.uniform(-0.04, 0.04)])

@@ -1,4 +1,4 @@
-"""From torch to a Triton model folder, and back for fine-tuning."""
+"""Exports a torch network as a Triton model folder, and loads one back for fine-tuning."""
 
 import io
 import json
@@ -102,7 +102,7 @@ def _point_into(graph: onnx.GraphProto, safetensors: Path) -> None:
 
 
 def load_weights(network: nn.Module, path: Path) -> bool:
-    """False, with nothing loaded, if the graph is of another architecture."""
+    """Loads a graph's weights by name. It returns False, with nothing loaded, for another architecture."""
     graph = onnx.load(path).graph
     stored = {each.name.removesuffix(HALF): numpy_helper.to_array(each) for each in graph.initializer}
     # The exporter keeps one of several equal weights and aliases the rest.

@@ -11,19 +11,20 @@ LIGHT_BACKBONE = "timm/mobilenetv3_large_100.ra_in1k"
 
 
 def conv(inputs: int, outputs: int, kernel: int = 3, stride: int | tuple[int, int] = 1) -> nn.Sequential:
+    """A convolution with batch normalisation and a ReLU."""
     layer = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 def normalised(images: Tensor) -> Tensor:
-    """From uint8 NHWC to what ImageNet backbones expect."""
+    """Converts uint8 NHWC images to what ImageNet backbones expect."""
     mean = torch.tensor([123.675, 116.28, 103.53], device=images.device)[:, None, None]
     deviation = torch.tensor([58.395, 57.12, 57.375], device=images.device)[:, None, None]
     return (images.permute(0, 3, 1, 2).float() - mean) / deviation
 
 
 class _Float32Conv(nn.Conv2d):
-    """On a CPU, a depthwise convolution's gradient takes several times longer in bfloat16."""
+    """A convolution that stays in float32. On a CPU, a depthwise gradient takes several times longer in bfloat16."""
 
     def forward(self, input: Tensor) -> Tensor:
         with torch.autocast("cpu", enabled=False):
@@ -31,7 +32,7 @@ class _Float32Conv(nn.Conv2d):
 
 
 class Backbone(nn.Module):
-    """Gives the output of each stage. A frozen stage keeps its statistics too."""
+    """A feature extractor that returns the output of each stage. A frozen stage keeps its statistics too."""
 
     stages: nn.ModuleList
     channels: list[int]
@@ -68,7 +69,7 @@ class LightBackbone(Backbone):
 
 
 class ResNet50(Backbone):
-    """At the same strides. SSD-ML's own backbone."""
+    """ResNet50's features at strides 4 to 32. The verifier is built on it, and a site's vehicle detector may be."""
 
     def __init__(self, levels: int, pretrained: bool) -> None:
         super().__init__()
@@ -78,27 +79,7 @@ class ResNet50(Backbone):
         self.channels = [256, 512, 1024, 2048][:levels]
 
 
-def leaky_conv(inputs: int, outputs: int, kernel: int = 3) -> nn.Sequential:
-    return nn.Sequential(*conv(inputs, outputs, kernel)[:2], nn.LeakyReLU(0.1, inplace=True))
-
-
-class Darknet19(Backbone):
-    """At the same strides. YOLOv2's own backbone, which always starts from random weights."""
-
-    def __init__(self, levels: int, pretrained: bool = False) -> None:
-        super().__init__()
-
-        def block(width: int, layers: int) -> nn.Sequential:
-            shapes = [(width // 2, width, 3), (width, width // 2, 1)] * 3
-            return nn.Sequential(nn.MaxPool2d(2), *(leaky_conv(*shape) for shape in shapes[:layers]))
-
-        stages = [nn.Sequential(leaky_conv(3, 32), block(64, 1), block(128, 3)), block(256, 3)]
-        self.stages = nn.ModuleList([*stages, block(512, 5), block(1024, 5)][:levels])
-        self.channels = [128, 256, 512, 1024][:levels]
-
-
 BACKBONES: dict[str, Callable[[int, bool], Backbone]] = {
     "light": LightBackbone,
     "resnet50": ResNet50,
-    "darknet19": Darknet19,
 }

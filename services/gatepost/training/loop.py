@@ -14,13 +14,20 @@ from gatepost.platform.errors import UserError
 from gatepost.platform.progress import console, track
 
 REPORT_EVERY = 100
+"""The number of steps between checkpoints. Chosen by judgement."""
+WEIGHT_DECAY = 0.05
+"""AdamW's weight decay. Chosen by judgement."""
+MAX_GRADIENT_NORM = 5.0
+"""The length to which a gradient is clipped. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """The length of a training run, its working folder and its device."""
+
     steps: int
     work: Path
-    """Holds checkpoints and the teacher's labels."""
+    """The folder for checkpoints and the teacher's labels."""
     device: str = "cpu"
 
     def __post_init__(self) -> None:
@@ -34,13 +41,9 @@ class Run:
 
 
 def cosine(step: int, steps: int) -> float:
+    """The share of the full learning rate at a step: a short warm-up, then a cosine down to a hundredth."""
     warm_up = min(1, step / min(150, steps / 10))
     return warm_up * (0.505 + 0.495 * math.cos(math.pi * step / steps))
-
-
-def three_steps_down(step: int, steps: int) -> float:
-    """ParkingSticker's: 40 of 100 epochs at the full rate, 40 at a tenth and 20 at a hundredth."""
-    return 1 if step <= 0.4 * steps else 0.1 if step <= 0.8 * steps else 0.01
 
 
 def fit(
@@ -50,9 +53,9 @@ def fit(
     run: Run,
     rate: float,
     schedule: Callable[[int, int], float] = cosine,
-    decay: float = 0.05,
+    decay: float = WEIGHT_DECAY,
 ) -> None:
-    """Leaves the model on the CPU, ready for inference."""
+    """Trains a model, resuming from its checkpoint if there is one. It ends on the CPU, ready for inference."""
     model.to(run.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     learnable = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = [
@@ -76,7 +79,7 @@ def fit(
             loss = batch_loss(random.Random(step))
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(learnable, 5.0)
+        nn.utils.clip_grad_norm_(learnable, MAX_GRADIENT_NORM)
         optimiser.step()
         losses.append(loss.item())
         if step % REPORT_EVERY == 0 or step == run.steps:
@@ -88,6 +91,6 @@ def fit(
 
 
 def mixed_precision(device: str) -> torch.autocast:
-    """Emulated bfloat16 is many times slower than float32."""
+    """Autocasts to bfloat16 where the device has it. Emulated, it is many times slower than float32."""
     native = torch.cuda.is_bf16_supported() if device.startswith("cuda") else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=bool(native))

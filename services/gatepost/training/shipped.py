@@ -32,10 +32,14 @@ STEPS = {
     Model.PLATE_READER: 30000,
     Model.MMR_CLASSIFIER: 0,
 }
+"""The number of batches on which each shipped model was trained."""
 
 
 def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repository: Repository) -> Path:
-    """A model that learns from another takes that one from `out` if it is there, and otherwise as shipped."""
+    """Trains a model from the open sets, and exports it into the repository `out`.
+
+    A model that learns from another takes that one from `out` if it is there, and otherwise as shipped.
+    """
     shipped = replace(repository, site=repository.base)
     path, built = out / model / shipped.graph(model).parent.name / graph_name(model), replace(repository, site=out)
     network: nn.Module

@@ -12,11 +12,21 @@ from gatepost.vision.picture import decode
 OTHER_CARS = SHIPPED / Model.MMR_CLASSIFIER / "other_cars.npy"
 """The features of some hundred real fronts, which stand for the unknown class."""
 OTHERS_COUNT_AS = 40
-SHRINKAGE, SHARPNESS, MIN_TO_HOLD_OUT = 0.2, 13, 3
+"""The number of samples that the unknown class's fronts count as together. Chosen by judgement."""
+SHRINKAGE = 0.2
+"""The ridge penalty, as a share of the features' total variance. Chosen by judgement."""
+SHARPNESS = 13
+"""The logit by which a perfect score beats the unknown class. Chosen by judgement."""
+MIN_TO_HOLD_OUT = 3
+"""The fewest crops of a model for its leave-one-out scores to count. Chosen by judgement."""
+MIN_UNKNOWN_SCORE = 0.25
+"""The lowest ridge score (1 being a perfect fit) below which a vehicle is an unknown model. Chosen by judgement."""
+UNKNOWN_DEVIATIONS = 2.2
+"""How many standard deviations below the mean leave-one-out score the unknown class begins. Chosen by judgement."""
 
 
 async def mirrored_features(runtime: Runner, examples: list[Example]) -> Floats:
-    """Of each crop, then of each crop's mirror image."""
+    """The features of each crop, then those of each crop's mirror image."""
     fronts = [decode(example.png) for example in examples]
     crops = fronts + [front[:, ::-1] for front in fronts]
     features = await outputs_for(runtime, Model.MMR_CLASSIFIER, crops, "Learning makes and models")
@@ -24,7 +34,10 @@ async def mirrored_features(runtime: Runner, examples: list[Example]) -> Floats:
 
 
 def fit_mmr_head(backbone: str, labels: list[tuple[str, ...]], features: Floats) -> Head:
-    """Ridge regression, which unlike a softmax can score every class low. Features are by view, then by crop."""
+    """Fits a head by ridge regression, which unlike a softmax can score every class low.
+
+    `features` is indexed by view, then by crop.
+    """
     names = {name: at for at, name in enumerate(sorted(set(labels)))}
     classes, values = np.array([names[label] for label in labels] * len(features)), np.vstack([*features]).astype(float)
     others = np.load(OTHER_CARS).astype(float)
@@ -32,11 +45,11 @@ def fit_mmr_head(backbone: str, labels: list[tuple[str, ...]], features: Floats)
     projected = np.linalg.solve(gram + SHRINKAGE * max(values.var(0).sum(), 1) * np.eye(len(gram)), values.T).T
     weights = np.eye(len(names))[classes].T @ projected
     # With few classes, any car scores high for one of them, so the bar is higher.
-    bar = 0.25 + 0.5 / np.sqrt(len(names))
+    bar = MIN_UNKNOWN_SCORE + 0.5 / np.sqrt(len(names))
     scores = _held_out_scores(values, projected, (values * weights[classes]).sum(1), len(features))
     scores = scores[np.bincount(classes)[classes] >= len(features) * MIN_TO_HOLD_OUT]
     if len(scores):
-        bar = float(np.clip(scores.mean() - 2.2 * scores.std(), 0.25, bar))
+        bar = float(np.clip(scores.mean() - UNKNOWN_DEVIATIONS * scores.std(), MIN_UNKNOWN_SCORE, bar))
     sharpness = SHARPNESS / (1 - bar)
     weights, biases = np.vstack([weights, np.zeros(len(gram))]), np.append(np.zeros(len(names)), bar)
     return Head(

@@ -13,12 +13,18 @@ from gatepost.inference.runtime import Floats
 from gatepost.storage.examples import Example
 from gatepost.vision.heads import Head
 
-MAX_PER_VEHICLE, MAX_PER_MODEL = 4, 40
+MAX_PER_VEHICLE = 4
+"""The most samples from traffic that are kept of one vehicle. Chosen by judgement."""
+MAX_PER_MODEL = 40
+"""The most samples from traffic that are kept of one model. Chosen by judgement."""
 ENOUGH_TO_CHECK = 20
+"""The number of held-back samples that is enough to check a new head. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class RetrainResult:
+    """The outcome of learning from traffic: the passages used, and the share recognised before and after."""
+
     learned: int
     held_back: int
     before: float
@@ -37,7 +43,7 @@ class RetrainResult:
 
 
 def days_to_hold_back(samples: Collection[Example]) -> set[date | None]:
-    """The latest, until they hold enough: retraining may fall when its day has only just begun."""
+    """The latest days, as many as hold enough samples: retraining may fall when its day has only just begun."""
     days, held = Counter(each.day for each in samples), set[date | None]()
     for day in sorted(days, key=lambda each: each or date.min, reverse=True):
         held.add(day)
@@ -47,7 +53,7 @@ def days_to_hold_back(samples: Collection[Example]) -> set[date | None]:
 
 
 def thinned(examples: list[Example]) -> list[Example]:
-    """All that a manager taught, and of the traffic the newest few of each vehicle, so that no commuter swamps it."""
+    """All examples that a manager taught, and each vehicle's newest few from traffic, so that none swamps them."""
     kept, counts = [], Counter[object]()
     for example in sorted(examples, key=lambda each: each.day or date.max, reverse=True):
         model = model_key(*example.name)
@@ -60,7 +66,7 @@ def thinned(examples: list[Example]) -> list[Example]:
 
 
 def recognised(head: Head | None, features: Floats, truths: list[tuple[str, ...]]) -> float:
-    """The share that a verdict would name rightly."""
+    """The share of these samples that a verdict would name rightly."""
     if head is None:
         return 0
     probabilities, keys = head.probabilities(features)[:, :-1], [model_key(*name) for name in head.names]

@@ -14,9 +14,21 @@ from gatepost.synthesis.lettering import StrokeStyle
 from gatepost.synthesis.stickers import WHITE, Colour, random_colour, write
 from gatepost.vision.picture import Pixels, bounds, no_larger_than
 
-KEPT_SIDE, SIDE, MIN_SIDE = 512, 128, 12
-PLAINLY_DIFFERENT = 22
-"""In CIELAB's a and b: well beyond what tinted glass does to a colour."""
+KEPT_SIDE = 512
+"""The longest side at which a permit's picture is stored, in pixels. Chosen by judgement."""
+SIDE = 128
+"""The longest side at which it is learned from, in pixels. Chosen by judgement."""
+MIN_SIDE = 12
+"""The shortest side that a permit's picture may have, in pixels. Chosen by judgement."""
+MIN_COLOUR_DISTANCE = 22
+"""The distance in CIELAB's a and b beyond which a colour is another one.
+
+Chosen as well beyond what tinted glass does.
+"""
+MAX_ASPECT = 8
+"""The most times that a permit may be longer than it is wide. Chosen by judgement."""
+MIN_CONTRAST = 2
+"""The standard deviation, in levels of 255, below which a picture is one flat colour. Chosen by judgement."""
 
 
 def _trimmed(rgba: Pixels) -> Pixels:
@@ -25,11 +37,14 @@ def _trimmed(rgba: Pixels) -> Pixels:
 
 
 def to_keep(rgba: Pixels) -> Pixels:
-    """Without its transparent margin, and no larger than learning needs."""
+    """A permit's picture as it is stored: trimmed, and no larger than learning needs.
+
+    Raises UserError if it is no use.
+    """
     cut_out, rgba = rgba[..., 3].min() < 128, _trimmed(rgba)
-    if min(rgba.shape[:2]) < MIN_SIDE or max(rgba.shape[:2]) > 8 * min(rgba.shape[:2]):
+    if min(rgba.shape[:2]) < MIN_SIDE or max(rgba.shape[:2]) > MAX_ASPECT * min(rgba.shape[:2]):
         raise UserError(f"A permit must be at least {MIN_SIDE} pixels on each side, and no thin strip.")
-    if rgba[rgba[..., 3] > 127][:, :3].std(0).max() < 2:
+    if rgba[rgba[..., 3] > 127][:, :3].std(0).max() < MIN_CONTRAST:
         raise UserError("The picture is one flat colour, so there is no design to learn.")
     # A sliver of margin says that all of the rest is the permit, its border too.
     return np.pad(no_larger_than(rgba, KEPT_SIDE), ((int(cut_out),) * 2, (0, 0), (0, 0)))
@@ -57,7 +72,10 @@ def foreground(rgb: Pixels, around: Box) -> Pixels | None:
 
 
 def readings(rgba: Pixels) -> list[Pixels]:
-    """What the permit may be. Without transparency, the rim may be its own border, or paper or glass around it."""
+    """The cut-outs that may be the permit.
+
+    Without transparency, the rim may be its border, or paper or glass around it.
+    """
     whole = no_larger_than(rgba, SIDE)
     if rgba[..., 3].min() < 128:
         return [whole]
@@ -73,14 +91,15 @@ def _lab(rgb: np.ndarray) -> np.ndarray:
 
 
 def another_colour(old: Colour, rng: random.Random) -> Colour:
+    """A random colour that is plainly not the old one."""
     while True:
         new = WHITE if rng.random() < 0.1 else random_colour(rng, (0.15, 1))
-        if np.linalg.norm((_lab(np.array(old)) - _lab(np.array(new)))[0, 1:]) > PLAINLY_DIFFERENT:
+        if np.linalg.norm((_lab(np.array(old)) - _lab(np.array(new)))[0, 1:]) > MIN_COLOUR_DISTANCE:
             return new
 
 
 def recoloured(rgba: Pixels, rng: random.Random) -> Pixels:
-    """Last year's permit: one of its main colours swapped for another."""
+    """The permit as last year's might be, with one of its main colours swapped for another."""
     rgb, shown = rgba[..., :3].astype(np.float32), rgba[rgba[..., 3] > 127][:, :3].astype(np.float32)
     for _ in range(200):
         old = shown[rng.randrange(len(shown))]

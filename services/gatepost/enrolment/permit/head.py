@@ -22,13 +22,30 @@ from gatepost.vision.views import STICKER
 
 OTHER_STICKERS = SHIPPED / Model.STICKER_VERIFIER / "other_stickers.npy"
 """The verifier's features of real stickers, drawn ones and the detector's mistakes: none is any site's permit."""
-SERIALS, RIGHT, RECOLOURED, LOOK_ALIKE = 40, 600, 500, 200
-LOOSENESS, BLURRED_SHARE, MAX_SHARES = 0.3, 0.15, 4
-ANSWER_COPIES, MIN_RESEMBLANCE = 12, 0.4
+SERIALS = 40
+"""The number of serial numbers that are drawn for each picture. Chosen by judgement."""
+RIGHT_VIEWS = 600
+"""The number of simulated crops of a design itself. Chosen by judgement."""
+RECOLOURED_VIEWS = 500
+"""The number of simulated crops of it in wrong colours. Chosen by judgement."""
+LOOK_ALIKE_VIEWS = 200
+"""The number of simulated crops of other designs in its colour. Chosen by judgement."""
+INVERSE_PENALTY = 0.3
+"""The logistic regression's C: the larger, the less it is regularised. Chosen by judgement."""
+BLURRED_SHARE = 0.15
+"""The share of a design's least typical crops that are dropped. Chosen by judgement."""
+MAX_SHARES = 4
+"""The most pictures of a design among which those crops are divided. Further pictures add more. Chosen by judgement."""
+ANSWER_COPIES = 12
+"""The number of crops that are made from each sticker that a guard names. Chosen by judgement."""
+MIN_RESEMBLANCE = 0.4
+"""The cosine similarity to a design below which a guard's naming of a sticker is ignored. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class PermitFit:
+    """A fitted permit head, and how far it confuses the site's designs."""
+
     head: Head
     confusion: dict[tuple[str, str], float]
     """How much of the first design's probability goes to the second."""
@@ -43,13 +60,14 @@ def _same_colours(art: Pixels, rng: random.Random) -> Pixels:
 
 
 def pictures_of(examples: list[Example]) -> list[Pixels]:
+    """The cut-outs to learn from, for these stored pictures."""
     return [art for example in examples for art in readings(decode(example.png, "RGBA"))]
 
 
 def synthetic_views(
     pictures: list[Pixels], rng: random.Random, right: int, wrong_colour: int, look_alike: int
 ) -> tuple[list[Pixels], list[Pixels], list[Pixels]]:
-    """So many crops of each kind, from one design's pictures."""
+    """Simulated crops from one design's pictures: of itself, of it in wrong colours, and of look-alikes."""
     arts = [renumbered(art, rng) for art in pictures for _ in range(min(SERIALS, right))]
     return (
         [on_glass(rng.choice(arts), rng) for _ in range(right)],
@@ -69,8 +87,8 @@ async def _features(runtime: Runner, crops: list[Pixels], description: str) -> F
 
 
 async def _synthetic_features(runtime: Runner, art: Pixels, shares: int) -> tuple[Floats, Floats]:
-    """Right and wrong ones, from one of a design's pictures."""
-    counts = (count // shares for count in (RIGHT, RECOLOURED, LOOK_ALIKE))
+    """The features of right crops and of wrong ones, from one of a design's pictures."""
+    counts = (count // shares for count in (RIGHT_VIEWS, RECOLOURED_VIEWS, LOOK_ALIKE_VIEWS))
     right, wrong_colour, look_alike = synthetic_views([art], random.Random(0), *counts)
     features = await _features(runtime, right + wrong_colour + look_alike, "Learning permit designs")
     rights = features[: len(right)]
@@ -80,7 +98,10 @@ async def _synthetic_features(runtime: Runner, art: Pixels, shares: int) -> tupl
 
 
 async def fit_permit_head(runtime: Runner, backbone: str, examples: list[Example], answers: list[Example]) -> PermitFit:
-    """An answer is a real crop with the name of its design, or with no name if it is no permit."""
+    """Fits the site's permit head.
+
+    An answer is a real crop with the name of its design, or with no name if it is no permit.
+    """
     designs, rights, wrongs = sorted({example.name[0] for example in examples}), [], []
     for name in designs:
         own = pictures_of([example for example in examples if example.name[0] == name])
@@ -101,7 +122,7 @@ async def fit_permit_head(runtime: Runner, backbone: str, examples: list[Example
             rights[keys.index(key)] = np.vstack([rights[keys.index(key)], features])
     groups = [*rights, np.vstack([*wrongs, np.load(OTHER_STICKERS)])]
     classes = np.repeat(np.arange(len(groups)), [len(each) for each in groups])
-    head = Head(backbone, [[name] for name in designs], *fit_linear(np.vstack(groups), classes, LOOSENESS))
+    head = Head(backbone, [[name] for name in designs], *fit_linear(np.vstack(groups), classes, INVERSE_PENALTY))
     shares = [head.probabilities(each).mean(0) for each in rights]
     pairs = ((one, other) for one in range(len(designs)) for other in range(len(designs)) if one != other)
     return PermitFit(head, {(designs[one], designs[other]): float(shares[one][other]) for one, other in pairs})

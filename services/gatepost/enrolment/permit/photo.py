@@ -13,20 +13,35 @@ from gatepost.vision.picture import Pixels, bounds, crop, no_larger_than, resize
 from gatepost.vision.views import WINDSHIELD
 
 SHOWN_HEIGHTS = (28, 36, 46, 60, 78, 100, 128, 170, 225, 300)
-"""The detector knows stickers of 10 to 50 pixels, so it is shown the photo at many sizes."""
+"""The heights, in pixels, at which the detector is shown the photo. It knows stickers of 10 to 50 pixels only."""
 SEARCHED_SIDE = 2000
-MIN_VOTES, MIN_SHARE, MAX_SHARE = 1.2, 0.002, 0.7
+"""The longest side at which a photo is searched, in pixels. Chosen by judgement."""
+MIN_VOTES = 1.2
+"""The confidence, summed over the heights, that a sticker needs. Chosen by judgement."""
+MIN_SHARE = 0.002
+"""The smallest share of the photo's area that the permit may cover. Chosen by judgement."""
+MAX_SHARE = 0.7
+"""The largest share of the photo's area that it may cover. Chosen by judgement."""
+MIN_CONFIDENCE = 0.1
+"""The detector's confidence from which a box gets a vote. Chosen by judgement."""
+SAME_STICKER_IOU = 0.45
+"""The overlap (IoU) beyond which boxes from two heights are the same sticker. Chosen by judgement."""
+MIN_PLAIN_RIM = 0.6
+"""The share of a picture's edge in one colour beyond which it is artwork. Chosen by judgement."""
 
 
 def is_artwork(rgba: Pixels) -> bool:
-    """A file from a designer has a transparent margin, or few colours along its edge. A photo has neither."""
+    """Whether a picture is a designer's file, with a transparent margin or a plain edge. A photo has neither."""
     rim = np.concatenate([rgba[0], rgba[-1], rgba[:, 0], rgba[:, -1]]).astype(np.int16)
     usual = np.abs(rim - np.median(rim, 0)).max(1) <= 2
-    return bool(rgba[..., 3].min() < 128 or usual.mean() > 0.6)
+    return bool(rgba[..., 3].min() < 128 or usual.mean() > MIN_PLAIN_RIM)
 
 
 async def permit_in(runtime: Runner, rgba: Pixels, box: Box | None) -> Pixels:
-    """A photo in which none stands out is taken to be filled by its permit."""
+    """The permit in a picture, cut out at `box` or wherever it is found.
+
+    A photo in which none stands out is taken to be filled by its permit.
+    """
     rgb = np.ascontiguousarray(rgba[..., :3])
     if box and not box.intersection(bounds(rgb)).area:
         raise UserError(f"The box is not in the picture, which is {rgb.shape[1]} by {rgb.shape[0]} pixels.")
@@ -44,10 +59,10 @@ async def find_permit(runtime: Runner, rgb: Pixels) -> Box | None:
         left, top = (padded.shape[1] - width) // 2, (padded.shape[0] - height) // 2
         rows = await runtime.run(Model.STICKER_DETECTOR, padded[None, top : top + height, left : left + width])
         window = Box(left - width, top - height, left, top).scaled(whole.height / shown)
-        found += nms(rows[0], window, 0, 0.1, overlap=0.2)
+        found += nms(rows[0], window, 0, MIN_CONFIDENCE, overlap=0.2)
     best, best_weight = None, 0.0
     for each in found:
-        alike = [other for other in found if other.box.iou(each.box) > 0.45]
+        alike = [other for other in found if other.box.iou(each.box) > SAME_STICKER_IOU]
         scores = [other.score for other in alike]
         box = Box(*np.average([other.box for other in alike], 0, scores).tolist()).intersection(whole)
         off_centre = np.hypot(box.centre[0] / whole.width - 0.5, box.centre[1] / whole.height - 0.5)
@@ -58,7 +73,7 @@ async def find_permit(runtime: Runner, rgb: Pixels) -> Box | None:
 
 
 def cut_out(rgb: Pixels, box: Box) -> Pixels:
-    """RGBA, with the haze of the glass taken off: the gate's camera will see it through glass once, not twice."""
+    """The permit as RGBA, without the glass's haze: the gate's camera will see it through glass once, not twice."""
     window = box.grown(0.22, 0.22).intersection(bounds(rgb))
     near = no_larger_than(crop(rgb, window, (max(1, round(window.width)), max(1, round(window.height)))), KEPT_SIDE)
     inner = Box(*np.subtract(box, window[:2] * 2).tolist()).scaled(near.shape[1] / window.width)

@@ -29,6 +29,7 @@ def _drawn_glass(side: int, rng: random.Random) -> Pixels:
 
 
 def on_glass(art: Pixels, rng: random.Random, real_glass: tuple[Pixels, Box] | None = None) -> Pixels:
+    """A random crop of the artwork behind real or drawn glass, as the verifier would be shown it."""
     width = 14 * 2 ** rng.uniform(0, rng.choice([1, 1.2, 2])) * min(1.4, (art.shape[1] / art.shape[0]) ** 0.5)
     side = round(2.2 * width * max(1, art.shape[0] / art.shape[1]))
     glass = crop(*real_glass, (side, side)) if real_glass else _drawn_glass(side, rng)

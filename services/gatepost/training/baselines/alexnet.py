@@ -15,14 +15,22 @@ from gatepost.training.layers import normalised
 from gatepost.training.loop import Run, fit
 from gatepost.vision.picture import Pixels, resized
 
-SIDE, CUT, BATCH = 256, 227, 32
+SIDE = 256
+"""The side to which a crop is resized, in pixels, as AlexNet has it."""
+CUT = 227
+"""The side of the part that the network sees, in pixels, as AlexNet has it."""
+BATCH = 32
+"""Crops in a batch. Chosen by judgement."""
 Name = tuple[str, ...]
 
 
 def alexnet_predictions(
     names: Sequence[Name], crops: list[Pixels], held_back: np.ndarray, weights: Path | None, steps: int, device: str
 ) -> list[Name]:
-    """The paper starts from ImageNet: `weights` is torchvision's checkpoint. Without it, training starts afresh."""
+    """Trains AlexNet on the crops that are not held back, and names the model of those that are.
+
+    The paper starts from ImageNet: `weights` is torchvision's checkpoint. Without it, training starts afresh.
+    """
     classes, network = sorted(set(names)), alexnet()
     if weights:
         network.load_state_dict(torch.load(weights))

@@ -18,7 +18,7 @@ cached_picture = lru_cache(PICTURES_CACHED)(read_picture)
 
 @lru_cache(PICTURES_CACHED)
 def reduced_picture(path: Path, side: int) -> tuple[Pixels, float]:
-    """With the share of its own size that it now has."""
+    """A picture shrunk to at most `side` pixels, with the share of its own size that it now has."""
     pixels = read_picture(path)
     reduced = no_larger_than(pixels, side)
     return reduced, reduced.shape[1] / pixels.shape[1]
@@ -45,6 +45,7 @@ class Framing:
         return image
 
     def points(self, points: np.ndarray) -> np.ndarray:
+        """Where points of the picture fall in the image."""
         window = Box(*self.window.rounded())
         moved = (points - window[:2]) * (self.size[0] / window.width, self.size[1] / window.height)
         if self.mirrored:
@@ -52,6 +53,7 @@ class Framing:
         return np.asarray(moved @ self._turn()[:, :2].T + self._turn()[:, 2])
 
     def box(self, box: Box) -> Box:
+        """Where a box of the picture falls in the image."""
         # Halfway between the corners and the middles of the sides: turned corners alone overstate a rounded thing.
         shares = np.array([(x, y) for x in (0, 1) for y in (0.2, 0.8)] + [(x, y) for x in (0.2, 0.8) for y in (0, 1)])
         moved = self.points(shares * (box.width, box.height) + box[:2])
@@ -59,7 +61,7 @@ class Framing:
 
 
 def restyled(image: Pixels, rng: random.Random, blur: float = 1.0) -> Pixels:
-    """Other paint, light and camera; now and then the grey of infrared."""
+    """The image with other paint, light and camera faults, and now and then in the grey of infrared."""
     probability = rng.random()
     result: np.ndarray = image
     if probability < 0.08:

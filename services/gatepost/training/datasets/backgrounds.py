@@ -10,11 +10,18 @@ from gatepost.platform.errors import UserError
 from gatepost.training.datasets.labelled import Photo
 from gatepost.vision.picture import no_larger_than, read_picture
 
-MIN_FRAMES, FRAMES_EACH, SIDE = 9, 100, 640
+MIN_FRAMES = 9
+"""The fewest frames whose median loses the vehicles. Chosen by judgement."""
+FRAMES_EACH = 100
+"""The number of frames in each median. Chosen by judgement."""
+SIDE = 640
+"""A background's longest side, in pixels. Chosen by judgement."""
 
 
 def median_backgrounds(camera: Path, work: Path) -> list[Photo]:
-    """One for about every hundred frames in the order of their names, so that changing light is kept."""
+    """Writes one background for about every hundred frames, in the order of their names, so that changing light is
+    kept.
+    """
     frames, photos = pictures_in(camera), []
     if len(frames) < MIN_FRAMES:
         raise UserError(f"{camera} holds {len(frames)} frames. A median needs {MIN_FRAMES} to lose the vehicles.")

@@ -13,10 +13,14 @@ from gatepost.training.datasets.label_map import Meaning
 from gatepost.training.datasets.labelled import Label, Photo
 from gatepost.vision.labels import ALPHABET
 
-CARS, EMPTY_LANES = 60, 8
+CARS = 60
+"""The number of drawn cars. Chosen by judgement."""
+EMPTY_LANES = 8
+"""The number of drawn empty lanes. Chosen by judgement."""
 
 
 def drawn_photos(work: Path) -> list[Photo]:
+    """Draws the same labelled pictures each time, into the working folder."""
     folder = work / "drawn"
     folder.mkdir(parents=True, exist_ok=True)
     photos = []

@@ -16,7 +16,10 @@ MAP_FILE = "labels.toml"
 
 
 class Meaning(BaseModel, frozen=True, extra="forbid"):
-    """A positive class is its ancestors too and is not their siblings. It says nothing of its own children."""
+    """The classes that a label stands for and against.
+
+    A positive class is its ancestors too and is not their siblings. It says nothing of its own children.
+    """
 
     positive: str
     negative: tuple[str, ...] = ()
@@ -31,6 +34,7 @@ class Meaning(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def classes(self) -> dict[str, bool]:
+        """Whether the label is each class. A class of which it says nothing is left out."""
         told = {}
         for name in VEHICLE_TREE:
             line = lineage(VEHICLE_TREE, name)
@@ -42,7 +46,7 @@ class Meaning(BaseModel, frozen=True, extra="forbid"):
 
 
 LabelMap = dict[str, Meaning | Literal["ignore", "background"]]
-"""`ignore` marks a region that is neither vehicle nor background."""
+"""The meaning of each label name. `ignore` marks a region that is neither vehicle nor background."""
 
 USUAL: LabelMap = {
     **{name: Meaning(positive=name) for name in VEHICLE_TREE},
@@ -71,10 +75,12 @@ def read_label_map(folder: Path) -> LabelMap:
 
 
 def read_vehicles(folder: Path) -> list[Photo]:
+    """Reads a labelled set, with its labels mapped onto the tree of vehicle classes."""
     return mapped(read_labelled(folder), read_label_map(folder))
 
 
 def mapped(photos: list[Photo], own: LabelMap) -> list[Photo]:
+    """The photos with their labels' classes filled in, from the set's own map or the usual one."""
     meanings = {name_key(name): meaning for name, meaning in (USUAL | own).items()}
     if unknown := {label.name for photo in photos for label in photo.labels if name_key(label.name) not in meanings}:
         raise UserError(

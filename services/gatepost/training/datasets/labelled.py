@@ -18,10 +18,12 @@ from gatepost.platform.errors import UserError
 
 @dataclass(frozen=True)
 class Label:
+    """A labelled box in a photo."""
+
     name: str
     box: Box
     doubtful: bool = False
-    """Neither a thing to find nor background."""
+    """Whether it counts as neither a thing to find nor background."""
     outline: tuple[float, ...] = ()
     classes: Mapping[str, bool] = field(default_factory=dict)
     """For a vehicle, what it is and is not. A class that its set does not tell is left out."""
@@ -29,6 +31,8 @@ class Label:
 
 @dataclass(frozen=True)
 class Photo:
+    """A picture file with its labels."""
+
     path: Path
     labels: tuple[Label, ...] = ()
     vehicle_type: str | None = None
@@ -48,11 +52,12 @@ class Photo:
 
 
 def is_held_back(key: str) -> bool:
-    """A fixed tenth is never trained on."""
+    """Whether a key falls in the fixed tenth that is never trained on."""
     return zlib.crc32(key.encode()) % 10 == 0
 
 
 def read_labelled(folder: Path) -> list[Photo]:
+    """Reads a folder's photos and their labels, in whichever of the three formats it has."""
     pictures = pictures_in(folder)
     try:
         if coco_files := [path for path in sorted(folder.rglob("*.json")) if '"annotations"' in _text(path)]:
@@ -104,7 +109,7 @@ def _read_voc(picture: Path, path: Path) -> Photo:
 
 
 def _yolo_names(folder: Path) -> dict[int, str]:
-    """From Darknet's list, or from the data.yaml of Ultralytics and Roboflow."""
+    """The class names, from Darknet's list or from the data.yaml of Ultralytics and Roboflow."""
     for path in (*folder.rglob("classes.txt"), *folder.rglob("*.names")):
         return dict(enumerate(_text(path).splitlines()))
     for path in folder.rglob("data*.y*ml"):

@@ -15,17 +15,19 @@ from gatepost.vision.picture import Pixels, bounds, read_picture
 
 TEACHER = "facebook/detr-resnet-50"
 VEHICLES = ("car", "truck", "bus", "motorcycle")
-MIN_TAUGHT = 0.3
+MIN_CONFIDENCE = 0.3
+"""The teacher's confidence beyond which a box is kept. Chosen by judgement."""
 
 Prediction = tuple[str, float, Box]
 
 
 def teacher_predictions(pictures: list[Path], cache: Path) -> dict[Path, list[Prediction]]:
+    """The teacher's vehicles in each picture, cached in a JSON file."""
     known = json.loads(cache.read_text()) if cache.exists() else {}
     if missing := [path for path in pictures if _key(path) not in known]:
         detect = detr_detector()
         for path in track(missing, "Finding unlabelled vehicles"):
-            known[_key(path)] = [_predict(each) for each in detect(read_picture(path)) if each.score > MIN_TAUGHT]
+            known[_key(path)] = [_predict(each) for each in detect(read_picture(path)) if each.score > MIN_CONFIDENCE]
         cache.write_text(json.dumps(known))
     return {path: [(name, score, Box(*box)) for name, score, box in known[_key(path)]] for path in pictures}
 
@@ -40,6 +42,7 @@ def _predict(found: Detection) -> Prediction:
 
 
 def detr_detector() -> Detector:
+    """DETR-R50 as a detector of our vehicle classes."""
     from transformers import DetrForObjectDetection, DetrImageProcessor
 
     processor = DetrImageProcessor.from_pretrained(TEACHER, size={"shortest_edge": 384, "longest_edge": 640})

@@ -29,13 +29,17 @@ OPEN_SETS: dict[str, LabelMap] = {
     },
 }
 OPTIONAL_SETS = {"street_photos"}
-"""Fetched apart from the others."""
+"""The sets that are fetched apart from the others, and may be missing."""
 PLATE_NAMES = {"plat", "license-plate", "0"}
 PARTS = ("plate", "windshield", "sticker")
-SURE = 0.9
+SURE_VEHICLE = 0.9
+"""The teacher's confidence below which its box is only a doubtful label. Chosen by judgement."""
+SAME_VEHICLE_IOU = 0.55
+"""The overlap (IoU) beyond which the teacher's box is one that the set already labels. Chosen by judgement."""
 
 
 def open_photos(open_data: Path, work: Path) -> dict[str, list[Photo]]:
+    """Each open set's photos, by the set's name, with every vehicle labelled."""
     names = [name for name in OPEN_SETS if name not in OPTIONAL_SETS or (open_data / name).exists()]
     sets = {name: read_labelled(open_data / name) for name in names}
     work.mkdir(parents=True, exist_ok=True)
@@ -50,7 +54,7 @@ def open_photos(open_data: Path, work: Path) -> dict[str, list[Photo]]:
 
 
 def _is_photographers_own(box: Box, photo: Photo, plates: list[Label]) -> bool:
-    """The teacher also marks the bonnet or dashboard that a photo was taken over."""
+    """Whether a box is the bonnet or dashboard that the photo was taken over, which the teacher also marks."""
     with Image.open(photo.path) as image:
         width, height = image.size
     along_the_foot = box.y1 > 0.96 * height and box.y0 > 0.5 * height and box.width > 0.6 * width
@@ -58,13 +62,14 @@ def _is_photographers_own(box: Box, photo: Photo, plates: list[Label]) -> bool:
 
 
 def _completed(photo: Photo, predictions: list[Prediction]) -> Photo:
+    """The photo with the teacher's boxes added where it has no label."""
     labels = [replace(label, name="plate") if label.name in PLATE_NAMES else label for label in photo.labels]
     plates = [label for label in labels if label.name == "plate"]
     for name, score, box in sorted(predictions, key=lambda prediction: -prediction[1]):
-        known = any(label.name not in PARTS and label.box.iou(box) > 0.55 for label in labels)
+        known = any(label.name not in PARTS and label.box.iou(box) > SAME_VEHICLE_IOU for label in labels)
         if not known and not _is_photographers_own(box, photo, plates):
             # The teacher calls vans and pickups trucks, so that word tells nothing here.
-            labels.append(Label("vehicle" if name == "truck" else name, box, doubtful=score < SURE))
+            labels.append(Label("vehicle" if name == "truck" else name, box, doubtful=score < SURE_VEHICLE))
     sure = [label for label in labels if label.name not in PARTS and not label.doubtful]
     if photo.vehicle_type and sure:
         main = max(sure, key=lambda label: label.box.area)

@@ -1,4 +1,4 @@
-"""Precision against recall, from a detector's guesses."""
+"""Curves of precision against recall, from a detector's predictions."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,12 +7,16 @@ import numpy as np
 
 
 class Prediction(NamedTuple):
+    """One detection's score, whether it was right, and how much it counts."""
+
     score: float
     right: bool
     weight: float = 1
 
 
 class Point(NamedTuple):
+    """The precision and recall at one threshold."""
+
     threshold: float
     precision: float
     recall: float
@@ -23,6 +27,8 @@ class Point(NamedTuple):
 
 
 class Curve:
+    """The precision and recall at every threshold."""
+
     def __init__(self, predictions: Iterable[Prediction], total: int) -> None:
         """`total` is how many things there were to find."""
         # Of equal scores the wrong come first, so that a tie flatters nobody.
@@ -34,7 +40,9 @@ class Curve:
 
     @property
     def average_precision(self) -> float:
-        """Over all points, each at the best precision that its recall or a higher one reaches, as in PASCAL VOC."""
+        """The area under the curve, with each point at the best precision of its recall or a higher one, as in PASCAL
+        VOC.
+        """
         envelope = np.maximum.accumulate([each.precision for each in reversed(self.points)] or [0])[::-1]
         return float(np.diff([0, *(each.recall for each in self.points)]) @ envelope[: len(self.points)])
 
@@ -44,4 +52,5 @@ class Curve:
 
     @property
     def best(self) -> Point:
+        """The point with the highest F1."""
         return max(self.points, key=lambda each: each.f1, default=Point(0, 0, 0))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,14 +25,15 @@ def held_back_fifth(names: Sequence[Name]) -> np.ndarray:
 
 
 def head_predictions(names: Sequence[Name], features: Floats, held_back: np.ndarray) -> list[Name]:
-    """The likeliest model, from a head fitted to the other pictures as a site's is."""
+    """The likeliest model of each held-back picture, by a head that is fitted to the others as a site's is."""
     learned = [name for name, held in zip(names, held_back, strict=True) if not held]
     head = fit_mmr_head("", learned, features[:, ~held_back])
     return [tuple(head.names[at]) for at in head.probabilities(features[0, held_back])[:, :-1].argmax(1)]
 
 
-@dataclass(frozen=True)
-class ModelScore:
+class ModelScore(NamedTuple):
+    """How well one vehicle model was recognised."""
+
     name: Name
     learned_from: int
     held_back: int
@@ -40,7 +41,9 @@ class ModelScore:
     recall: float
 
 
-class Report:
+class MakeScores:
+    """Top-1 accuracy, each model's score, and the ten most confused pairs."""
+
     def __init__(self, names: Sequence[Name], held_back: np.ndarray, predictions: Sequence[Name]) -> None:
         truths = [name for name, held in zip(names, held_back, strict=True) if held]
         pairs = Counter(zip(truths, predictions, strict=True))

@@ -1,4 +1,4 @@
-"""How small a sticker may be, and whether its place on the glass matters."""
+"""Measures how small a sticker may be, and whether its place on the glass matters."""
 
 from bisect import bisect
 from collections import defaultdict
@@ -16,15 +16,19 @@ from gatepost.training.sticker.windshields import painted_out
 from gatepost.vision.picture import no_larger_than, read_picture
 from gatepost.vision.stickers import SURE_STICKER
 
-SCALES, SIZES = (1, 0.6, 0.4, 0.28), (0, 6, 8, 10, 12, 16, 24)
+SCALES = (1, 0.6, 0.4, 0.28)
+"""The shares of its own size at which each photo is tried."""
+SIZES = (0, 6, 8, 10, 12, 16, 24)
+"""The lower edges of the bins of sticker width, in pixels."""
 ROWS = {"top": (0.25, (0.24, 0.5, 0.76)), "middle": (0.5, (0.18, 0.5, 0.82)), "bottom": (0.75, (0.12, 0.5, 0.88))}
 BARE = "painted out: still reported there"
 
 Tally = dict[str, list[bool]]
+"""For each bin, whether each of its stickers was found."""
 
 
 async def recall_by_size(finder: StickerFinder, photos: list[Photo]) -> Tally:
-    """Of each clear sticker, with its whole photo shrunk as a coarser camera would give it."""
+    """Which clear stickers are found, by width, with each photo shrunk as a coarser camera would give it."""
     tally: Tally = {f"from {size} px": [] for size in SIZES}
     for photo in track(photos, "Shrinking"):
         pixels = read_picture(photo.path)
@@ -38,7 +42,10 @@ async def recall_by_size(finder: StickerFinder, photos: list[Photo]) -> Tally:
 
 
 async def recall_by_place(finder: StickerFinder, photos: list[Photo]) -> Tally:
-    """A photo's stickers are painted out, and its largest is put back at each of nine places."""
+    """Which stickers are found, by place.
+
+    A photo's stickers are painted out, and its largest is put back at each of nine places.
+    """
     tally: Tally = defaultdict(list)
     for photo in track(photos, "Moving stickers"):
         clear = [each.box for each in photo.named("sticker") if not each.doubtful]

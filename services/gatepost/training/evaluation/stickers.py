@@ -22,11 +22,17 @@ from gatepost.vision.vehicles import find_vehicles
 from gatepost.vision.views import WINDSHIELD
 
 HIT_MARGIN = 3
+"""How far outside a labelled sticker a detection's centre may be, in pixels. Chosen by judgement."""
+STAGE_THRESHOLD = 0.5
+"""The probability at which the stages that are not served are scored: likelier than not."""
 SAME_STICKER_IOU = 0.2
+"""The overlap (IoU) from which two boxes are the same sticker, as in serving."""
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A possible sticker, with the detector's and the verifier's probabilities."""
+
     box: Box
     detected: float
     verified: float
@@ -38,10 +44,11 @@ Stage = Callable[[list[Candidate]], Scored]
 
 def _top_then_verifier(candidates: list[Candidate]) -> Scored:
     best = sorted(candidates, key=lambda each: -each.detected)[:1]
-    return [(each.detected, each.box) for each in best if each.verified >= 0.5]
+    return [(each.detected, each.box) for each in best if each.verified >= STAGE_THRESHOLD]
 
 
 def verified(candidates: list[Candidate]) -> Scored:
+    """The candidates with their combined scores, best first."""
     return sorted(((sticker_score(each.detected, each.verified), each.box) for each in candidates), reverse=True)
 
 
@@ -55,7 +62,10 @@ STAGES: dict[str, Stage] = {
 
 
 class StickerFinder:
-    """Each detector sees the windshield or the whole frame, as its size says. Several make an ensemble."""
+    """Finds sticker candidates with one or more detectors.
+
+    Each detector sees the windshield or the whole frame, as its size says. Several make an ensemble.
+    """
 
     def __init__(self, repository: Repository, detectors: Sequence[Path] = ()) -> None:
         others = (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR, Model.STICKER_VERIFIER)
@@ -66,7 +76,7 @@ class StickerFinder:
             raise UserError(f"A detector cannot be loaded: {error}") from error
 
     async def candidates(self, pixels: Pixels) -> list[Candidate]:
-        """None in a frame without a vehicle."""
+        """The candidates on the main vehicle. A frame without a vehicle has none."""
         if not (vehicles := [each.box for each in await find_vehicles(self._runtime, pixels)]):
             return []
         glass = (await find_parts(self._runtime, pixels, vehicles[0], vehicles[1:])).windshield
@@ -92,7 +102,7 @@ class StickerFinder:
 
 
 def ensemble(opinions: list[list[Detection]]) -> Scored:
-    """The mean confidence, in which a detector that saw nothing there counts as 0. Best first."""
+    """Several detectors' boxes at their mean confidence, best first. A detector that saw nothing there counts as 0."""
     merged: Scored = []
     for found in sorted((each for opinion in opinions for each in opinion), key=lambda each: -each.score):
         if all(found.box.iou(box) < SAME_STICKER_IOU for _, box in merged):
@@ -104,6 +114,7 @@ def ensemble(opinions: list[list[Detection]]) -> Scored:
 
 
 def hits(box: Box, sticker: Box) -> bool:
+    """Whether a detection's centre is on a labelled sticker."""
     return Box.around(*sticker.centre, sticker.width + 2 * HIT_MARGIN, sticker.height + 2 * HIT_MARGIN).contains_centre(
         box
     )
@@ -111,6 +122,8 @@ def hits(box: Box, sticker: Box) -> bool:
 
 @dataclass(frozen=True)
 class StickerResult:
+    """A labelled photo, with the candidates that were found in it."""
+
     photo: Photo
     candidates: list[Candidate]
 
@@ -123,7 +136,10 @@ class StickerResult:
 
 
 def curve_of(frames: list[StickerResult], stage: Stage, bare_ratio: float | None) -> Curve:
-    """A frame is found if any of its stickers is. `bare_ratio` weighs the bare frames as so many for each other one."""
+    """One stage's curve.
+
+    A frame is found if any of its stickers is. `bare_ratio` weighs the bare frames as so many for each other one.
+    """
     bare = sum(each.is_bare for each in frames)
     weight, predictions = bare_ratio * (len(frames) - bare) / bare if bare_ratio and bare else 1, []
     for frame in frames:
@@ -136,7 +152,7 @@ def curve_of(frames: list[StickerResult], stage: Stage, bare_ratio: float | None
 
 
 def worst_mistakes(frames: list[StickerResult], threshold: float, count: int = 18) -> list[tuple[str, Pixels]]:
-    """The boldest false alarms and the plainest misses."""
+    """Captioned close-ups of the boldest false alarms and the plainest misses."""
     mistakes = []
     for frame in frames:
         score, box = next(iter(verified(frame.candidates)), (0.0, None))

@@ -17,11 +17,18 @@ from gatepost.vision.vehicles import MIN_SCORE
 from gatepost.vision.views import FRAME
 
 Detector = Callable[[Pixels], list[Detection]]
-MATCH_IOU, MIN_WIDTH, MIN_CONFIDENCE = 0.5, 0.1, 0.02
+MATCH_IOU = 0.5
+"""The overlap (IoU) from which a detection is right, as in PASCAL VOC."""
+MIN_WIDTH = 0.1
+"""The share of the frame's width below which a vehicle counts neither way. Chosen by judgement."""
+MIN_CONFIDENCE = 0.02
+"""The confidence from which a detection enters the curve. Chosen by judgement."""
 MIN_TO_MEASURE = 5
+"""The fewest vehicles for which a class gets a figure. Chosen by judgement."""
 
 
 def onnx_detector(path: Path) -> Detector:
+    """The detector in an ONNX file."""
     try:
         session = open_session(path)
     except Exception as error:  # ONNX Runtime's errors share no base class.
@@ -36,16 +43,20 @@ def onnx_detector(path: Path) -> Detector:
 
 @dataclass(frozen=True)
 class VehicleResult:
+    """A photo's labelled vehicles, with those that a detector found."""
+
     labels: list[Label]
     found: list[Detection]
     min_width: float
-    """In pixels. A narrower vehicle counts neither way."""
+    """The width in pixels below which a vehicle counts neither way."""
 
     def wanted(self, name: str) -> list[Label]:
+        """The vehicles of this class that should be found."""
         clear = (each for each in self.labels if not each.doubtful and each.box.width >= self.min_width)
         return [each for each in clear if each.classes.get(name)]
 
     def predictions(self, name: str) -> list[Prediction]:
+        """The detections of this class, each matched to a label or counted as wrong."""
         column, unfound, predictions = list(VEHICLE_TREE).index(name), self.wanted(name), []
         ignored = [each for each in self.labels if each not in unfound and each.classes.get(name) is not False]
         for each in sorted(self.found, key=lambda each: -each.confidences[column]):
@@ -83,11 +94,15 @@ def class_curves(frames: list[VehicleResult]) -> dict[str, Curve]:
 
 
 def measurable(curves: dict[str, Curve]) -> dict[str, Curve]:
+    """The curves of the classes that have enough vehicles to measure."""
     return {name: curve for name, curve in curves.items() if curve.total >= MIN_TO_MEASURE or not VEHICLE_TREE[name]}
 
 
 def rows_of(curves: dict[str, Curve]) -> list[list[str]]:
-    """A class that is too rare to measure, or that the detector has not learned, counts under its parent."""
+    """A table row for each class.
+
+    A class that is too rare to measure, or that the detector has not learned, counts under its parent.
+    """
     rows = []
     for name, curve in curves.items():
         figure = f"{curve.average_precision:.3f}"
@@ -100,6 +115,6 @@ def rows_of(curves: dict[str, Curve]) -> list[list[str]]:
 
 
 def false_positives(frames: list[VehicleResult]) -> tuple[int, int]:
-    """In how many of how many frames without a vehicle one was reported."""
+    """The number of frames without a vehicle in which one was reported, and the number of such frames."""
     empty = [each for each in frames if not each.labels]
     return sum(any(found.score >= MIN_SCORE for found in each.found) for each in empty), len(empty)

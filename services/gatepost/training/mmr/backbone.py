@@ -14,10 +14,17 @@ from gatepost.training.layers import normalised
 from gatepost.training.loop import mixed_precision
 from gatepost.vision.picture import decode
 
-BATCH, PATCH, LEARNED_SIDE = 8, 14, 518
+BATCH = 8
+"""Crops in a batch. Chosen by judgement."""
+PATCH = 14
+"""The side of DINOv2's patches, in pixels."""
+LEARNED_SIDE = 518
+"""The side of the images for which DINOv2's position embeddings were learned, in pixels."""
 
 
 class MakeModelFeatures(nn.Module):
+    """DINOv2's class token, joined to the mean of its patch tokens."""
+
     def __init__(self, attention: str = "eager") -> None:
         super().__init__()
         self.dino = Dinov2Model.from_pretrained(
@@ -25,7 +32,10 @@ class MakeModelFeatures(nn.Module):
         )
 
     def _positions(self, height: int, width: int) -> Tensor:
-        """In constant sizes, so that they are resized once as the graph loads. It took a third of every call."""
+        """The position embeddings for this size.
+
+        The sizes are constants, so that the graph resizes them once as it loads, which saves a third of each call.
+        """
         config, learned = self.dino.config, self.dino.embeddings.position_embeddings
         side, grid = LEARNED_SIDE // PATCH, (height // PATCH, width // PATCH)
         square = learned[:, 1:].reshape(1, side, side, config.hidden_size).permute(0, 3, 1, 2)
@@ -43,7 +53,7 @@ class MakeModelFeatures(nn.Module):
 
 @torch.inference_mode()
 def features_at_any_size(examples: list[Example], device: str) -> Floats:
-    """The served graph takes fronts alone. One view of each crop, without its mirror image."""
+    """Each crop's features, without its mirror image. It uses torch, as the served graph takes fronts alone."""
     network, features = MakeModelFeatures("sdpa").to(device).eval(), []
     with mixed_precision(device):
         for start in track(range(0, len(examples), BATCH), "Looking at the vehicles"):

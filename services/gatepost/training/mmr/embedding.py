@@ -15,11 +15,16 @@ from gatepost.training.datasets.labelled import Photo
 from gatepost.vision.make_model import PROJECTION_FILE, front_in
 from gatepost.vision.picture import no_larger_than, read_picture
 
-VISITS, DIMENSIONS, SHRINKAGE = 4, 128, 0.5
+VISITS = 4
+"""The number of simulated visits of each photo's vehicle. Chosen by judgement."""
+DIMENSIONS = 128
+"""The length of an embedding. Chosen by judgement."""
+SHRINKAGE = 0.5
+"""The share of the mean variance between visits that is added in every direction. Chosen by judgement."""
 
 
 async def write_projection(runtime: Runner, real: list[Photo], drawn: list[Photo], folder: Path) -> None:
-    """And beside it, the real fronts that stand for an unknown model."""
+    """Fits and writes the projection, and beside it the features of real fronts that stand for an unknown model."""
     rng, fronts = random.Random(0), []
     for photo in track(real + drawn, "Making visits"):
         pixels = no_larger_than(read_picture(photo.path), 640)

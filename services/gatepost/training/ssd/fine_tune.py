@@ -20,22 +20,27 @@ from gatepost.training.ssd.network import VEHICLES, SsdMl
 from gatepost.training.ssd.train import BACKGROUND_REPEATS, train_ssd
 from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
 
-MODEL, MIN_PHOTOS = Model.VEHICLE_DETECTOR, 10
+MODEL = Model.VEHICLE_DETECTOR
+MIN_PHOTOS = 10
+"""The fewest pictures with a labelled vehicle that are trained on. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class VehicleJob:
+    """What `gatepost train vehicle` is to learn from, and which network it trains."""
+
     datasets: Sequence[Path]
     cameras: Sequence[Path]
-    """Each a folder of one fixed camera's frames, whose medians are background."""
+    """Folders that each hold one fixed camera's frames, whose medians are background."""
     traffic: bool
     backbone: str
-    softmax: bool
+    architecture: type[SsdMl]
     out: Path | None
-    """Then it starts from ImageNet, and the site's own detector stays as it is."""
+    """A file to train into, starting from ImageNet. The site's own detector then stays as it is."""
 
 
 def train_vehicle(job: VehicleJob, settings: Settings, steps: int, device: str) -> Tuning | None:
+    """Trains a vehicle detector. It returns the result of fine-tuning, or None if the job writes to a file."""
     repository = Repository.from_settings(settings)
     # The pictures of passages must not outlive this command, as erasure and retention would not find them.
     with tempfile.TemporaryDirectory(dir=settings.data) as scratch:
@@ -48,9 +53,9 @@ def train_vehicle(job: VehicleJob, settings: Settings, steps: int, device: str) 
         held_back, learned = photos[::5], [each for at, each in enumerate(photos) if at % 5]
         for number, camera in enumerate(job.cameras):
             learned += BACKGROUND_REPEATS * median_backgrounds(camera, Path(scratch) / str(number))
-        layout = replace(VEHICLES, backbone=job.backbone, softmax=job.softmax)
-        afresh = job.out is not None or not load_newest(network := SsdMl(layout, False), repository, MODEL)
-        network = SsdMl(layout) if afresh else network
+        layout = replace(VEHICLES, backbone=job.backbone)
+        afresh = job.out is not None or not load_newest(network := job.architecture(layout, False), repository, MODEL)
+        network = job.architecture(layout) if afresh else network
         run = resumable_run(repository, MODEL, steps, device, (job, [photo.path.name for photo in photos]))
         train_ssd(network, learned, run, 1e-3 if afresh else 3e-4, afresh)
         if job.out is None:
@@ -60,6 +65,6 @@ def train_vehicle(job: VehicleJob, settings: Settings, steps: int, device: str) 
 
 
 def _average_precision(detector: Path, photos: list[Photo]) -> float:
-    """The mean over the classes that the photos show, "vehicle" among them."""
+    """The mean average precision over the classes that the photos show, "vehicle" among them."""
     curves = [each for each in class_curves(run_detector(onnx_detector(detector), photos)).values() if each.total]
     return sum(each.average_precision for each in curves) / max(len(curves), 1)

@@ -5,26 +5,30 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import interpolate
+from torch.nn.functional import binary_cross_entropy_with_logits, interpolate
 
 from gatepost.training.layers import BACKBONES, conv
 from gatepost.vision.labels import PART_TREE, VEHICLE_TREE, Tree, lineage
 from gatepost.vision.views import FRAME, VEHICLE, View
 
 WIDTH = 64
-KEPT = 100
+"""The number of channels in the layers after the backbone. Chosen by judgement."""
+OUTPUT_ROWS = 100
+"""The number of its best boxes that the graph returns. Chosen by judgement."""
+CLASS_WEIGHT = 0.3
+"""The weight of a class's loss, against objectness at 1. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Layout:
+    """What a detector finds and sees: its classes, its crop, its prior boxes and its backbone."""
+
     name: str
     tree: Tree
     view: View
     priors: dict[int, list[tuple[float, float]]]
     """For each stride, the widths and heights of its prior boxes."""
     backbone: str = "light"
-    softmax: bool = False
-    """A plain SSD, to compare with: one softmax over background and flat classes."""
 
 
 def _priors(sides: list[float], aspects: list[float]) -> list[tuple[float, float]]:
@@ -46,10 +50,12 @@ PARTS = Layout(
 
 
 class SsdMl(nn.Module):
+    """The network of the vehicle detector and of the part detector."""
+
     priors: Tensor
     lineages: Tensor
     learned: Tensor
-    """0 for a class that had too few samples, which then falls back to its parent."""
+    """A mask of the classes. It is 0 for one that had too few samples, which then falls back to its parent."""
 
     def __init__(self, layout: Layout, pretrained: bool = True) -> None:
         super().__init__()
@@ -88,17 +94,25 @@ class SsdMl(nn.Module):
         return output[..., :4], output[..., 4:]
 
     def boxes(self, offsets: Tensor) -> Tensor:
+        """Decodes offsets from the prior boxes into corners, in pixels."""
         centres = self.priors[:, :2] + offsets[..., :2] * 0.1 * self.priors[:, 2:]
         halves = self.priors[:, 2:] * torch.exp(offsets[..., 2:] * 0.2) / 2
         return torch.cat([centres - halves, centres + halves], -1)
 
+    def confidences(self, logits: Tensor) -> Tensor:
+        """Each class's confidence: its own probability, multiplied by those of its ancestors."""
+        return torch.exp(torch.log(logits.sigmoid() * self.learned + 1e-9) @ self.lineages)
+
+    def class_losses(self, logits: Tensor, labels: Tensor, background: Tensor) -> tuple[Tensor, Tensor]:
+        """The summed loss for all that the labels state, and the separate loss of each negative."""
+        losses = binary_cross_entropy_with_logits(logits, labels.clamp(min=0), reduction="none")
+        roots = torch.tensor([parent is None for parent in self.layout.tree.values()], device=logits.device)
+        return (losses * (labels >= 0) * torch.where(roots, 1, CLASS_WEIGHT)).sum(), losses[background & roots]
+
     def forward(self, images: Tensor) -> Tensor:
-        """The best rows: a box in shares of the image, then each class's confidence, multiplied down the tree."""
+        """The best rows: a box in shares of the image, then each class's confidence."""
         offsets, logits = self.predict(images)
-        if self.layout.softmax:
-            confidences = logits.softmax(-1)[..., 1:] @ self.lineages.T[1:] * self.learned
-        else:
-            confidences = torch.exp(torch.log(logits.sigmoid() * self.learned + 1e-9) @ self.lineages)
+        confidences = self.confidences(logits)
         rows = torch.cat([self.boxes(offsets) / torch.tensor(self.layout.view.size * 2), confidences], -1)
-        best = confidences.amax(-1).topk(KEPT).indices
+        best = confidences.amax(-1).topk(OUTPUT_ROWS).indices
         return rows.gather(1, best[..., None].expand(-1, -1, self.columns))

@@ -19,9 +19,11 @@ from gatepost.vision.views import FRAME, VEHICLE
 
 Sample = tuple[Pixels, Truth]
 STORED_SIDE = 640
+"""The longest side at which a photo is cached, in pixels. Chosen by judgement."""
 
 
 def _things(labels: list[Label], framing: Framing, min_share: float, side: float) -> list[Label]:
+    """The labels as a framing shows them. One that is mostly cut off, or tiny, becomes doubtful."""
     things = []
     for label in labels:
         whole = framing.box(label.box)
@@ -33,6 +35,8 @@ def _things(labels: list[Label], framing: Framing, min_share: float, side: float
 
 
 class VehicleSamples:
+    """A source of random training images for the vehicle detector."""
+
     def __init__(self, photos: list[Photo]) -> None:
         self._photos = photos
 
@@ -44,7 +48,10 @@ class VehicleSamples:
         return restyled(image, rng), Truth(things, frozenset({"vehicle"}))
 
     def _side_by_side(self, rng: random.Random) -> tuple[Pixels, list[Label]]:
-        """Most photos are filled by one vehicle, while a gate camera also sees a queue and parked cars."""
+        """A mosaic of four photos.
+
+        Most photos are filled by one vehicle, while a gate camera also sees a queue and parked cars.
+        """
         (width, height), rows, things = FRAME.size, [], []
         split = round(height * rng.uniform(0.35, 0.65))
         for top, tall in ((0, split), (split, height - split)):
@@ -86,11 +93,14 @@ class VehicleSamples:
 
 
 def vehicles_with_parts(photo: Photo) -> list[Box]:
+    """The boxes of the vehicles that have a labelled windshield, or else a large enough plate."""
     parts = photo.named("windshield") or [label for label in photo.named("plate") if label.box.width >= 18]
     return list(dict.fromkeys(box for label in parts if (box := carrier(photo, label.box))))
 
 
 class PartSamples:
+    """A source of random training images for the part detector."""
+
     def __init__(self, photos: list[Photo]) -> None:
         vehicles = [(photo, box) for photo in photos for box in vehicles_with_parts(photo)]
         # Few sets label the windshield, so those that do are drawn more often.
@@ -117,7 +127,10 @@ class PartSamples:
 
 
 def _front_alone(vehicle: Box, parts: list[Box]) -> Box:
-    """Most photos show a flank too, while a gate camera sees the front fill the crop."""
+    """The vehicle's box, narrowed to its front.
+
+    Most photos show a flank too, while a gate camera sees the front fill the crop.
+    """
     left, right = min(box.x0 for box in parts), max(box.x1 for box in parts)
     return vehicle.intersection(Box(left, vehicle.y0, right, vehicle.y1).grown(0.18, 0))
 
@@ -125,7 +138,10 @@ def _front_alone(vehicle: Box, parts: list[Box]) -> Box:
 def _with_other_plate(
     pixels: Pixels, labels: list[Label], vehicle: Box, rng: random.Random
 ) -> tuple[Pixels, list[Label]]:
-    """Few photos show a plate of two rows, and a box around its lower row alone would be read as another plate."""
+    """Pastes a synthetic plate over the real one.
+
+    Few photos show a plate of two rows, and a box around its lower row alone would be read as another plate.
+    """
     old = next((each for each in labels if each.name == "plate" and vehicle.contains_centre(each.box)), None)
     if old is None:
         return pixels, labels
@@ -140,7 +156,7 @@ def _with_other_plate(
 
 
 def _with_glare(pixels: Pixels, windshield: Label, rng: random.Random) -> Pixels:
-    """Glass that mirrors a bright sky."""
+    """The picture with a bright sky mirrored in its windshield."""
     outline = np.array(windshield.outline).reshape(-1, 2).round().astype(np.int32)
     bright = cv2.fillPoly(pixels.copy(), [outline], [rng.randint(190, 255) for _ in range(3)])
     strength = rng.uniform(0.2, 0.85)

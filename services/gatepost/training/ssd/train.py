@@ -17,24 +17,28 @@ from gatepost.training.ssd.network import PARTS, SsdMl
 from gatepost.training.ssd.samples import PartSamples, VehicleSamples
 
 BATCH = 16
+"""Images in a batch. Chosen by judgement."""
 MIN_SAMPLES = 30
-"""A class with fewer falls back to its parent."""
+"""The number of labelled vehicles below which a class falls back to its parent. Chosen by judgement."""
 BACKGROUND_REPEATS = 8
+"""The number of photos that each empty background counts as. Chosen by judgement."""
 
 
 def open_training_photos(open_data: Path, work: Path) -> list[Photo]:
+    """The open sets' photos that are not held back, with drawn ones and empty backgrounds."""
     photos = [photo for photos in open_photos(open_data, work).values() for photo in photos] + drawn_photos(work)
     backgrounds = median_backgrounds(open_data / "highway", work / "backgrounds")
     return [photo for photo in photos if not photo.held_back] + backgrounds * BACKGROUND_REPEATS
 
 
 def class_counts(photos: list[Photo]) -> Counter[str]:
+    """The number of clearly labelled vehicles in each class."""
     labels = (label for photo in photos for label in photo.vehicles if not label.doubtful)
     return Counter(name for label in labels for name, positive in label.classes.items() if positive)
 
 
 def train_ssd(model: SsdMl, photos: list[Photo], run: Run, rate: float = 1e-3, afresh: bool = True) -> None:
-    """Unless it starts `afresh`, the model keeps the classes that it had learned."""
+    """Trains a detector in place. Unless it starts `afresh`, the model keeps the classes that it had learned."""
     samples = (PartSamples if model.layout is PARTS else VehicleSamples)(photos)
 
     def batch_loss(rng: random.Random) -> Tensor:

@@ -1,6 +1,5 @@
 """Trains a sticker detector on a site's frames."""
 
-import math
 import random
 from pathlib import Path
 
@@ -8,18 +7,22 @@ from gatepost.inference.local import open_session
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import INPUT, Model
 from gatepost.platform.errors import UserError
+from gatepost.training.datasets.labelled import Photo
 from gatepost.training.evaluation.curves import Curve, Prediction
 from gatepost.training.sticker.network import StickerYolo
-from gatepost.training.sticker.recipes import PAPER_EPOCHS, Recipe
-from gatepost.training.sticker.samples import PaperSamples, Samples, StickerSamples
+from gatepost.training.sticker.recipes import Recipe
+from gatepost.training.sticker.samples import StickerSamples
 from gatepost.training.sticker.site_frames import has_clear_sticker, sticker_photos, with_vehicles
-from gatepost.training.sticker.train import BATCH, train_sticker
+from gatepost.training.sticker.train import train_sticker
 from gatepost.training.sticker.windshields import Windshield, windshields_in
 from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
 from gatepost.vision.detections import nms
 from gatepost.vision.views import WINDSHIELD
 
-MIN_WINDSHIELDS, STEPS = 10, 800
+MIN_WINDSHIELDS = 10
+"""The fewest windshields with a labelled sticker that are trained on. Chosen by judgement."""
+STEPS = 800
+"""The default number of batches. Chosen by judgement."""
 MODEL = Model.STICKER_DETECTOR
 
 
@@ -28,7 +31,15 @@ def _enough(count: int, dataset: Path) -> None:
         raise UserError(f"{dataset} shows {count} windshields with a labelled sticker; {MIN_WINDSHIELDS} are needed.")
 
 
+def training_frames(dataset: Path, repository: Repository) -> list[Photo]:
+    """The set's frames that show a vehicle. Raises UserError if too few of them have a clear sticker."""
+    photos = with_vehicles(sticker_photos(dataset), repository)
+    _enough(sum(map(has_clear_sticker, photos)), dataset)
+    return photos
+
+
 def fine_tune(dataset: Path, repository: Repository, steps: int | None, device: str) -> Tuning:
+    """Fine-tunes the site's detector, and adopts the result if it is better on a fifth that is held back."""
     photos = [photo for photo in with_vehicles(sticker_photos(dataset), repository) if photo.named("windshield")]
     _enough(sum(map(has_clear_sticker, photos)), dataset)
     random.Random(0).shuffle(photos)
@@ -43,21 +54,19 @@ def fine_tune(dataset: Path, repository: Repository, steps: int | None, device: 
 def train_afresh(
     dataset: Path, recipe: Recipe, out: Path, repository: Repository, steps: int | None, device: str
 ) -> None:
-    """To compare recipes by `gatepost eval sticker`. The site's own detector stays as it is."""
-    photos = with_vehicles(sticker_photos(dataset), repository)
-    _enough(len(stickered := [photo for photo in photos if has_clear_sticker(photo)]), dataset)
-    samples: Samples
-    if recipe.as_in_paper:
-        samples, steps = PaperSamples(stickered, recipe), steps or PAPER_EPOCHS * math.ceil(len(stickered) / BATCH)
-    else:
-        shields = windshields_in(photos, recipe.whole_frame)
-        samples = StickerSamples(shields, [each.bare for each in shields], recipe)
+    """Trains our detector from ImageNet into a file, for `gatepost eval sticker`. The site's own stays as it is."""
+    photos = training_frames(dataset, repository)
+    shields = windshields_in(photos, recipe.whole_frame)
+    samples = StickerSamples(shields, [each.bare for each in shields], recipe)
     run = resumable_run(repository, MODEL, steps or STEPS, device, (photos, recipe))
     write_for_comparison(train_sticker(StickerYolo(recipe), samples, run), MODEL, run, out, recipe.size)
 
 
 def average_precision(detector: Path, shields: list[Windshield]) -> float:
-    """On each windshield as it is and with its stickers painted out. Doubtful stickers count neither way."""
+    """A detector's average precision, on each windshield as it is and with its stickers painted out.
+
+    Doubtful stickers count neither way.
+    """
     session, predictions, total = open_session(detector), [], 0
     for shield in shields:
         doubtful = [each.box for each in shield.stickers if each.doubtful]

@@ -1,4 +1,4 @@
-"""What hides a sticker or passes for one: reflections, tint, rain, night, and daylight seen through the cabin."""
+"""Draws what hides a sticker or passes for one: reflections, tint, rain, night, and daylight through the cabin."""
 
 import random
 
@@ -20,7 +20,7 @@ def _daylight(rng: random.Random) -> np.ndarray:
 
 
 def reflect(pixels: Pixels, glass: np.ndarray, streets: list[Pixels], rng: random.Random, strength: float) -> None:
-    """Haze, clouds, leaves against the sky, the street or strip lights, mirrored in the glass."""
+    """Adds haze, clouds, leaves against the sky, the street or strip lights, mirrored in the glass."""
     (height, width), kind = glass.shape, rng.choice(2 * ["haze", "clouds", "leaves", "street"] + ["lamps"])
     light: np.ndarray = np.ones((height, width), np.float32)
     if kind == "clouds":
@@ -48,7 +48,7 @@ def _rounded(mask: np.ndarray, box: Box, value: int, roundness: float) -> None:
 
 
 def see_through(pixels: Pixels, glass: np.ndarray, box: Box, streets: list[Pixels], rng: random.Random) -> None:
-    """The rear window, with the seats in front of it. A gap in a headrest is just a sticker's size and shape."""
+    """Draws the rear window and the seats before it. A gap in a headrest is just a sticker's size and shape."""
     window, seats = np.zeros_like(glass), np.zeros_like(glass)
     middle, level, apart = rng.uniform(0.4, 0.6), rng.uniform(0.35, 0.62), rng.uniform(0.14, 0.22)
     _rounded(window, box.part(Box.around(middle, level, rng.uniform(0.4, 0.62), rng.uniform(0.2, 0.5))), 255, 0.4)
@@ -70,7 +70,7 @@ def see_through(pixels: Pixels, glass: np.ndarray, box: Box, streets: list[Pixel
 
 
 def weather(pixels: Pixels, glass: np.ndarray, rng: random.Random) -> None:
-    """Now and then: tinted glass, rain on it, or headlights at night."""
+    """Now and then adds a tint to the glass, rain on it, or headlights at night."""
     probability, (height, width), inside = rng.random(), glass.shape, glass.astype(np.float32) / 255
     if probability < 0.08:
         _towards(pixels, np.array([0, rng.uniform(10, 60), rng.uniform(10, 60)]), inside * rng.uniform(0.15, 0.5))

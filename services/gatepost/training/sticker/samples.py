@@ -5,14 +5,12 @@ from typing import Protocol
 
 import cv2
 import numpy as np
-from PIL import Image, ImageEnhance
 
 from gatepost.domain.geometry import Box
-from gatepost.synthesis.camera import as_pixels
 from gatepost.synthesis.jitter import jittered
 from gatepost.synthesis.stickers import random_artwork, stick
-from gatepost.training.datasets.augment import Framing, cached_picture, restyled
-from gatepost.training.datasets.labelled import Label, Photo
+from gatepost.training.datasets.augment import Framing, restyled
+from gatepost.training.datasets.labelled import Label
 from gatepost.training.sticker.glass import reflect, see_through, weather
 from gatepost.training.sticker.recipes import OURS, Recipe
 from gatepost.training.sticker.windshields import Windshield
@@ -20,28 +18,18 @@ from gatepost.vision.picture import Pixels, bounds, crop
 from gatepost.vision.views import WINDSHIELD
 
 VISIBLE_CHANGE = 35
+"""The change, in levels of 255, below which a pasted sticker is too faint to count. Chosen by judgement."""
 
 
 class Samples(Protocol):
+    """A source of random training images with their labelled stickers."""
+
     def draw(self, rng: random.Random) -> tuple[Pixels, list[Label]]: ...
 
 
-class PaperSamples:
-    """Whole frames with the paper's mutations: colour jitter, colour shift, sharpening, lightening and darkening."""
-
-    def __init__(self, photos: list[Photo], recipe: Recipe) -> None:
-        self._photos, self._size = photos, recipe.size
-
-    def draw(self, rng: random.Random) -> tuple[Pixels, list[Label]]:
-        photo = rng.choice(self._photos)
-        framing = Framing(bounds(pixels := cached_picture(photo.path)), self._size)
-        image = Image.fromarray(as_pixels(framing.cut(pixels) + np.array([rng.randint(-15, 15) for _ in "rgb"])))
-        for change, maximum in ((ImageEnhance.Color, 1.4), (ImageEnhance.Sharpness, 2), (ImageEnhance.Brightness, 1.4)):
-            image = change(image).enhance(rng.uniform(0.7, maximum))
-        return np.asarray(image), _framed(photo.named("sticker"), framing)
-
-
 class StickerSamples:
+    """The shipped detector's training images, made from labelled windshields."""
+
     def __init__(self, windshields: list[Windshield], streets: list[Pixels], recipe: Recipe = OURS) -> None:
         self.windshields, self._streets, self._recipe = windshields, streets, recipe
         self._patches = [
@@ -71,7 +59,7 @@ class StickerSamples:
             reflect(pixels, glass, self._streets, rng, rng.uniform(0.05, 0.45))
         weather(pixels, glass, rng)
         framing = Framing(self._window(shield, rng), self._recipe.size, rng.random() < 0.5, rng.gauss(0, 2))
-        return restyled(framing.cut(pixels), rng, blur=1.3), _framed(labels, framing)
+        return restyled(framing.cut(pixels), rng, blur=1.3), framed_labels(labels, framing)
 
     def _window(self, shield: Windshield, rng: random.Random) -> Box:
         if self._recipe.whole_frame:
@@ -101,7 +89,10 @@ class StickerSamples:
                 return
 
     def _add_neighbours_sticker(self, pixels: Pixels, shield: Windshield, rng: random.Random) -> None:
-        """The corners of a windshield's box show what is behind the vehicle, and a sticker there is not ours."""
+        """Adds an unlabelled sticker outside the glass.
+
+        The corners of a windshield's box show what is behind the vehicle, and a sticker there is not ours.
+        """
         window, width = (
             WINDSHIELD.window(shield.box).intersection(bounds(pixels)),
             rng.uniform(0.04, 0.09) * shield.box.width,
@@ -125,14 +116,15 @@ class StickerSamples:
 
 
 def _patch(pixels: Pixels, box: Box) -> Pixels:
-    """RGBA with faded edges, so that no seam gives it away."""
+    """A real sticker cut out as RGBA, with faded edges so that no seam gives it away."""
     window = box.grown(0.08, 0.08)
     size = 48, round(48 * window.height / window.width)
     alpha = cv2.blur(np.pad(np.full((size[1] - 4, size[0] - 4), 255, np.uint8), 2), (5, 5))
     return np.dstack([crop(pixels, window, size), alpha])
 
 
-def _framed(labels: list[Label], framing: Framing) -> list[Label]:
+def framed_labels(labels: list[Label], framing: Framing) -> list[Label]:
+    """The labels as a framing shows them. One that is mostly cut off, or tiny, becomes doubtful."""
     framed = []
     for label in labels:
         whole = framing.box(label.box)

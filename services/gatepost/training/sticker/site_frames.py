@@ -13,11 +13,14 @@ from gatepost.vision.parts import find_parts
 from gatepost.vision.picture import read_picture
 from gatepost.vision.vehicles import find_vehicles
 
-GLASS, OTHER_PARTS = {"windshield", "windscreen"}, {"plate", "vehicle", "car"}
+GLASS = {"windshield", "windscreen"}
+"""The label names that mean a windshield."""
+OTHER_PARTS = {"plate", "vehicle", "car"}
+"""The label names that are left out. Any other name means a sticker."""
 
 
 def sticker_photos(dataset: Path) -> list[Photo]:
-    """A site labels its stickers under any name."""
+    """Reads a site's labelled set, in which stickers may go under any name."""
 
     def renamed(photo: Photo) -> Photo:
         kept = (label for label in photo.labels if label.name not in OTHER_PARTS)
@@ -32,7 +35,7 @@ def has_clear_sticker(photo: Photo) -> bool:
 
 
 def with_vehicles(photos: list[Photo], repository: Repository) -> list[Photo]:
-    """Frames without a vehicle are dropped. Where the site has not labelled the windshield, the models find it."""
+    """The frames that show a vehicle. Where the site has not labelled the windshield, the models find it."""
     runtime = LocalRuntime({model: repository.graph(model) for model in (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR)})
 
     async def completed(photo: Photo) -> Photo | None:

@@ -1,6 +1,7 @@
 """Trains the sticker detector."""
 
 import random
+from collections.abc import Callable
 from pathlib import Path
 
 from torch import Tensor
@@ -8,28 +9,38 @@ from torch import Tensor
 from gatepost.enrolment.folders import pictures_in
 from gatepost.training.datasets.drawn import drawn_photos
 from gatepost.training.datasets.labelled import read_labelled
-from gatepost.training.loop import Run, cosine, fit, three_steps_down
-from gatepost.training.sticker.network import StickerYolo, region_loss
+from gatepost.training.loop import WEIGHT_DECAY, Run, cosine, fit
+from gatepost.training.sticker.network import Yolo, region_loss
 from gatepost.training.sticker.recipes import OURS, Recipe
 from gatepost.training.sticker.samples import Samples, StickerSamples
 from gatepost.training.sticker.windshields import more_windshields, windshields_in
 from gatepost.vision.picture import no_larger_than, read_picture
 
 BATCH = 16
+"""Images in a batch. Chosen by judgement."""
 
 
 def open_samples(open_data: Path, work: Path, recipe: Recipe = OURS) -> StickerSamples:
+    """The training images from the open sets' windshields that are not held back."""
     photos = read_labelled(open_data / "street_windshields") + more_windshields(open_data) + drawn_photos(work)[:20]
     streets = [no_larger_than(read_picture(path), 480) for path in pictures_in(open_data / "empty_roads")]
     shields = windshields_in((photo for photo in photos if not photo.held_back), recipe.whole_frame)
     return StickerSamples(shields, streets, recipe)
 
 
-def train_sticker(model: StickerYolo, samples: Samples, run: Run, rate: float = 1e-3) -> StickerYolo:
+def train_sticker(
+    model: Yolo,
+    samples: Samples,
+    run: Run,
+    rate: float = 1e-3,
+    schedule: Callable[[int, int], float] = cosine,
+    decay: float = WEIGHT_DECAY,
+) -> Yolo:
+    """Trains a detector in place, and returns it."""
+
     def batch_loss(rng: random.Random) -> Tensor:
         images, truths = zip(*(samples.draw(rng) for _ in range(BATCH)), strict=True)
         return region_loss(model, run.tensor(list(images)), list(truths))
 
-    schedule, decay = (three_steps_down, 0) if model.recipe.as_in_paper else (cosine, 0.05)
     fit("sticker_detector", model, batch_loss, run, rate, schedule, decay)
     return model

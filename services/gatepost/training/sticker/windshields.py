@@ -15,7 +15,9 @@ from gatepost.training.datasets.labelled import Label, Photo
 from gatepost.vision.picture import Pixels, read_picture
 
 STORED_WIDTH = 620
+"""The greatest width at which a cut-out is kept, in pixels. Chosen by judgement."""
 MARGIN = 0.25, 0.6
+"""The surroundings that are kept, as shares of the windshield's width and height. Chosen by judgement."""
 MORE_LABELS = Path(__file__).with_name("more_windshields.json")
 """Model-labelled windshields in the open sets' other photos, by the start of each photo's name."""
 
@@ -26,13 +28,14 @@ class Windshield:
 
     pixels: Pixels
     bare: Pixels
-    """With every sticker painted out."""
+    """The same pixels with every sticker painted out."""
     box: Box
     outline: np.ndarray
     stickers: list[Label]
 
 
 def more_windshields(open_data: Path) -> list[Photo]:
+    """The photos that `more_windshields.json` labels."""
     folders = (open_data / name for name in ("street_photos", "street_plates", "indonesia_plates"))
     paths = {key: path for folder in folders for path in pictures_in(folder) for key in (path.stem, path.name[:16])}
 
@@ -50,6 +53,7 @@ def windshields_in(photos: Iterable[Photo], whole_frames: bool = False) -> list[
 
 
 def painted_out(pixels: Pixels, stickers: list[Label]) -> Pixels:
+    """The picture with these stickers filled in from their surroundings."""
     holes = np.zeros(pixels.shape[:2], np.uint8)
     for sticker in stickers:
         x0, y0, x1, y1 = sticker.box.grown(0.12, 0.12).rounded()

@@ -1,4 +1,4 @@
-"""Permit designs of endless variety, from which the verifier learns what tells one design from another."""
+"""Random permit designs, from which the verifier learns what tells one design from another."""
 
 import random
 import string
@@ -19,16 +19,20 @@ INSETS = {"square": 0.07, "shield": 0.12, "triangle": 0.3, "diamond": 0.24}
 
 @dataclass(frozen=True)
 class Line:
+    """One line of text on a design."""
+
     text: str
-    """Each # is a digit of the serial number."""
+    """Its characters, in which each # is a digit of the serial number."""
     place: Box
     ink: int
     band: int | None
-    """Both are places in the design's colours."""
+    """The colour of any band behind it. Like `ink`, it is an index into the design's colours."""
 
 
 @dataclass(frozen=True)
 class Design:
+    """A made-up permit design."""
+
     shape: str
     aspect: float
     colours: tuple[Colour, ...]
@@ -36,11 +40,11 @@ class Design:
     lines: tuple[Line, ...]
     ornament: str
     rim: tuple[int, int] | None
-    """Its colour and width."""
+    """The colour and width of its border, if it has one."""
     faces: list[Glyphs]
 
     def in_another_colour(self, rng: random.Random) -> "Design":
-        """Last year's."""
+        """The same design as last year's permit might have had it."""
         colours = list(self.colours)
         colours[0] = another_colour(colours[0], rng)
         if rng.random() < 0.25:
@@ -48,7 +52,7 @@ class Design:
         return replace(self, colours=tuple(colours))
 
     def drawn(self, rng: random.Random) -> Pixels:
-        """RGBA, with a serial number of its own."""
+        """One permit of this design as RGBA, with a serial number of its own."""
         whole = Box(0, 0, round(SIDE * self.aspect), SIDE)
         image = Image.new("RGB", whole.rounded()[2:], self.colours[0])
         pen, mask = ImageDraw.Draw(image), Image.new("L", image.size)
@@ -83,7 +87,7 @@ ORNAMENTS: dict[str, list[tuple[float, float]]] = {
 
 
 def random_design(rng: random.Random, faces: list[Glyphs], like: Design | None = None) -> Design:
-    """One that is `like` another shares its colours, and half of the time its shape."""
+    """A random design. One that is `like` another shares its colours, and half of the time its shape."""
     shape = rng.choice(["square", "square", "square", "disc", "disc", *SHAPES])
     aspect = rng.choice([1, rng.uniform(0.7, 1), rng.uniform(1, 2)]) if shape == "square" else rng.uniform(0.85, 1.25)
     colours: tuple[Colour, ...] = (

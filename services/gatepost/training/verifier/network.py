@@ -8,9 +8,12 @@ from gatepost.training.layers import ResNet50, conv
 from gatepost.vision.views import STICKER
 
 FEATURES = 128
+"""The number of features that a permit head is fitted to. Chosen by judgement."""
 
 
 class StickerVerifier(nn.Module):
+    """The network that says whether a crop is a sticker, and gives the features of its design."""
+
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
         self.backbone = ResNet50(3, pretrained)

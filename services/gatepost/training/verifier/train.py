@@ -26,16 +26,30 @@ from gatepost.vision.detections import nms
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.views import STICKER
 
-FAMILIES, VIEWS, CANDIDATES = 5, 3, 20
-"""In each batch. A family is a design, the same in another colour, and another design in the colours of each."""
-WINDSHIELDS_PER_STEP, OTHER_STICKER_COUNT = 3, 5000
+FAMILIES = 5
+"""Families in a batch.
+
+A family is a design, the same in another colour, and another design in the colours of each. Chosen by judgement.
+"""
+VIEWS = 3
+"""Crops of each design in a batch. Chosen by judgement."""
+CANDIDATES = 20
+"""The detector's candidates in a batch, half of them right. Chosen by judgement."""
+WINDSHIELDS_PER_STEP = 3
+"""The windshields from which candidates are collected, for each training step. Chosen by judgement."""
+OTHER_STICKER_COUNT = 5000
+"""The candidates whose features are shipped as examples of what is no permit. Chosen by judgement."""
 MIN_CONFIDENCE = 0.005
-"""Lower than in serving: on windshields that it has learned from, the detector makes few bold mistakes."""
+"""The detector's confidence from which a box is a candidate.
+
+Chosen lower than in serving, as it makes few bold mistakes on windshields that it has learned from.
+"""
 TEMPERATURE = 0.1
+"""The temperature of the contrastive loss. Chosen by judgement."""
 
 
 def candidates(detector: Path, samples: StickerSamples, count: int) -> tuple[list[Pixels], list[Pixels]]:
-    """The right ones and the wrong ones."""
+    """Crops of the detector's candidates on so many windshields: the right ones, and the wrong ones."""
     session, right, wrong = open_session(detector), [], []
     for seed in track(range(count), "Collecting the detector's candidates"):
         image, labels = samples.draw(random.Random(-1 - seed))
@@ -65,7 +79,10 @@ def _design_views(samples: StickerSamples, faces: list[Glyphs], rng: random.Rand
 
 
 def _contrast(features: Tensor, views: int) -> Tensor:
-    """Each of the first `views` rows should be nearest to its own design's other views, among all rows."""
+    """The contrastive loss.
+
+    Each of the first `views` rows should be nearest to its own design's other views, among all rows.
+    """
     rows = torch.arange(len(features), device=features.device)
     itself, same = rows[:views, None] == rows, rows[:views, None] // VIEWS == rows // VIEWS
     probabilities = (features[:views] @ features.T / TEMPERATURE).masked_fill(itself, -1e4).log_softmax(1)
@@ -75,7 +92,7 @@ def _contrast(features: Tensor, views: int) -> Tensor:
 def train_verifier(
     detector: Path, samples: StickerSamples, faces: list[Glyphs], run: Run
 ) -> tuple[StickerVerifier, np.ndarray]:
-    """The verifier, and the features of some candidates as examples of what is no site's permit."""
+    """Trains the verifier. It also returns some candidates' features, as examples of what is no site's permit."""
     model, (right, wrong) = StickerVerifier(), candidates(detector, samples, WINDSHIELDS_PER_STEP * run.steps)
 
     def batch_loss(rng: random.Random) -> Tensor:
