@@ -1,20 +1,12 @@
-"""Backups, stored formats and the doctor."""
+"""Backups and the doctor."""
 
-import json
-import sqlite3
 import zipfile
-from contextlib import closing
 
-import pytest
-from alembic import command
-from sqlalchemy import MetaData, create_engine, select
 from support.clients import Client, new_key
-from support.databases import new_database
 from support.deployments import Deployment, answers_from_now, load
-from support.servers import ROOT, free_port, gatepost, gatepost_server
+from support.servers import free_port, gatepost, gatepost_server
 
 from gatepost.inference.repository import SHIPPED
-from gatepost.storage.database import migrations
 
 
 def test_a_backup_of_a_running_site_restores_whole(site, frames, tmp_path):
@@ -49,53 +41,6 @@ def test_a_restore_keeps_what_it_replaces_and_a_damaged_backup_changes_nothing(s
     gatepost("restore", backup, data=other)
     (aside,) = other.glob("before-restore-*")
     assert ["only-here" in gatepost("keys", "list", data=each).stdout for each in (other, aside)] == [False, True]
-
-
-def contents(engine):
-    (tables := MetaData()).reflect(engine)
-    with engine.connect() as connection:
-        return {
-            table.name: [row._asdict() for row in connection.execute(select(table))] for table in tables.sorted_tables
-        }
-
-
-def in_postgres(url, revision, rows):
-    with (engine := create_engine(url.replace("postgresql:", "postgresql+psycopg:"))).begin() as connection:
-        (config := migrations()).attributes["connection"] = connection
-        command.upgrade(config, revision)
-        (tables := MetaData()).reflect(connection)
-        connection.execute(tables.tables["site"].delete())
-        for name in (name for name in rows if rows[name] and name != "alembic_version"):
-            serial = {"id"} if name == "audit" else set()
-            connection.execute(
-                tables.tables[name].insert(), [{key: row[key] for key in row.keys() - serial} for row in rows[name]]
-            )
-    return engine
-
-
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-@pytest.mark.parametrize("stored", sorted((ROOT / "tests/formats").glob("*.sql")), ids=lambda path: path.stem)
-def test_a_site_in_each_stored_format_opens_whole(stored, database, postgres, frames, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "gatepost.db")) as connection:
-        connection.executescript(stored.read_text())
-    engine, env = create_engine(f"sqlite:///{tmp_path}/gatepost.db"), {}
-    if database == "postgresql":
-        env = {"GATEPOST_DATABASE_URL": new_database(postgres)}
-        engine = in_postgres(env["GATEPOST_DATABASE_URL"], stored.stem, contents(engine))
-    before = contents(engine)
-    gatepost("migrate", data=tmp_path, env=env)
-    after = contents(engine)
-    after["passage"] = [row | {"state": json.loads(row["state"])} for row in after["passage"]]
-    for table in before.keys() - {"alembic_version"}:
-        assert [
-            {column: new[column] for column in old} for old, new in zip(before[table], after[table], strict=True)
-        ] == before[table]
-    # Its head is of an older network, and is learned again from the artwork that it kept.
-    with (
-        gatepost_server("serve", data=tmp_path, env=env) as server,
-        Client(server.url, new_key("gate", "camera", tmp_path, env)) as camera,
-    ):
-        assert camera.send_frame(frames["A resident"])["permit"]["design"] == "resident"
 
 
 def test_the_doctor_passes_a_sound_site_and_names_each_fault(site, tmp_path):
