@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gatepost.bootstrap.wiring import open_head_trainer
 from gatepost.domain.geometry import Box
+from gatepost.inference.runtime import Model
 from gatepost.platform.settings import load_settings
 from gatepost.storage.examples import stored_heads
 from gatepost.synthesis.camera import compressed
@@ -24,8 +25,12 @@ from gatepost.vision.heads import Head
 from gatepost.vision.picture import crop, no_larger_than, read_picture
 from gatepost.vision.stickers import find_stickers
 
-ARRIVALS, SIDE = 50, 400
+ARRIVALS = 50
+"""How many arrivals each design gets. Chosen by judgement."""
+SIDE = 400
+"""The longer side of the artwork, in pixels. Chosen by judgement."""
 WIDTHS = (6, 8, 10, 12, 14)
+"""The widths to which a permit is shrunk, in pixels. Chosen by judgement."""
 # Its outline, its paper this year and last, its ink, and its lines with their heights. # is the serial number.
 DESIGNS = {
     "green disc": ("disc", "#1e9e50", "#e06a10", "white", [("R", 190), ("#", 70)]),
@@ -61,6 +66,7 @@ def artwork(name, serial, old=False):
 
 
 def pasted(pixels, art, centre, width, rng):
+    """Pastes artwork into a photo with perspective, blur and the dimming of glass."""
     height, lean = width * art.shape[0] / art.shape[1] * rng.uniform(0.7, 0.95), rng.uniform(-0.25, 0.25)
     corners = np.array([(x + lean * y, y + rng.gauss(0, 0.04)) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
     small = cv2.resize(art, (round(1.6 * width), round(1.6 * height)), interpolation=cv2.INTER_AREA)
@@ -72,6 +78,7 @@ def pasted(pixels, art, centre, width, rng):
 
 
 def arrival(photo, art, rng):
+    """Returns a photo with the artwork on a free part of the glass, the windshield's box and the permit's width."""
     pixels, glass = read_picture(photo.path), photo.named("windshield")[0].box
     width = glass.width * rng.uniform(0.065, 0.09)
     for _ in range(50):
@@ -84,12 +91,14 @@ def arrival(photo, art, rng):
 
 
 def phone_photo(photo, art, rng):
+    """Returns a close-up of the artwork on a windshield, as a manager might take it."""
     glass, x = photo.named("windshield")[0].box, rng.uniform(0, 0.6)
     near = crop(read_picture(photo.path), glass.part(Box(x, 0.1, x + 0.4, 1.1)), (1600, 1200))
     return pasted(near, art, (rng.uniform(650, 950), rng.uniform(500, 700)), rng.uniform(250, 600), rng)
 
 
 async def run_site(names, photos, from_photo, found, rng):
+    """Teaches a new site these designs, and counts in `found` which arrivals pass."""
     with tempfile.TemporaryDirectory() as folder:
         async with open_head_trainer(load_settings(Path(folder))) as trainer:
             for name in names:
@@ -97,8 +106,8 @@ async def run_site(names, photos, from_photo, found, rng):
                 if from_photo:
                     art = cv2.cvtColor(phone_photo(rng.choice(photos), art, rng), cv2.COLOR_RGB2RGBA)
                 await trainer.add_permit(name, [art])
-            with trainer.database.transaction() as session:
-                head = Head.from_bytes(stored_heads(session)[0].data)
+            with trainer.database.transaction() as transaction:
+                head = Head.from_bytes(stored_heads(transaction)[Model.STICKER_VERIFIER].data)
 
             async def passes(name, pixels, glass):
                 _, permits = await find_stickers(trainer.runtime, pixels, glass, head, [])

@@ -18,6 +18,7 @@ from gatepost.vision.picture import bounds, read_picture
 from gatepost.vision.plates import read_plate
 
 EDGES = (0, 0.6, 0.85, 0.95, 0.99)
+"""The lower edge of each bin of probabilities. Chosen by judgement."""
 TWINS = str.maketrans("OI", "01")  # The labels mix them.
 
 

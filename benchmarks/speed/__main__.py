@@ -12,6 +12,8 @@ sys.path.append(str(Path(__file__).parents[2] / "tests"))  # For the real server
 
 
 class Part(StrEnum):
+    """The parts of the benchmark that can be run."""
+
     FRAMES = auto()
     DECISIONS = auto()
     START = auto()

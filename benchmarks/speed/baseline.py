@@ -17,6 +17,8 @@ from gatepost.training.layers import normalised
 
 
 class Classifier(torch.nn.Sequential):
+    """A torchvision classifier that takes uint8 pictures, as our networks do."""
+
     def forward(self, images):
         return super().forward(normalised(images))
 
@@ -30,6 +32,7 @@ NETWORKS = {
 
 
 def graphs(folder):
+    """Exports the papers' networks to ONNX, and returns their paths."""
     paths = {name: folder / f"baseline-{side}.onnx" for name, (side, _) in NETWORKS.items()}
     for name, (side, build) in NETWORKS.items():
         if not paths[name].exists():
@@ -41,7 +44,7 @@ def graphs(folder):
 
 
 def pipeline(folder, as_ours=False):
-    """From a JPEG's bytes. `as_ours` gives it our session options and our precision: int8 matrix products."""
+    """Returns a function that runs them all on a JPEG. `as_ours` uses our session options and int8 matrix products."""
     sessions = []
     for path in graphs(folder).values():
         if as_ours:

@@ -29,14 +29,14 @@ def median_ms(call, inputs):
 
 
 def with_grain(pixels, seed):
-    """A JPEG of it as a camera sends one: no two alike, and no quicker to decode for having been enlarged."""
+    """Returns a JPEG as a camera sends one: no two alike, and no quicker to decode for having been enlarged."""
     return encoded(
         as_pixels(pixels + np.random.default_rng(seed).integers(-4, 5, (*pixels.shape[:2], 1), np.int16)), "JPEG"
     )
 
 
 class Camera:
-    """On the standard library's client, which takes least from the two cores that it shares with the server."""
+    """A camera on the standard library's HTTP client, which takes least from the cores that the server needs."""
 
     def __init__(self, url, name, key):
         self._connection = http.client.HTTPConnection(url.removeprefix("http://"))
@@ -55,6 +55,8 @@ class Camera:
 
 @dataclass
 class Bench:
+    """The photo sets, the work folder and the taught site that the parts share."""
+
     sets: Path
     work: Path
     minutes: float
@@ -81,12 +83,12 @@ class Bench:
 
     @cached_property
     def arrivals(self):
-        """Valid ones of the site, with permits."""
+        """The paths of the site's valid arrivals, which show permits."""
         rows = csv.DictReader((self.sets / "site/expected.csv").read_text().splitlines())
         return [self.sets / "site/frames" / row["file"] for row in rows if row["case"] == "valid"]
 
     def at_gate(self, arrival, nearness=1.0):
-        """Enlarged into a 1080p frame."""
+        """Returns an arrival's photo enlarged into a 1080p frame."""
         pixels = read_picture(arrival)
         scale = nearness * FULL_HD[1] / pixels.shape[0]
         left, top = ((whole - scale * side) / 2 for whole, side in zip(FULL_HD, pixels.shape[1::-1], strict=True))

@@ -1,4 +1,4 @@
-"""The decision call on a large site against a small one."""
+"""Times the decision call on a large site against a small one."""
 
 import gc
 import random
@@ -14,21 +14,27 @@ from support.databases import new_database
 from support.gatehouse import FULL, Gatehouse
 from support.servers import postgres_server
 
+from gatepost.application.registry import apply_import
 from gatepost.cli.options import print_table
 from gatepost.platform.settings import load_settings
-from gatepost.storage.registrations import apply_import
 from gatepost.storage.tables import DecisionRow
 
 SIZES = ((1_000, 10_000), (100_000, 1_000_000))
-PASSAGES, LATER_FRAMES, BATCH = 1000, 4, 10_000
+"""The registrations and decisions of the small site and the large one. Chosen by judgement, like the counts below."""
+PASSAGES = 1000
+"""How many passages are timed on each site."""
+LATER_FRAMES = 4
+"""How many frames of a passage follow its first."""
+BATCH = 10_000
+"""How many decisions are inserted in one transaction."""
 
 
 def filled(settings, registrations, decisions):
+    """Returns a site with this many registrations and decisions, and its plates."""
     gate, plates, rng = Gatehouse(settings), [f"AB{number:06}" for number in range(registrations)], random.Random(0)
     gate.send(analysis())
     pattern = gate.stored(DecisionRow)[0].model_dump()
-    with gate.transaction() as session:
-        apply_import(session, [{"plate": plate, **FULL} for plate in plates], replace=False)
+    apply_import(gate.site, [{"plate": plate, **FULL} for plate in plates], replace=False, by="benchmark")
     for start in range(0, decisions, BATCH):
         rows = []
         for number in range(start, start + BATCH):
@@ -42,7 +48,7 @@ def filled(settings, registrations, decisions):
 
 
 def timed(sites):
-    """The sites take turns, so that a noisy moment falls on both."""
+    """Times passages on the sites. They take turns, so that a noisy moment falls on both."""
     rng, times = random.Random(1), [{"new passage": [], "any frame": []} for _ in sites]
     gc.freeze()  # As the servers do.
     for _ in range(PASSAGES):

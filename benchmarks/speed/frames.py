@@ -1,4 +1,4 @@
-"""A frame through each interface."""
+"""Times a frame through each interface."""
 
 import asyncio
 import importlib.util
@@ -12,6 +12,7 @@ import baseline
 from bench import FULL_HD, Camera, median_ms, with_grain
 from support.servers import GATEPOST, gatepost, gatepost_server, triton_server
 
+from gatepost.application.passages import decide
 from gatepost.bootstrap.wiring import open_embedded
 from gatepost.cli.options import print_table
 from gatepost.platform.settings import load_settings
@@ -20,10 +21,11 @@ from gatepost.vision.picture import decode
 
 SIZES = {"480p": (854, 480), "720p": (1280, 720), "1080p": FULL_HD, "4K": (3840, 2160)}
 ROUNDS = 6
+"""How many times each set of frames is sent. Chosen by judgement."""
 
 
 def by_check(bench, jpegs, env):
-    """Between the lines that one `gatepost check` prints, so without its start."""
+    """Returns the median milliseconds between the lines that one `gatepost check` prints, so without its start."""
     paths = [bench.work / f"{number}.jpg" for number in range(len(jpegs))]
     for path, jpeg in zip(paths, jpegs, strict=True):
         path.write_bytes(jpeg)
@@ -35,7 +37,7 @@ def by_check(bench, jpegs, env):
 
 
 def full_verdicts(bench, camera, through_triton, triton_env):
-    """Each frame shows a new vehicle, so each gets a full analysis and a stored decision and picture."""
+    """Times frames that each show a new vehicle, and so get a full analysis and a stored decision and picture."""
     papers, papers_as_ours = baseline.pipeline(bench.work), baseline.pipeline(bench.work, as_ours=True)
     calls = {
         "Decoding": lambda jpegs: median_ms(decode, jpegs * ROUNDS),
@@ -71,7 +73,7 @@ def full_verdicts(bench, camera, through_triton, triton_env):
 
 
 def cheaper_frames(bench, post):
-    """Medians of a passage's first frame, of its later ones while it moves and stands, and of the empty lane after."""
+    """Times a passage's first frame, its later ones while it moves and stands, and the empty lane after it."""
     times, empty = {}, [with_grain(bench.empty_lane, seed) for seed in range(6)]
     for arrival in bench.arrivals[10:30]:
         moving = [with_grain(bench.at_gate(arrival, 0.9 + 0.015 * step), step) for step in range(4)]
@@ -83,7 +85,7 @@ def cheaper_frames(bench, post):
 
 
 def cheaper_frames_in_process(bench):
-    """The gateway's own work on the picture, without HTTP and the decision."""
+    """Times the gateway's own work on those frames, without HTTP and the decision."""
     from gatepost.domain.messages import DecideRequest
 
     with asyncio.Runner() as runner:
@@ -95,9 +97,7 @@ def cheaper_frames_in_process(bench):
             started = time.perf_counter()
             analysis = await analyser.analyse_next(EncodedFrame(jpeg), "inside")
             spent.append(time.perf_counter() - started)
-            response = decisions.service.decide(
-                DecideRequest(camera="inside", analysis=analysis, digest=str(len(spent)))
-            )
+            response = decide(decisions.site, DecideRequest(camera="inside", analysis=analysis, digest=str(len(spent))))
             analyser.note_passage("inside", response.decision.id)
 
         cheaper_frames(bench, lambda jpeg: runner.run(watch(jpeg)))

@@ -11,12 +11,18 @@ import psutil
 from bench import Camera, with_grain
 from support.servers import gatepost_server
 
-CAMERAS, RATE, CARS = 8, 5, 24
+CAMERAS = 8
+"""How many cameras stream at once. Chosen by judgement, like the values below."""
+RATE = 5
+"""The frames a second that each camera sends."""
+CARS = 24
+"""How many different vehicles arrive."""
 NEARNESS = (0.55, 0.65, 0.75, 0.84, 0.9, 0.93, 0.95, 0.95, 0.95, 0.95)
+"""The height of the vehicle's photo in each frame of a passage, as a share of the frame's."""
 
 
 def stream(camera, passages, empty, seed, until):
-    """A frame's time counts from when it was due, so a slow answer delays, and counts against, the next."""
+    """Sends one camera's frames. Each is timed from when it was due, so a slow answer counts against the next."""
     rng, results = random.Random(seed), []
     due = time.monotonic() + rng.uniform(0, 1 / RATE)
     while due < until:

@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 from support.servers import gatepost
 
-from gatepost.auth import users
+from gatepost.application import accounts, authentication
 from gatepost.bootstrap.wiring import add_staff
 from gatepost.domain.access import Credentials, Role
 from gatepost.platform.errors import Conflict, TooManyAttempts, UserError
@@ -36,7 +36,7 @@ def signed_in(embedded):
 
 
 def test_every_route_refuses_the_wrong_caller(embedded, camera, signed_in, gate):
-    add_staff(app := FastAPI(openapi_url=None), gate.service)
+    add_staff(app := FastAPI(openapi_url=None), gate.site)
     routes = {
         f"{method} {re.sub('{.*?}', 'x', route.path)}"
         for route in iter_route_contexts(app.routes)
@@ -70,12 +70,11 @@ def test_another_sites_form_cannot_sign_anyone_in(embedded):
 
 
 def with_user(gate, name="manager", role=Role.ADMIN, password=PASSWORD):
-    with gate.transaction() as session:
-        users.set_user(session, name, role, password, "a test")
+    accounts.set_user(gate.site, name, role, password, "a test")
 
 
 def sign_in(gate, password=PASSWORD, address="desk"):
-    return users.sign_in(gate.service.database, "manager", password, address, gate.now)
+    return authentication.sign_in(gate.site, "manager", password, address)
 
 
 def test_there_is_no_default_password_and_none_is_stored(gate):
@@ -91,9 +90,9 @@ def test_a_session_ends_with_time_or_a_new_password(any_gate):
     with_user(any_gate)
     for end in (lambda: any_gate.wait(timedelta(hours=13).total_seconds()), lambda: with_user(any_gate)):
         session = Credentials(session=sign_in(any_gate))
-        assert any_gate.service.identify(session).caller.role == "admin"
+        assert authentication.identify(any_gate.site, session).caller.role == "admin"
         end()
-        assert any_gate.service.identify(session).caller is None
+        assert authentication.identify(any_gate.site, session).caller is None
 
 
 def test_guessing_is_limited_without_locking_the_user_out_elsewhere(any_gate):
@@ -110,5 +109,5 @@ def test_the_last_admin_stays(gate):
     with_user(gate)
     with pytest.raises(Conflict):
         with_user(gate, role=Role.GUARD, password=None)
-    with pytest.raises(Conflict), gate.transaction() as session:
-        users.remove_user(session, "manager", "a test")
+    with pytest.raises(Conflict):
+        accounts.remove_user(gate.site, "manager", "a test")

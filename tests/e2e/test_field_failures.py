@@ -16,7 +16,10 @@ from support.pictures import half, saved, turned
 from support.receivers import mqtt_listener
 from support.servers import gatepost, rtsp_camera, wait_until
 
-from gatepost.application.camera_health import camera_health
+from gatepost.application import retention
+from gatepost.application.pictures import store_evidence
+from gatepost.application.pulses import claim_pulses
+from gatepost.application.reports import camera_health
 from gatepost.demo.site import BLUE as BLUE_PAINT
 from gatepost.demo.site import MINI, RED, VISITS
 from gatepost.demo.traffic import drawn_frame
@@ -24,9 +27,7 @@ from gatepost.demo.trial import run_trial
 from gatepost.domain.geometry import Box
 from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.rules.site import Camera, Gate
-from gatepost.outputs.pulses import claim_pulses
 from gatepost.platform.settings import load_settings
-from gatepost.storage import retention
 from gatepost.storage.tables import PictureRow
 from gatepost.synthesis.cars import PLATE
 from gatepost.synthesis.lettering import StrokeStyle
@@ -197,8 +198,7 @@ def test_14_a_frozen_rtsp_stream_shows_as_stale_and_recovers_alone(lens, embedde
 
 
 def health_of(gate):
-    with gate.transaction() as session:
-        return camera_health(session, gate.now)[0]
+    return camera_health(gate.site)[0]
 
 
 def test_14_a_camera_that_repeats_one_picture_shows_as_frozen(stream):
@@ -234,8 +234,8 @@ def test_16_pictures_go_first_by_age_and_size_and_deciding_goes_on(settings, mon
 
     def visit(days):
         decision = gate.send(analysis(), after=days * 86400)
-        gate.service.store_evidence(EvidenceImage(decision.id, bytes(100_000)))
-        retention.forget_old(gate.service.database, settings, gate.now)
+        store_evidence(gate.site, EvidenceImage(decision.id, bytes(100_000)))
+        retention.forget_old(gate.site)
         return UUID(decision.id)
 
     def kept():
@@ -261,7 +261,7 @@ def test_17_no_restart_of_ours_or_the_brokers_gives_a_second_or_late_pulse(gate,
         gate.send(analysis(), after=60)
         gate.deliver()
     gate.send(analysis(), after=60)  # We die between claiming the pulse and noting how it went.
-    claim_pulses(gate.service)
+    claim_pulses(gate.site)
     gate.send(analysis(), after=60)  # And before sending this one.
     with mqtt_listener(broker) as messages:
         gate.wait(60)

@@ -12,27 +12,30 @@ from sqlalchemy import text
 from sqlmodel import SQLModel, select
 from support.analyses import analysis
 
-from gatepost.application.service import DecisionService
-from gatepost.auth.keys import create_key
+from gatepost.application.accounts import create_key
+from gatepost.application.authentication import identify
+from gatepost.application.checks import check_analysis
+from gatepost.application.passages import decide
+from gatepost.application.registry import apply_import
+from gatepost.application.site import Site
 from gatepost.domain.access import Credentials, Role
 from gatepost.domain.messages import DecideRequest
+from gatepost.domain.registry import summary
 from gatepost.platform.errors import UserError
 from gatepost.storage.database import Database
-from gatepost.storage.registrations import apply_import, find_registrations, summary
+from gatepost.storage.registrations import find_registrations
 from gatepost.storage.tables import DecisionRow, KeyRow
 
 
 def opened(settings, **changes):
-    service = DecisionService(settings.model_copy(update=changes))
-    with service.database.transaction() as session:
-        create_key(session, "gate", Role.CAMERA)
+    service = Site(settings.model_copy(update=changes))
+    create_key(service, "gate", Role.CAMERA, "a test")
     register(service, plate="AB0123")
     return service
 
 
 def register(service, replace=False, **entry):
-    with service.database.transaction() as session:
-        return summary(apply_import(session, [entry], replace))
+    return summary(apply_import(service, [entry], replace, "a test"))
 
 
 def stored(service, table):
@@ -58,12 +61,10 @@ def test_a_database_from_a_newer_release_is_refused(service, settings):
 
 
 def test_a_decision_is_stored_before_it_is_answered_and_a_check_never_is(service, settings):
-    assert service.check(analysis()).outcome == "allow"
+    assert check_analysis(service, analysis()).outcome == "allow"
     assert stored(service, DecisionRow) == []
-    decision = service.decide(DecideRequest(camera="gate", analysis=analysis())).decision
-    assert [(str(row.id), row.outcome) for row in stored(DecisionService(settings), DecisionRow)] == [
-        (decision.id, "allow")
-    ]
+    decision = decide(service, DecideRequest(camera="gate", analysis=analysis())).decision
+    assert [(str(row.id), row.outcome) for row in stored(Site(settings), DecisionRow)] == [(decision.id, "allow")]
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
@@ -71,7 +72,7 @@ def test_the_last_valid_day_is_the_sites_own(settings, zone):
     service, today = opened(settings, time_zone=ZoneInfo(zone)), datetime.now(UTC).astimezone(ZoneInfo(zone)).date()
     for day, outcome in ((today, "allow"), (today - timedelta(1), "deny")):
         register(service, plate="AB0123", valid_until=datetime.combine(day, time.max))
-        assert service.check(analysis()).outcome == outcome
+        assert check_analysis(service, analysis()).outcome == outcome
 
 
 def test_an_import_changes_only_what_it_names(service):
@@ -85,24 +86,23 @@ def test_an_import_changes_only_what_it_names(service):
 
 
 def test_a_key_is_stored_only_as_its_hash(service):
-    with service.database.transaction() as session:
-        key = create_key(session, "gatehouse", Role.GUARD)
+    key = create_key(service, "gatehouse", Role.GUARD, "a test")
     rows = stored(service, KeyRow)
-    assert service.identify(Credentials(key=key)).caller.role == "guard"
-    assert key[3:] not in repr(rows) and not any(service.identify(Credentials(key=row.digest)).caller for row in rows)
+    assert identify(service, Credentials(key=key)).caller.role == "guard"
+    assert key[3:] not in repr(rows) and not any(identify(service, Credentials(key=row.digest)).caller for row in rows)
 
 
 def test_registrations_come_from_redis_but_never_stale(settings, cache):
     service, client = opened(settings, redis_url=SecretStr(cache.url)), redis.from_url(cache.url)
     client.flushall()
     client.config_resetstat()
-    assert [service.check(analysis()).outcome for _ in range(3)] == ["allow"] * 3
+    assert [check_analysis(service, analysis()).outcome for _ in range(3)] == ["allow"] * 3
     assert client.info("stats")["keyspace_hits"] == 2
-    register(DecisionService(settings), plate="AB0123", blocked=True)  # By a process that knows nothing of Redis.
-    assert service.check(analysis()).reasons == ["blocked"]
+    register(Site(settings), plate="AB0123", blocked=True)  # By a process that knows nothing of Redis.
+    assert check_analysis(service, analysis()).reasons == ["blocked"]
 
 
 def test_deciding_goes_on_without_redis(settings, cache):
     service = opened(settings, redis_url=SecretStr(cache.url))
     with cache.stopped():
-        assert service.decide(DecideRequest(camera="gate", analysis=analysis())).decision.outcome == "allow"
+        assert decide(service, DecideRequest(camera="gate", analysis=analysis())).decision.outcome == "allow"

@@ -11,13 +11,14 @@ from support.analyses import BLUE, EMPTY, RED, analysis, appearance, car, read
 from support.gatehouse import FULL
 
 from gatepost.application import guards
-from gatepost.application.erasure import erase_plate
+from gatepost.application.erasure import erase_plate, forget_appearance
+from gatepost.application.passages import decide
+from gatepost.application.pictures import store_evidence
 from gatepost.domain.messages import DecideRequest, EvidenceImage
 from gatepost.domain.names import model_key
 from gatepost.domain.rules.history import other_paint, similarity
 from gatepost.domain.rules.site import Camera, Lookalikes
 from gatepost.inference.runtime import Model
-from gatepost.storage.appearances import forget_appearances
 from gatepost.storage.samples import claim_retraining
 from gatepost.storage.tables import AppearanceRow, SampleRow
 
@@ -36,9 +37,9 @@ def visit(gate, *frames, camera="gate"):
     gate.wait(3600)
     for number, frame in enumerate(frames):
         gate.wait(0.2)
-        response = gate.service.decide(DecideRequest(camera=camera, analysis=frame, digest=str(number)))
+        response = decide(gate.site, DecideRequest(camera=camera, analysis=frame, digest=str(number)))
         if response.wants_sample:
-            gate.service.store_evidence(EvidenceImage(response.decision.id, b"a picture", front=b"a front"))
+            store_evidence(gate.site, EvidenceImage(response.decision.id, b"a picture", front=b"a front"))
     return response.decision
 
 
@@ -83,8 +84,7 @@ def test_another_camera_a_new_model_or_a_managers_word_starts_afresh(known):
     assert visit(known, seen(OTHER), camera="side").outcome == "allow"
     known.register("AB0123", make="Audi", model="A4")
     assert [visit(known, seen(each)).outcome for each in (OTHER, OTHER, OWN)] == ["allow", "allow", "review"]
-    with known.transaction() as session:
-        forget_appearances(session, "AB0123")
+    forget_appearance(known.site, "AB0123", "a manager")
     assert visit(known, seen()).outcome == "allow"
 
 
@@ -106,10 +106,9 @@ def test_only_a_surely_identified_passage_is_learned_from(gate, frames, samples)
 
 def test_a_corrected_or_erased_plate_is_unlearned(any_gate):
     first, _ = visit(any_gate, seen()), visit(any_gate, seen())
-    with any_gate.transaction() as session:
-        guards.correct_plate(session, UUID(first.id), "AB0128", "a guard")
+    guards.correct_plate(any_gate.site, UUID(first.id), "AB0128", "a guard")
     assert len(any_gate.stored(SampleRow)) == len(any_gate.stored(AppearanceRow)) == 1
-    erase_plate(any_gate.service, "AB0123", "a manager")
+    erase_plate(any_gate.site, "AB0123", "a manager")
     assert any_gate.stored(SampleRow) == any_gate.stored(AppearanceRow) == []
 
 

@@ -7,9 +7,9 @@ from support.clients import Client, new_key
 from support.receivers import asking_for_digest, mqtt_listener
 from support.servers import free_port, gatepost_server, wait_until
 
-from gatepost.application import guards
+from gatepost.application import gates
+from gatepost.application.webhooks import deliver_next
 from gatepost.domain.rules.site import Gate, Webhook
-from gatepost.outputs.webhooks import deliver_next
 from gatepost.storage.tables import AuditRow, DeliveryRow
 
 
@@ -66,12 +66,10 @@ def test_an_allow_is_published_to_mqtt_with_an_id_and_an_expiry(gate, broker):
 
 def test_the_emergency_switch_renews_a_timed_pulse_until_it_is_released(gate, device):
     gate.set(Gate, "gate", barrier={"kind": "shelly_gen1", "url": device.url})
-    with gate.transaction() as session:
-        guards.hold_open(session, "gate", "gatehouse", "fire drill", gate.now)
+    gates.hold_gate_open(gate.site, "gate", "fire drill", "gatehouse")
     for second in range(14):
         if second == 7:
-            with gate.transaction() as session:
-                guards.release(session, "gate", "gatehouse")
+            gates.release_gate(gate.site, "gate", "gatehouse")
         gate.deliver()
         gate.wait(1)
     assert [each.path for each in device.requests] == ["/relay/0?turn=on&timer=10"] * 3
@@ -89,7 +87,7 @@ def test_a_webhook_is_retried_under_one_id_until_it_is_taken(any_gate, device):
     attempts = []
     for seconds in (0, 1, 5, 60, 300, 10**5):
         gate.wait(seconds)
-        attempts.append(deliver_next(gate.service, "office"))
+        attempts.append(deliver_next(gate.site, "office"))
     assert attempts == [True, False, True, False, True, False]
     assert len({(each.headers["webhook-id"], each.body) for each in device.requests}) == 1
 

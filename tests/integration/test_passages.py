@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from support.analyses import BLUE, EMPTY, FAR, NEAR, RED, analysis, appearance, car, read
 from support.gatehouse import FULL, Gatehouse
 
+from gatepost.application.passages import end_silent_passages
 from gatepost.domain.messages import CameraRead
 from gatepost.platform.errors import Conflict
 from gatepost.platform.settings import load_settings
@@ -147,7 +148,7 @@ def test_a_stream_gives_its_verdict_when_the_vehicle_leaves(stream, box, outcome
     stream.send(analysis("XY9876", vehicle=car(box)))
     if then == "silence":
         stream.wait(6)
-        stream.service.end_silent_passages()
+        end_silent_passages(stream.site)
     else:
         stream.send(EMPTY)
         assert stream.outcomes == ["pending"]

@@ -1,6 +1,7 @@
 """The audit trail, erasure, figures and reminders."""
 
 import json
+from zoneinfo import ZoneInfo
 
 import pytest
 import redis
@@ -13,7 +14,8 @@ from support.gatehouse import FULL, Gatehouse
 
 from gatepost.application.erasure import erase_plate
 from gatepost.application.guards import report_unanswered
-from gatepost.application.statistics import statistics
+from gatepost.application.pictures import store_evidence
+from gatepost.application.reports import traffic_statistics
 from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.rules.site import Webhook
 from gatepost.storage.audit import audit
@@ -24,7 +26,7 @@ from gatepost.storage.tables import AuditRow, BlockRow, DeliveryRow, PictureRow
     "statement", ["DELETE FROM audit", "UPDATE audit SET actor = 'x'", "UPDATE audit SET detail = 'x'"]
 )
 def test_the_database_refuses_to_change_the_audit_trail(any_gate, statement):
-    with pytest.raises(DBAPIError, match="append-only"), any_gate.service.database.engine.begin() as connection:
+    with pytest.raises(DBAPIError, match="append-only"), any_gate.site.database.engine.begin() as connection:
         connection.execute(text(statement))
 
 
@@ -36,14 +38,14 @@ def test_erasing_a_plate_leaves_no_trace_of_it_and_all_of_the_others(settings, c
     for plate in ("AB01234", "AB0123"):
         gate.send(EMPTY)
         decision = gate.answer(gate.send(analysis(plate, permits=[]), after=60), "allow")
-        gate.service.store_evidence(EvidenceImage(decision.id, f"a picture of {plate}.".encode(), "gate"))
+        store_evidence(gate.site, EvidenceImage(decision.id, f"a picture of {plate}.".encode(), "gate"))
     gate.add(BlockRow(plate="AB0123"))
     with gate.transaction() as session:
         audit(session, "gatehouse", "gate.opened", "gate", "For ab0 123, who is late")
     entries = len(gate.stored(AuditRow))
 
-    assert erase_plate(gate.service, "AB0123", "manager") == 1
-    with gate.service.database.engine.connect() as connection:
+    assert erase_plate(gate.site, "AB0123", "manager") == 1
+    with gate.site.database.engine.connect() as connection:
         held = repr([connection.execute(table.select()).all() for table in SQLModel.metadata.sorted_tables])
     held += repr(redis.from_url(cache.url).keys()) + repr(
         [path.read_bytes() for path in settings.data.glob("gatepost.db*")]
@@ -60,18 +62,16 @@ def test_a_review_that_nobody_answers_goes_out_once(gate):
     ignored, counts = gate.send(analysis(None)), []
     for _ in range(3):
         gate.wait(20)
-        with gate.transaction() as session:
-            report_unanswered(session, gate.now)
+        report_unanswered(gate.site)
         counts.append(len(gate.stored(DeliveryRow)))
     assert counts == [0, 1, 1] and json.loads(gate.stored(DeliveryRow)[0].body)["data"]["id"] == ignored.id
 
 
-def test_figures_count_an_answered_review_as_needing_a_guard(any_gate):
-    gate, since = any_gate, any_gate.now
+def test_figures_count_an_answered_review_as_needing_a_guard(settings):
+    gate = Gatehouse(settings.model_copy(update={"time_zone": ZoneInfo("UTC")}))
     gate.answer(gate.send(analysis(permits=[])), "allow")
     for seen in (analysis(), analysis("XY9876"), analysis(permits=[])):
         gate.send(seen, after=3600)
-    with gate.transaction() as session:
-        figures = statistics(session, since, since.tzinfo)
+    figures = traffic_statistics(gate.site, days=1)
     assert (figures.by_hour[11:17], figures.without_a_guard) == ([0, 1, 1, 1, 1, 0], 0.5)
     assert figures.review_reasons == {"permit_missing": 2}

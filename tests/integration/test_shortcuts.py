@@ -9,6 +9,7 @@ import onnx
 import onnxruntime
 import pytest
 
+from gatepost.application.site_settings import ensure_camera
 from gatepost.bootstrap.wiring import open_embedded
 from gatepost.demo.site import VISITS
 from gatepost.demo.traffic import drawn_frame
@@ -18,7 +19,6 @@ from gatepost.inference.local import LocalRuntime, open_session
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model
 from gatepost.platform.settings import load_settings
-from gatepost.storage.site_settings import ensure_camera
 from gatepost.synthesis.cars import BODIES
 from gatepost.synthesis.scene import cut_out, empty_lane
 from gatepost.vision.encoded_frame import EncodedFrame
@@ -38,7 +38,7 @@ def watch(site, monkeypatch):
 
     async def send(frames):
         async with open_embedded(load_settings(site)) as (analyser, decisions):
-            with decisions.service.database.transaction() as session:
+            with decisions.site.transaction() as session:
                 ensure_camera(session, "gate", "a test")
             results = []
             for car, nearness, *aside in frames:

@@ -86,7 +86,7 @@ def test_a_group_uses_only_its_own_gates(gate):
 def test_a_visitor_pass_has_a_window_and_counts_passages_not_frames(any_gate):
     gate, start = (
         any_gate,
-        any_gate.now.astimezone(any_gate.service.context_loader.zone).replace(tzinfo=None) + timedelta(minutes=10),
+        any_gate.now.astimezone(any_gate.site.settings.time_zone).replace(tzinfo=None) + timedelta(minutes=10),
     )
     gate.add(PassRow(plate="XY9876", valid_from=start, valid_until=start + timedelta(hours=1), entries_left=2))
     assert visit(gate, analysis("XY9876")).reasons == ["not_yet_valid"]

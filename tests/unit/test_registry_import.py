@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from gatepost.application.registry.dates import DateOrder, parse_moment
-from gatepost.application.registry.importing import exported_rows, read_import
-from gatepost.application.registry.sheet import csv_lines
+from gatepost.application.spreadsheets.dates import DateOrder, parse_moment
+from gatepost.application.spreadsheets.importing import exported_rows, read_import
+from gatepost.application.spreadsheets.sheet import csv_lines
 from gatepost.domain.names import plate_key
 from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import UserError

@@ -7,17 +7,32 @@ from contextlib import contextmanager
 from functools import partial
 
 from gatepost.application.guards import report_unanswered
-from gatepost.application.service import DecisionService
-from gatepost.outputs.pulses import claim_pulses, deliver_pulse
-from gatepost.outputs.webhooks import deliver_next, webhooks_due
+from gatepost.application.passages import end_silent_passages
+from gatepost.application.pulses import claim_pulses, deliver_pulse
+from gatepost.application.retention import forget_old
+from gatepost.application.site import Site
+from gatepost.application.webhooks import deliver_next, webhooks_due
 from gatepost.platform.errors import Unavailable
-from gatepost.storage.retention import forget_old
 
 log = logging.getLogger(__name__)
-DATABASE_REST_SECONDS = 1
+RETRY_SECONDS = 1
+"""The shortest wait after a job has failed. Chosen by judgement, like the intervals below."""
+OUTBOX_POLL_SECONDS = 0.5
+"""How often the queues of pulses and webhook messages are read."""
+PASSAGE_POLL_SECONDS = 2
+"""How often passages are checked for having timed out."""
+REVIEW_POLL_SECONDS = 5
+"""How often reviews are checked for being unanswered."""
+RETRAIN_POLL_SECONDS = 10
+"""How often the heads are checked for being due to be retrained."""
+RETENTION_POLL_SECONDS = 60
+"""How often old records are deleted."""
+STOP_SECONDS = 5
+"""How long a stopping server waits for each job to finish."""
 
 
-def _survived(job: Callable[[], object]) -> bool:
+def _try(job: Callable[[], object]) -> bool:
+    """Runs a job and returns whether it succeeded. An unexpected error is logged."""
     try:
         job()
     except Unavailable:
@@ -29,52 +44,46 @@ def _survived(job: Callable[[], object]) -> bool:
 
 
 def _start(job: Callable[[], object], daemon: bool = True) -> threading.Thread:
-    thread = threading.Thread(target=_survived, args=[job], daemon=daemon)
+    thread = threading.Thread(target=_try, args=[job], daemon=daemon)
     thread.start()
     return thread
 
 
 class Background:
-    """Each pulse and each webhook has a thread of its own, so a slow receiver holds up nothing else."""
+    """Runs the periodic use cases. Each pulse and each webhook gets its own thread, so a slow one delays no other."""
 
-    def __init__(self, service: DecisionService, retrain: Callable[[], object]) -> None:
-        self._service, self._retrain, self._stopping = service, retrain, threading.Event()
+    def __init__(self, site: Site, retrain: Callable[[], object]) -> None:
+        self._site, self._retrain, self._stopping = site, retrain, threading.Event()
         self._senders: dict[str, threading.Thread] = {}
 
     def _repeat(self, job: Callable[[], object], seconds: float, wake: threading.Event) -> None:
         while not self._stopping.is_set():
-            wake.wait(seconds if _survived(job) else max(seconds, DATABASE_REST_SECONDS))
+            wake.wait(seconds if _try(job) else max(seconds, RETRY_SECONDS))
 
     def _send_pulses(self) -> None:
-        self._service.pulse_queued.clear()
-        for pulse in claim_pulses(self._service):
-            _start(partial(deliver_pulse, self._service, pulse), daemon=False)
+        self._site.pulse_queued.clear()
+        for pulse in claim_pulses(self._site):
+            _start(partial(deliver_pulse, self._site, pulse), daemon=False)
 
     def _send_webhooks(self) -> None:
-        for name in webhooks_due(self._service):
+        for name in webhooks_due(self._site):
             if name not in self._senders or not self._senders[name].is_alive():
                 self._senders[name] = _start(partial(self._drain, name))
 
     def _drain(self, webhook: str) -> None:
-        while not self._stopping.is_set() and deliver_next(self._service, webhook):
+        while not self._stopping.is_set() and deliver_next(self._site, webhook):
             pass
-
-    def _report_unanswered(self) -> None:
-        with self._service.database.transaction() as session:
-            report_unanswered(session, self._service.clock())
-
-    def _forget_old(self) -> None:
-        forget_old(self._service.database, self._service.settings, self._service.clock())
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Keeps the jobs running until the block ends."""
         jobs = [
-            (self._send_pulses, 0.5, self._service.pulse_queued),
-            (self._send_webhooks, 0.5, self._stopping),
-            (self._service.end_silent_passages, 2, self._stopping),
-            (self._report_unanswered, 5, self._stopping),
-            (self._forget_old, 60, self._stopping),
-            (self._retrain, 10, self._stopping),
+            (self._send_pulses, OUTBOX_POLL_SECONDS, self._site.pulse_queued),
+            (self._send_webhooks, OUTBOX_POLL_SECONDS, self._stopping),
+            (partial(end_silent_passages, self._site), PASSAGE_POLL_SECONDS, self._stopping),
+            (partial(report_unanswered, self._site), REVIEW_POLL_SECONDS, self._stopping),
+            (partial(forget_old, self._site), RETENTION_POLL_SECONDS, self._stopping),
+            (self._retrain, RETRAIN_POLL_SECONDS, self._stopping),
         ]
         threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs]
         for thread in threads:
@@ -83,6 +92,6 @@ class Background:
             yield
         finally:
             self._stopping.set()
-            self._service.pulse_queued.set()
+            self._site.pulse_queued.set()
             for thread in threads:
-                thread.join(5)
+                thread.join(STOP_SECONDS)

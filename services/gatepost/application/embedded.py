@@ -7,38 +7,46 @@ from contextvars import copy_context
 from functools import partial
 from typing import TypeVar
 
-from gatepost.application.service import DecisionService
+from gatepost.application import authentication, passages, pictures
+from gatepost.application.operations.readiness import is_ready
+from gatepost.application.site import Site
 from gatepost.domain.access import Credentials, Identity
 from gatepost.domain.messages import CameraContext, DecideRequest, DecideResponse, EvidenceImage
 from gatepost.platform.errors import Unavailable
 
 T = TypeVar("T")
-WORKERS, TIMEOUT_SECONDS = 8, 10
+WORKERS = 8
+"""How many threads call the database. Chosen by judgement."""
+TIMEOUT_SECONDS = 10
+"""How long a frame waits for one call. Chosen by judgement."""
 
 
 class EmbeddedDecisionClient:
-    def __init__(self, service: DecisionService) -> None:
-        # Threads of its own: a database that hangs must not take those that run the models.
-        self.service, self._pool = service, ThreadPoolExecutor(WORKERS, "decisions")
+    """Lets asynchronous code call the use cases that a gateway needs, which block, in place of gRPC."""
 
-    async def _call(self, method: Callable[..., T], *arguments: object) -> T:
+    def __init__(self, site: Site) -> None:
+        # Threads of its own: a database that hangs must not take those that run the models.
+        self.site, self._pool = site, ThreadPoolExecutor(WORKERS, "decisions")
+
+    async def _call(self, use_case: Callable[..., T], *arguments: object) -> T:
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                return await asyncio.wrap_future(self._pool.submit(copy_context().run, partial(method, *arguments)))
+                call = partial(use_case, self.site, *arguments)
+                return await asyncio.wrap_future(self._pool.submit(copy_context().run, call))
         except TimeoutError:
             raise Unavailable("The database did not answer.") from None
 
     async def identify(self, credentials: Credentials) -> Identity:
-        return await self._call(self.service.identify, credentials)
+        return await self._call(authentication.identify, credentials)
 
     async def camera_context(self, camera: str, known_revision: str) -> CameraContext:
-        return await self._call(self.service.camera_context, camera, known_revision)
+        return await self._call(passages.get_camera_context, camera, known_revision)
 
     async def decide(self, frame: DecideRequest) -> DecideResponse:
-        return await self._call(self.service.decide, frame)
+        return await self._call(passages.decide, frame)
 
     async def store_evidence(self, evidence_image: EvidenceImage) -> None:
-        await self._call(self.service.store_evidence, evidence_image)
+        await self._call(pictures.store_evidence, evidence_image)
 
     async def ready(self) -> bool:
-        return await self._call(self.service.ready)
+        return await self._call(is_ready)

@@ -1,4 +1,4 @@
-"""What one frame does to a camera's passages."""
+"""Works out what one frame does to a camera's passages."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +11,7 @@ from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.decision import BarrierState, Decision
 from gatepost.domain.messages import DecideRequest, DecideResponse
 from gatepost.domain.reasons import Reason
+from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.passage import Observation, Passage
 from gatepost.domain.rules.policy import held, judge, needs_no_plate, passage_verdict
 from gatepost.domain.rules.tracking import (
@@ -22,14 +23,14 @@ from gatepost.domain.rules.tracking import (
     track_match,
 )
 from gatepost.domain.verdict import Outcome, Verdict
-from gatepost.storage.decisions import as_decision
-from gatepost.storage.tables import DecisionRow
 
 TOO_OLD_SECONDS = 10
-"""A frame that took longer than this to upload and judge says nothing of who is at the gate now."""
+"""The age from which a frame says nothing of who is at the gate now. Chosen by judgement."""
 
 
 class FrameJudge:
+    """Matches one frame to a passage, judges that passage, and has the result recorded."""
+
     def __init__(self, camera_session: CameraSession, frame: DecideRequest) -> None:
         self.camera_session, self.recorder, self.frame = camera_session, camera_session.recorder, frame
         self.time = camera_session.now - timedelta(seconds=frame.age_seconds)
@@ -65,9 +66,9 @@ class FrameJudge:
         self._see_to_the_others(UUID(response.decision.id), observation)
         return response
 
-    def _reply(self, row: DecisionRow, verdict: Verdict, news: bool = False) -> DecideResponse:
+    def _reply(self, record: DecisionRecord, verdict: Verdict, news: bool = False) -> DecideResponse:
         return DecideResponse(
-            decision=as_decision(row, verdict), wants_picture=news, mode=self.camera_session.camera.mode
+            decision=record.as_decision(verdict), wants_picture=news, mode=self.camera_session.camera.mode
         )
 
     def _no_vehicle(self, analysis: FrameAnalysis) -> DecideResponse:
@@ -84,12 +85,14 @@ class FrameJudge:
         return DecideResponse(decision=decision, mode=self.camera_session.camera.mode)
 
     def _lane_is_empty(self) -> None:
+        """Ends the open passages: at once for a trigger camera, and for a stream once the lane has stayed empty."""
         since = self.camera_session.health.empty_since = self.camera_session.health.empty_since or self.time
         if self.camera_session.camera.mode == "trigger" or self.time - since >= EMPTY_FOR:
             for key in self.camera_session.open_passages:
                 self.camera_session.end(key)
 
     def _owner(self, observation: Observation) -> tuple[UUID | None, TrackMatch]:
+        """Returns the open passage that this observation matches best, and how well it matches."""
         track_matches = [
             (key, track_match(passage, observation)) for key, passage in self.camera_session.open_passages.items()
         ]
@@ -97,49 +100,51 @@ class FrameJudge:
         return (key if kind else None), kind
 
     def _overtaken(self, observation: Observation) -> DecideResponse:
-        """Newer frames show another vehicle or none, so this one changes nothing at the gate."""
+        """Answers a late frame. Newer frames show another vehicle or none, so it changes nothing at the gate."""
         for key, passage in self.camera_session.passages.items():
             if track_match(passage, observation) is TrackMatch.PLATE:
-                row = self.recorder.row(key)
-                recorded = as_decision(row)
+                record = self.recorder.record(key)
+                recorded = record.as_decision()
                 if recorded.outcome is not Outcome.ALLOW or self._alone(observation).outcome is Outcome.ALLOW:
                     return DecideResponse(decision=recorded, mode=self.camera_session.camera.mode)
         return self._apart(observation, replayed=False)
 
     def _alone(self, observation: Observation) -> Verdict:
+        """Judges an observation by itself, without the other frames of its passage."""
         passage = Passage.begun(observation)
         passage.add(observation)
         return judge(passage.evidence(), replace(self.camera_session.policy_context(passage), admitted=True))
 
     def _apart(self, observation: Observation, replayed: bool) -> DecideResponse:
-        """Recorded on its own, and opens nothing."""
-        row, verdict = self.recorder.new_row(self.camera_time), self._alone(observation)
+        """Records an observation as a decision of its own, which opens nothing."""
+        record, verdict = self.recorder.new_record(self.camera_time), self._alone(observation)
         if replayed:
             verdict = held(
                 verdict, Reason.REPLAYED, Outcome.DENY if verdict.outcome is Outcome.DENY else Outcome.REVIEW
             )
         elif verdict.outcome is Outcome.ALLOW:
-            row.barrier = BarrierState.VEHICLE_GONE
-        return self._reply(row, verdict, self.recorder.write(row, verdict))
+            record.barrier = BarrierState.VEHICLE_GONE
+        return self._reply(record, verdict, self.recorder.write(record, verdict))
 
     def _begin(self, observation: Observation) -> DecideResponse:
-        row, passage = self.recorder.new_row(self.camera_time), Passage.begun(observation)
-        self.camera_session.passages[row.id] = passage
-        return self._weigh(row, passage, observation)
+        record, passage = self.recorder.new_record(self.camera_time), Passage.begun(observation)
+        self.camera_session.passages[record.id] = passage
+        return self._weigh(record, passage, observation)
 
     def _continue(self, key: UUID, kind: TrackMatch, observation: Observation) -> DecideResponse:
-        row, passage = self.recorder.row(key), self.camera_session.passages[key]
+        record, passage = self.recorder.record(key), self.camera_session.passages[key]
         if kind is TrackMatch.ONE_OFF and observation.read:
-            row.other_reads = list(dict.fromkeys([*row.other_reads, observation.read.text]))[:10]
+            record.other_reads = list(dict.fromkeys([*record.other_reads, observation.read.text]))[:10]
         if passage.outcome is Outcome.ALLOW:
-            return self._after_allow(row, passage, kind, observation)
+            return self._after_allow(record, passage, kind, observation)
         if passage.by_guard:
             passage.follow(observation)
             passage.add(observation)
-            return self._reply(row, held(self._alone(observation), Reason.GUARD_DENIED, Outcome.DENY))
-        return self._weigh(row, passage, observation)
+            return self._reply(record, held(self._alone(observation), Reason.GUARD_DENIED, Outcome.DENY))
+        return self._weigh(record, passage, observation)
 
-    def _weigh(self, row: DecisionRow, passage: Passage, observation: Observation) -> DecideResponse:
+    def _weigh(self, record: DecisionRecord, passage: Passage, observation: Observation) -> DecideResponse:
+        """Adds an observation to a passage that is not yet allowed, and judges the passage again."""
         passage.follow(observation)
         passage.add(observation)
         self._recall(passage, observation)
@@ -149,18 +154,20 @@ class FrameJudge:
         settled = observation.near and (verdict.outcome is Outcome.ALLOW or passage.stopped)
         if self.camera_session.camera.mode == "stream" and not settled and not observation.analysis.unanswered:
             if passage.outcome is not Outcome.PENDING:
-                return DecideResponse(decision=as_decision(row), mode=self.camera_session.camera.mode)
+                return DecideResponse(decision=record.as_decision(), mode=self.camera_session.camera.mode)
             verdict = verdict.model_copy(update={"outcome": Outcome.PENDING, "reasons": [Reason.APPROACHING]})
         passage.outcome, sample = verdict.outcome, False
         passage.was_held |= verdict.outcome in {Outcome.REVIEW, Outcome.DENY} or passage.appearance_doubted
         if verdict.outcome is Outcome.ALLOW:
             passage.last_vouched = observation.time
-            sample = not passage.opened and learn_from(self.camera_session, row, passage, verdict, context)
-            self.recorder.let_through(row, passage, verdict.known_as, context)
-        return self._reply(row, verdict, self.recorder.write(row, verdict)).model_copy(update={"wants_sample": sample})
+            sample = not passage.opened and learn_from(self.camera_session, record, passage, verdict, context)
+            self.recorder.let_through(record, passage, verdict.known_as, context)
+        return self._reply(record, verdict, self.recorder.write(record, verdict)).model_copy(
+            update={"wants_sample": sample}
+        )
 
     def _recall(self, passage: Passage, observation: Observation) -> None:
-        """Whatever split its passage, a plate gets no second pulse and no way round a guard's deny."""
+        """Carries over a plate's recent passages, so that it gets no second pulse and no way round a guard's deny."""
         for earlier in self.camera_session.passages.values():
             recent = not earlier.ended or observation.time - earlier.last_seen <= REMEMBERED_FOR
             denied = earlier.by_guard and earlier.outcome is Outcome.DENY
@@ -171,9 +178,9 @@ class FrameJudge:
                 passage.turned_away |= denied
 
     def _after_allow(
-        self, row: DecisionRow, passage: Passage, kind: TrackMatch, observation: Observation
+        self, record: DecisionRecord, passage: Passage, kind: TrackMatch, observation: Observation
     ) -> DecideResponse:
-        """The record stays. A frame is answered `allow` only if it shows that it is still this vehicle."""
+        """Answers a frame of an allowed passage. It is `allow` only if the frame still shows this vehicle."""
         if kind is TrackMatch.PLATE or (
             kind is TrackMatch.SPOT and needs_no_plate(observation, self.camera_session.policy_context(passage))
         ):
@@ -185,7 +192,7 @@ class FrameJudge:
             if verdict.outcome is Outcome.ALLOW:
                 passage.follow(observation)
                 passage.observations, passage.last_vouched, passage.dissents = trial.observations, observation.time, 0
-                return self._reply(row, verdict)
+                return self._reply(record, verdict)
             if verdict.reasons != [Reason.PLATE_UNCERTAIN]:
                 # Blocked meanwhile, say, or a model has gone silent: that needs a record of its own.
                 passage.ended = True
@@ -196,10 +203,10 @@ class FrameJudge:
         passage.dissents += kind is TrackMatch.ONE_OFF
         outcome = Outcome.PENDING if self.camera_session.camera.mode == "stream" else Outcome.REVIEW
         doubted = self._alone(observation).model_copy(update={"outcome": outcome, "reasons": [Reason.PLATE_UNCERTAIN]})
-        return self._reply(row, doubted)
+        return self._reply(record, doubted)
 
     def _see_to_the_others(self, owner: UUID, observation: Observation) -> None:
-        """A vehicle with a sure plate shows that the others have left, unless they are parked."""
+        """Ends the other passages when a sure plate shows that their vehicles have left, unless they are parked."""
         for key, passage in self.camera_session.open_passages.items():
             if key == owner:
                 continue

@@ -1,83 +1,99 @@
-"""Writes a camera's decisions down, with all that follows from them: entries counted, pulses and messages queued."""
+"""Records a camera's decisions, with all that follows from them: entries counted, pulses and messages queued."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete
-from sqlmodel import Session, col
-
+from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
+from gatepost.domain.outbox import PULSE_LIFE, Pulse
+from gatepost.domain.plates import Presence
+from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.passage import Passage
 from gatepost.domain.rules.plate import spellings
 from gatepost.domain.rules.site import Camera, Gate
+from gatepost.domain.search import tags_of
 from gatepost.domain.verdict import Outcome, Verdict
-from gatepost.storage.decisions import tags_of
-from gatepost.storage.outbox import announce, queue_pulse
-from gatepost.storage.tables import DecisionRow, PassRow, PresenceRow
+from gatepost.storage.database import Transaction
+from gatepost.storage.decisions import add_record, get_record, update_record
+from gatepost.storage.outbox import add_pulse
+from gatepost.storage.passes import set_entries_left
+from gatepost.storage.presence import add_presence, delete_presence
+from gatepost.vision.labels import VEHICLE_TREE, lineage
 
 
 @dataclass(frozen=True)
 class DecisionRecorder:
-    session: Session
+    """Hands out one camera's decision records during a transaction, and saves the changes to them at its end."""
+
+    transaction: Transaction
     name: str
     camera: Camera
     gate: Gate
     now: datetime
+    _records: dict[UUID, DecisionRecord] = field(default_factory=dict)
+    _as_read: dict[UUID, DecisionRecord] = field(default_factory=dict)
 
-    def new_row(self, camera_time: datetime | None) -> DecisionRow:
-        """Stored only once a verdict is written to it."""
-        return DecisionRow(
-            # Given, since pydantic inspects a default's factory afresh for every row.
-            id=uuid4(),
-            other_reads=[],
-            changed=datetime.now(UTC),
-            camera=self.name,
-            gate=self.camera.gate,
-            direction=self.camera.direction,
-            time=self.now,
-            camera_time=camera_time,
-            outcome=Outcome.PENDING,
-            verdict={},
-        )
+    def new_record(self, camera_time: datetime | None) -> DecisionRecord:
+        """Begins a record, which is stored only once a verdict is written to it."""
+        return DecisionRecord(uuid4(), self.name, self.camera.gate, self.camera.direction, self.now, camera_time)
 
-    def row(self, decision: UUID) -> DecisionRow:
-        return self.session.get_one(DecisionRow, decision)
+    def record(self, decision: UUID) -> DecisionRecord:
+        """Returns a stored record, which is the same object each time."""
+        if decision not in self._records:
+            self._as_read[decision] = get_record(self.transaction, decision)
+            self._records[decision] = replace(self._as_read[decision])
+        return self._records[decision]
 
-    def write(self, row: DecisionRow, verdict: Verdict) -> bool:
-        """Returns whether it was news. Otherwise the record stays with the frame whose picture it has."""
-        earlier, fields = row.verdict, verdict.model_dump(mode="json")
-        plate = verdict.plate.text if verdict.plate else None
-        if plate == row.plate and all(earlier.get(name) == fields[name] for name in ("outcome", "reasons", "alerts")):
+    def save(self) -> None:
+        """Stores the new records and the changes to the others."""
+        for key, record in self._records.items():
+            if key in self._as_read:
+                update_record(self.transaction, self._as_read[key], record)
+            else:
+                add_record(self.transaction, record)
+
+    def write(self, record: DecisionRecord, verdict: Verdict) -> bool:
+        """Writes a verdict if it says something new, and returns whether it did.
+
+        Otherwise the record keeps the verdict of the frame whose picture it has.
+        """
+        earlier, plate = record.verdict, verdict.plate.text if verdict.plate else None
+        said = verdict.outcome, verdict.reasons, verdict.alerts
+        if earlier and plate == record.plate and (earlier.outcome, earlier.reasons, earlier.alerts) == said:
             return False
-        row.outcome, row.verdict, row.plate, row.registration = verdict.outcome, fields, plate, verdict.registration
-        row.tags = tags_of(verdict)
-        self.session.add(row)
-        if verdict.outcome not in {earlier.get("outcome"), Outcome.PENDING, Outcome.NONE}:
-            announce(self.session, "decision.made", row, self.now)
-        if set(verdict.alerts) - set(earlier.get("alerts", ())):
-            announce(self.session, "alert.raised", row, self.now)
+        record.outcome, record.verdict = verdict.outcome, verdict
+        record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
+        self._records[record.id] = record
+        if verdict.outcome not in {earlier.outcome if earlier else None, Outcome.PENDING, Outcome.NONE}:
+            announce(self.transaction, "decision.made", record, self.now)
+        if set(verdict.alerts) - set(earlier.alerts if earlier else ()):
+            announce(self.transaction, "alert.raised", record, self.now)
         return True
 
-    def let_through(self, row: DecisionRow, passage: Passage, plate: str | None, context: PolicyContext) -> None:
+    def let_through(self, record: DecisionRecord, passage: Passage, plate: str | None, context: PolicyContext) -> None:
+        """Queues the barrier's pulse and counts the entry or exit, each only once for a passage."""
         if passage.opened:
-            row.barrier = BarrierState.ALREADY_OPENED if self.gate.barrier else None
-        else:
-            queue_pulse(self.session, row, self.gate, self.now)
+            record.barrier = BarrierState.ALREADY_OPENED if self.gate.barrier else None
+        elif self.gate.shadow:
+            record.barrier = BarrierState.SHADOW
+        elif self.gate.barrier:
+            record.barrier = BarrierState.WAITING
+            add_pulse(self.transaction, Pulse(record.gate, self.now + PULSE_LIFE, record.id))
         if plate and not passage.admitted:
-            self._count(row, passage, plate, context)
+            self._count(record, passage, plate, context)
         passage.opened = passage.admitted = True
 
-    def _count(self, row: DecisionRow, passage: Passage, plate: str, context: PolicyContext) -> None:
+    def _count(self, record: DecisionRecord, passage: Passage, plate: str, context: PolicyContext) -> None:
+        """Updates who is on site, and uses up one entry of a visitor pass."""
         leaving = self.camera.direction == "exit"
         # A doubted read on the way out still frees its plate, unless it could be either of two that are on site.
         candidates = context.on_site.intersection(spellings(passage.plate))
-        gone = next(iter(candidates)) if leaving and len(candidates) == 1 else plate
-        self.session.exec(delete(PresenceRow).where(col(PresenceRow.plate) == gone))
+        delete_presence(self.transaction, next(iter(candidates)) if leaving and len(candidates) == 1 else plate)
         if leaving:
             return
-        self.session.add(PresenceRow(decision=row.id, plate=plate, gate=row.gate, since=self.now))
+        add_presence(self.transaction, Presence(decision=record.id, plate=plate, gate=record.gate, since=self.now))
         entry = context.registry.get(plate)
         if entry and entry.visitor_pass and entry.entries_left:
-            self.session.get_one(PassRow, entry.visitor_pass).entries_left = entry.entries_left - 1
+            set_entries_left(self.transaction, entry.visitor_pass, entry.entries_left - 1)

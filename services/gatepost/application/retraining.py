@@ -1,64 +1,65 @@
-"""Learning that a running site does by itself."""
+"""The retraining that a running site does by itself."""
 
 import asyncio
 import logging
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
-from gatepost.application.service import DecisionService
+from gatepost.application.jobs import OpenTrainer
+from gatepost.application.site import Site
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import WITH_HEADS, Model, ModelUnavailable
 from gatepost.platform.errors import Conflict
 from gatepost.storage.examples import backbones
 from gatepost.storage.samples import claim_retraining, release_retraining
 
-if TYPE_CHECKING:
-    from gatepost.enrolment.head_trainer import HeadTrainer
-
 log = logging.getLogger(__name__)
 BY = "schedule"
-AFTER_GUARDS_ANSWERS = timedelta(minutes=5)
+"""The actor of a scheduled retraining in the audit trail."""
+PERMIT_REFIT_INTERVAL = timedelta(minutes=5)
+"""The shortest time between two fits of the permit head to guards' answers. Chosen by judgement."""
 
 
 class RetrainSchedule:
-    def __init__(
-        self, service: DecisionService, opening: Callable[[Model], AbstractAsyncContextManager["HeadTrainer"]]
-    ):
-        self._service, self._opening = service, opening
+    """Fits the site's heads again when their network has changed or there are new samples."""
+
+    def __init__(self, site: Site, open_trainer: OpenTrainer) -> None:
+        self._site, self._open_trainer = site, open_trainer
         self._fingerprints = {
-            network: Repository.from_settings(service.settings).fingerprint(network) for network in WITH_HEADS
+            network: Repository.from_settings(site.settings).fingerprint(network) for network in WITH_HEADS
         }
 
     async def refit_outdated(self) -> None:
-        """After an upgrade or its rollback. Triton may be yet to follow, so this is tried until it has."""
-        with self._service.database.transaction() as session:
-            outdated = [name for name, backbone in backbones(session).items() if backbone != self._fingerprints[name]]
+        """Refits heads whose network an upgrade or rollback changed. Triton may lag, so it is tried until it works."""
+        with self._site.transaction() as transaction:
+            outdated = [
+                name for name, backbone in backbones(transaction).items() if backbone != self._fingerprints[name]
+            ]
         for network in outdated:
             log.warning("%s has changed: learning again from the site's pictures", network)
             try:
                 with suppress(Conflict):  # Another replica has just done the same.
-                    async with self._opening(network) as trainer:
+                    async with self._open_trainer(self._site.settings, [network], BY) as trainer:
                         await trainer.refit(network)
             except ModelUnavailable as error:
                 log.error("%s Vehicles go to review until it does.", error)
 
     async def _retrain(self, network: Model, every: timedelta) -> None:
-        with self._service.database.transaction() as session:
-            if not every or not claim_retraining(session, network, every, self._service.clock()):
+        """Retrains one head if it is due and no other replica has begun to."""
+        with self._site.transaction() as transaction:
+            if not every or not claim_retraining(transaction, network, every, self._site.clock()):
                 return
         try:
-            async with self._opening(network) as trainer:
+            async with self._open_trainer(self._site.settings, [network], BY) as trainer:
                 if network is Model.STICKER_VERIFIER:
                     await trainer.refit(network)
                 elif result := await trainer.learn_from_traffic():
                     log.info("%s", result)
         except (Conflict, ModelUnavailable):
-            with self._service.database.transaction() as session:
-                release_retraining(session, network)
+            with self._site.transaction() as transaction:
+                release_retraining(transaction, network)
 
     def do_what_is_due(self) -> None:
         asyncio.run(self.refit_outdated())
-        asyncio.run(self._retrain(Model.STICKER_VERIFIER, AFTER_GUARDS_ANSWERS))
-        asyncio.run(self._retrain(Model.MMR_CLASSIFIER, timedelta(hours=self._service.settings.learn_every_hours)))
+        asyncio.run(self._retrain(Model.STICKER_VERIFIER, PERMIT_REFIT_INTERVAL))
+        asyncio.run(self._retrain(Model.MMR_CLASSIFIER, timedelta(hours=self._site.settings.learn_every_hours)))

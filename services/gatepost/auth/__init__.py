@@ -1,1 +1,1 @@
-"""Keys, staff accounts and HTTP Digest: who a caller is."""
+"""The hashing and the secrets behind keys, passwords and HTTP Digest. Nothing here touches the database."""

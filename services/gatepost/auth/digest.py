@@ -1,48 +1,66 @@
-"""HTTP Digest (RFC 7616, MD5 with qop=auth, which is what cameras speak)."""
+"""HTTP Digest authentication (RFC 7616), with MD5 and qop=auth, which is what cameras speak."""
 
 import hashlib
 import hmac
 import secrets
+from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session, col, select
-
-from gatepost.domain.access import Caller, Identity, Role
-from gatepost.storage.tables import DigestUseRow, KeyRow, SiteRow
+from gatepost.domain.access import DIGEST_REALM
 
 NONCE_LIFE = timedelta(minutes=5)
-FIELDS = ("username", "nonce", "nc", "cnonce", "qop", "uri", "method", "response")
+"""How long a camera may go on using a nonce. Chosen by judgement."""
 
 
-def _signed(session: Session, text: str) -> str:
-    return f"{text}.{hmac.new(session.get_one(SiteRow, 1).secret.encode(), text.encode(), 'sha256').hexdigest()[:24]}"
+class Authorization(NamedTuple):
+    """The fields of a Digest header, and the method of the request that carried it."""
+
+    username: str
+    nonce: str
+    nc: str
+    cnonce: str
+    qop: str
+    uri: str
+    method: str
+    response: str
+
+    @classmethod
+    def of(cls, fields: dict[str, str]) -> "Authorization":
+        return cls(*(fields.get(name, "") for name in cls._fields))
+
+    def has_our_nonce(self, secret: str) -> bool:
+        return hmac.compare_digest(self.nonce.encode(), _signed(secret, self.nonce.rpartition(".")[0]).encode())
+
+    def matches(self, password_hashes: Iterable[str]) -> bool:
+        """Returns whether the response was made with any of these passwords, each given as its HA1."""
+        request = _md5(self.method, self.uri)
+        expected = (_md5(each, self.nonce, self.nc, self.cnonce, self.qop, request) for each in password_hashes)
+        return any(hmac.compare_digest(each.encode(), self.response.encode()) for each in expected)
+
+    def is_stale(self, now: datetime) -> bool:
+        """Returns whether the nonce, which must be one of ours, has expired."""
+        return now.timestamp() - int(self.nonce.partition(".")[0]) > NONCE_LIFE.total_seconds()
+
+
+def _signed(secret: str, text: str) -> str:
+    return f"{text}.{hmac.new(secret.encode(), text.encode(), 'sha256').hexdigest()[:24]}"
 
 
 def _md5(*parts: str) -> str:
     return hashlib.md5(":".join(parts).encode()).hexdigest()
 
 
-def challenge(session: Session, now: datetime, stale: bool = False) -> Identity:
-    """The nonce is signed rather than stored, so any replica can check it."""
-    return Identity(nonce=_signed(session, f"{int(now.timestamp())}.{secrets.token_hex(6)}"), stale=stale)
+def new_nonce(secret: str, now: datetime) -> str:
+    """Makes a nonce for a challenge. It is signed rather than stored, so any replica can check it."""
+    return _signed(secret, f"{int(now.timestamp())}.{secrets.token_hex(6)}")
 
 
-def identify_by_digest(session: Session, fields: dict[str, str], now: datetime) -> Identity:
-    name, nonce, count, client_nonce, qop, uri, method, response = (fields.get(each, "") for each in FIELDS)
-    if not hmac.compare_digest(nonce.encode(), _signed(session, nonce.rpartition(".")[0]).encode()):
-        return challenge(session, now)
-    first_hashes = session.exec(select(KeyRow.digest).where(KeyRow.name == name, col(KeyRow.for_digest))).all()
-    expected = (_md5(each, nonce, count, client_nonce, qop, _md5(method, uri)) for each in first_hashes)
-    if not any(hmac.compare_digest(each.encode(), response.encode()) for each in expected):
-        return challenge(session, now)
-    if now.timestamp() - int(nonce.partition(".")[0]) > NONCE_LIFE.total_seconds():
-        return challenge(session, now, stale=True)
-    fresh_nonce = challenge(session, now, stale=True)
-    session.add(DigestUseRow(response=response, time=now))
-    try:
-        session.flush()
-    except IntegrityError:
-        session.rollback()
-        return fresh_nonce
-    return Identity(caller=Caller(name=name, role=Role.CAMERA))
+def new_password() -> str:
+    """Makes a password that is short enough for a camera's password field."""
+    return secrets.token_hex(12)
+
+
+def ha1(camera: str, password: str) -> str:
+    """Returns the hash of a camera's name and password that the RFC calls HA1."""
+    return _md5(camera, DIGEST_REALM, password)

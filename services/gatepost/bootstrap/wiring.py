@@ -1,4 +1,7 @@
-"""The one place where the parts are put together, as the settings say."""
+"""The one place where the parts are put together, as the settings say.
+
+Imports inside functions keep each command and each service from loading what only another one needs.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
@@ -6,26 +9,31 @@ from contextlib import AbstractContextManager, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from gatepost.application.embedded import EmbeddedDecisionClient
-from gatepost.application.retraining import BY, RetrainSchedule
-from gatepost.application.service import DecisionService
+from gatepost.application.jobs import JobRunner
+from gatepost.application.retraining import RetrainSchedule
+from gatepost.application.site import Site
+from gatepost.domain.analysis import FrameAnalysis
+from gatepost.domain.audit import COMMAND_LINE
 from gatepost.gateway.analyser import FrameAnalyser
 from gatepost.gateway.decision_client import DecisionClient
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import WITH_HEADS, Model, Runtime
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import Settings
-from gatepost.storage.audit import COMMAND_LINE
 from gatepost.storage.database import Database
+from gatepost.vision.picture import Pixels
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
+    from gatepost.application.operations.doctor import Finding
+    from gatepost.decision.rpc.client import GrpcDecisionClient
     from gatepost.enrolment.head_trainer import HeadTrainer
 
 
 @asynccontextmanager
 async def open_runtime(settings: Settings, models: Iterable[Model] | None = None) -> AsyncIterator[Runtime]:
-    """All of the models, set up for frames, unless a job names those that it needs."""
+    """Opens Triton or the in-process runtime, with all networks set up for frames unless a job names its own."""
     runtime: Runtime
     following = None
     if settings.triton_url:
@@ -55,6 +63,7 @@ async def open_runtime(settings: Settings, models: Iterable[Model] | None = None
 async def open_head_trainer(
     settings: Settings, models: Iterable[Model] = Model, by: str = COMMAND_LINE
 ) -> AsyncIterator["HeadTrainer"]:
+    """Opens a trainer, with a database connection and a runtime of its own."""
     from gatepost.enrolment.head_trainer import HeadTrainer
 
     database = Database(settings)
@@ -62,42 +71,61 @@ async def open_head_trainer(
         async with open_runtime(settings, models) as runtime:
             yield HeadTrainer(database, runtime, Repository.from_settings(settings), settings.time_zone, by)
     finally:
-        database.engine.dispose()
+        database.close()
 
 
-def _retrain_schedule(service: DecisionService) -> RetrainSchedule:
-    return RetrainSchedule(service, lambda network: open_head_trainer(service.settings, [network], BY))
-
-
-async def open_service(settings: Settings) -> DecisionService:
-    """With heads that fit this version's networks."""
-    await _retrain_schedule(service := DecisionService(settings)).refit_outdated()
-    return service
+async def open_site_for_frames(settings: Settings) -> Site:
+    """Opens a site that is about to judge frames, with heads that fit this version's networks."""
+    site = Site(settings)
+    _ = site.context_loader  # A faulty Redis URL should stop the start, and not the first frame.
+    await RetrainSchedule(site, open_head_trainer).refit_outdated()
+    return site
 
 
 @asynccontextmanager
 async def open_embedded(settings: Settings) -> AsyncIterator[tuple[FrameAnalyser, EmbeddedDecisionClient]]:
-    decisions = EmbeddedDecisionClient(await open_service(settings))
+    """Opens a frame analyser and the decision service in this process, without HTTP."""
+    decisions = EmbeddedDecisionClient(await open_site_for_frames(settings))
     async with open_runtime(settings) as runtime:
         yield FrameAnalyser(runtime, Repository.from_settings(settings), decisions), decisions
 
 
-def add_staff(app: "FastAPI", service: DecisionService) -> None:
-    from gatepost.decision.context import JobRunner
+async def _analyse_photo(site: Site, pixels: Pixels) -> FrameAnalysis:
+    async with open_runtime(site.settings) as runtime:
+        analyser = FrameAnalyser(runtime, Repository.from_settings(site.settings), EmbeddedDecisionClient(site))
+        return await analyser.analyse(pixels)
+
+
+def job_runner() -> JobRunner:
+    return JobRunner(open_head_trainer, _analyse_photo)
+
+
+async def _call_decision_service(settings: Settings) -> None:
+    decisions = _grpc_client(settings)
+    await decisions.camera_context("", "")
+    await decisions.close()
+
+
+async def run_doctor(settings: Settings) -> list["Finding"]:
+    """Runs the doctor with the same runtime and gRPC client that the servers would use."""
+    from gatepost.application.operations.doctor import examine
+
+    return [each async for each in examine(settings, open_runtime, _call_decision_service)]
+
+
+def add_staff(app: "FastAPI", site: Site) -> None:
+    """Adds the staff's API and the console to an app."""
     from gatepost.decision.routes import add_staff_routes
 
-    settings = service.settings
+    add_staff_routes(app, site, job_runner())
 
-    @asynccontextmanager
-    async def analyser() -> AsyncIterator[FrameAnalyser]:
-        async with open_runtime(settings) as runtime:
-            yield FrameAnalyser(runtime, Repository.from_settings(settings), EmbeddedDecisionClient(service))
 
-    add_staff_routes(
-        app,
-        service,
-        JobRunner(lambda: open_head_trainer(settings, [Model.STICKER_DETECTOR, Model.STICKER_VERIFIER]), analyser),
-    )
+def _grpc_client(settings: Settings) -> "GrpcDecisionClient":
+    from gatepost.decision.rpc.client import GrpcDecisionClient
+
+    if not settings.decision_url:
+        raise UserError("Set GATEPOST_DECISION_URL to the decision service's gRPC host:port, or run `gatepost serve`.")
+    return GrpcDecisionClient(settings.decision_url, settings.required_service_token(), settings.tls)
 
 
 def _gateway(analyser: FrameAnalyser, decisions: DecisionClient) -> "FastAPI":
@@ -110,27 +138,25 @@ def _gateway(analyser: FrameAnalyser, decisions: DecisionClient) -> "FastAPI":
     return app
 
 
-def _background(service: DecisionService) -> AbstractContextManager[None]:
+def _background(site: Site) -> AbstractContextManager[None]:
     from gatepost.application.background import Background
 
-    return Background(service, _retrain_schedule(service).do_what_is_due).running()
+    return Background(site, RetrainSchedule(site, open_head_trainer).do_what_is_due).running()
 
 
 @asynccontextmanager
 async def embedded_app(settings: Settings) -> AsyncIterator["FastAPI"]:
+    """Builds the app of `gatepost serve`, in which both services share one process."""
     async with open_embedded(settings) as (analyser, decisions):
-        add_staff(app := _gateway(analyser, decisions), decisions.service)
-        with _background(decisions.service):
+        add_staff(app := _gateway(analyser, decisions), decisions.site)
+        with _background(decisions.site):
             yield app
 
 
 @asynccontextmanager
 async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
-    from gatepost.decision.rpc.client import GrpcDecisionClient
-
-    if not settings.decision_url:
-        raise UserError("Set GATEPOST_DECISION_URL to the decision service's gRPC host:port, or run `gatepost serve`.")
-    decisions = GrpcDecisionClient(settings.decision_url, settings.required_service_token(), settings.tls)
+    """Builds the app of `gatepost gateway`, which reaches the decision service over gRPC."""
+    decisions = _grpc_client(settings)
     async with open_runtime(settings) as runtime:
         yield _gateway(FrameAnalyser(runtime, Repository.from_settings(settings), decisions), decisions)
     await decisions.close()
@@ -138,10 +164,11 @@ async def gateway_app(settings: Settings) -> AsyncIterator["FastAPI"]:
 
 @asynccontextmanager
 async def decision_app(settings: Settings, host: str, grpc_port: int) -> AsyncIterator["FastAPI"]:
+    """Builds the app of `gatepost decision`, and serves gRPC beside it."""
     from gatepost.decision.rpc.server import serving
     from gatepost.web.app import create_app
 
-    token, decisions = settings.required_service_token(), EmbeddedDecisionClient(await open_service(settings))
-    add_staff(app := create_app(decisions.identify, decisions.ready), decisions.service)
-    with serving(decisions.service, token, host, grpc_port, settings.tls), _background(decisions.service):
+    token, decisions = settings.required_service_token(), EmbeddedDecisionClient(await open_site_for_frames(settings))
+    add_staff(app := create_app(decisions.identify, decisions.ready), decisions.site)
+    with serving(decisions.site, token, host, grpc_port, settings.tls), _background(decisions.site):
         yield app

@@ -1,3 +1,5 @@
+"""The `gatepost check` command."""
+
 import asyncio
 import json
 from pathlib import Path
@@ -23,6 +25,7 @@ def check(
 
     A picture that cannot be read is reported, the others are still judged, and the exit status is 1.
     """
+    from gatepost.application.checks import check_analysis
     from gatepost.bootstrap.wiring import open_embedded
     from gatepost.cli.verdicts import print_verdicts
     from gatepost.domain.verdict import Verdict
@@ -41,7 +44,7 @@ def check(
                     if as_json:  # Keeps each line with its picture.
                         print(json.dumps({"error": str(error)}), flush=True)
                     continue
-                verdict = decisions.service.check(await analyser.analyse(pixels))
+                verdict = check_analysis(decisions.site, await analyser.analyse(pixels))
                 verdicts.append((path.name, verdict))
                 if as_json:
                     print(verdict.model_dump_json(), flush=True)
@@ -56,7 +59,7 @@ def check(
 
 
 def _unused_name(folder: Path, picture: Path) -> Path:
-    """Never the original's, nor that of a namesake from another folder."""
+    """Returns a file name that overwrites neither the original nor a picture of the same name from elsewhere."""
     folder.mkdir(parents=True, exist_ok=True)
     path, number = folder / f"{picture.stem}.jpg", 1
     while path.exists():

@@ -1,3 +1,5 @@
+"""The `gatepost demo` command."""
+
 import shlex
 import sys
 import tempfile

@@ -1,8 +1,11 @@
+"""The `gatepost erase` command."""
+
 from typing import Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, site_settings
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site
+from gatepost.domain.audit import COMMAND_LINE
 from gatepost.domain.names import plate_key
 from gatepost.platform.errors import UserError
 
@@ -14,8 +17,6 @@ def erase(
 ) -> None:
     """Erase all that is held about a plate: its registration, passes, block, decisions and pictures."""
     from gatepost.application.erasure import erase_plate
-    from gatepost.application.service import DecisionService
-    from gatepost.storage.audit import COMMAND_LINE
 
     try:
         key = plate_key(plate)
@@ -23,4 +24,4 @@ def erase(
         raise UserError(str(error)) from None
     if not yes:
         typer.confirm(f"Erase all about {key}? This cannot be undone.", abort=True, err=True)
-    print(f"Erased {key}, with {erase_plate(DecisionService(site_settings(data)), key, COMMAND_LINE)} decisions.")
+    print(f"Erased {key}, with {erase_plate(open_site(data), key, COMMAND_LINE)} decisions.")

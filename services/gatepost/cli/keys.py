@@ -1,9 +1,12 @@
+"""The `gatepost keys` commands."""
+
 from typing import Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
 from gatepost.domain.access import Role
+from gatepost.domain.audit import COMMAND_LINE
 
 app = typer.Typer(help="Keys for cameras and staff.")
 
@@ -15,33 +18,28 @@ def create(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
-    from gatepost.auth.keys import create_key
+    from gatepost.application.accounts import create_key
 
-    with site_transaction(data) as session:
-        key = create_key(session, name, role)
-    print(key)
+    print(create_key(open_site(data), name, role, COMMAND_LINE))
 
 
 @app.command()
 def digest(camera: Annotated[str, typer.Argument(help="Also the user name.")], data: Data = DEFAULT_DATA) -> None:
     """Print a new password for a camera that signs in with HTTP Digest. A key does not work there."""
-    from gatepost.auth.keys import create_digest_password
+    from gatepost.application.accounts import create_digest_password
 
-    with site_transaction(data) as session:
-        password = create_digest_password(session, camera)
-    print(password)
+    print(create_digest_password(open_site(data), camera, COMMAND_LINE))
 
 
 @app.command("list")
 def list_keys(data: Data = DEFAULT_DATA) -> None:
     """Show the keys that exist."""
-    from gatepost.auth.keys import all_keys, key_id
+    from gatepost.application import accounts
 
-    with site_transaction(data) as session:
-        rows = [
-            [key_id(key), key.name, key.role + " (Digest)" * key.for_digest, f"{key.created:%F %R} UTC"]
-            for key in all_keys(session)
-        ]
+    rows = [
+        [key.id, key.name, key.role + " (Digest)" * key.for_digest, f"{key.created:%F %R} UTC"]
+        for key in accounts.list_keys(open_site(data))
+    ]
     print_table(["Id", "Name", "Role", "Created"], rows)
 
 
@@ -50,8 +48,7 @@ def revoke(
     wanted: Annotated[str, typer.Argument(metavar="ID", help="From `gatepost keys list`.")], data: Data = DEFAULT_DATA
 ) -> None:
     """Stop a key from working, at once."""
-    from gatepost.auth.keys import revoke_key
+    from gatepost.application.accounts import revoke_key
 
-    with site_transaction(data) as session:
-        revoke_key(session, wanted)
+    revoke_key(open_site(data), wanted, COMMAND_LINE)
     print(f"Revoked {wanted}.")

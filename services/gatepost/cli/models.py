@@ -1,3 +1,5 @@
+"""The `gatepost models` commands."""
+
 import time
 from enum import StrEnum, auto
 from pathlib import Path
@@ -11,6 +13,8 @@ app = typer.Typer(help="The six models.")
 
 
 class Tunable(StrEnum):
+    """The networks that a site can fine-tune, and so roll back."""
+
     STICKER_DETECTOR = auto()
     VEHICLE_DETECTOR = auto()
 

@@ -1,20 +1,19 @@
+"""The commands for running a site: `gatepost doctor`, `backup`, `restore` and `migrate`."""
+
 import asyncio
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_settings
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table, site_settings
 
 
 def doctor(data: Data = DEFAULT_DATA) -> None:
     """Name what is wrong with this set-up. The exit status is 1 if there is a problem."""
-    from gatepost.application.operations.doctor import Finding, examine
+    from gatepost.bootstrap.wiring import run_doctor
 
-    async def all_findings() -> list[Finding]:
-        return [each async for each in examine(site_settings(data))]
-
-    findings = asyncio.run(all_findings())
+    findings = asyncio.run(run_doctor(site_settings(data)))
     print_table(["State", "Of", "Finding"], [[each.level, each.subject, each.text] for each in findings])
     raise typer.Exit(any(each.level == "problem" for each in findings))
 
@@ -43,7 +42,5 @@ def restore(
 
 def migrate(data: Data = DEFAULT_DATA) -> None:
     """Bring the database up to date. Every other command does so too; this one does nothing else."""
-    from gatepost.storage.database import Database
-
-    Database(site_settings(data))
+    open_site(data)
     print("The database is up to date.")

@@ -1,4 +1,4 @@
-"""What all commands share."""
+"""The options and helpers that all commands share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +13,7 @@ from rich.table import Column, Table
 from gatepost.platform.errors import UserError
 
 if TYPE_CHECKING:
-    from sqlmodel import Session
-
+    from gatepost.application.site import Site
     from gatepost.platform.settings import Settings
 
 Data = Annotated[
@@ -30,7 +29,7 @@ Device = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda
 DEFAULT_DATA = user_data_path("gatepost")
 
 MAX_ROWS_WRAPPED = 500
-"""Fitting a table to the terminal takes Rich about a millisecond a row."""
+"""The most rows that are fitted to the terminal, which takes Rich about a millisecond a row. Chosen by judgement."""
 
 results = Console(markup=False, highlight=False, emoji=False)
 
@@ -41,16 +40,15 @@ def site_settings(data: Path) -> "Settings":
     return load_settings(data)
 
 
-@contextmanager
-def site_transaction(data: Path) -> Iterator["Session"]:
-    from gatepost.storage.database import Database
+def open_site(data: Path) -> "Site":
+    from gatepost.application.site import Site
 
-    with Database(site_settings(data)).transaction() as session:
-        yield session
+    return Site(site_settings(data))
 
 
 @contextmanager
 def needing_train_extra() -> Iterator[None]:
+    """Turns a missing training library into advice on how to install it."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -58,6 +56,7 @@ def needing_train_extra() -> Iterator[None]:
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    """Prints a table, fitted to the terminal if there is one, and otherwise with one line for each row."""
     rows = [["".join(each if each.isprintable() else " " for each in cell) for cell in row] for row in rows]
     if results.is_terminal and len(rows) <= MAX_ROWS_WRAPPED:
         table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)

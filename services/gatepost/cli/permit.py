@@ -1,10 +1,12 @@
+"""The `gatepost permit` commands."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
-from gatepost.cli.teach import teach
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
+from gatepost.domain.audit import COMMAND_LINE
 from gatepost.platform.progress import console
 
 app = typer.Typer(help="The site's permit designs.")
@@ -22,11 +24,13 @@ def add(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Teach the site a permit design, or more pictures of one. A running gateway takes it up at once."""
+    from gatepost.application.permits import teach_design
+    from gatepost.bootstrap.wiring import job_runner
     from gatepost.domain.geometry import Box
     from gatepost.vision.picture import read_picture
 
     read = [read_picture(path, "RGBA") for path in pictures]
-    for warning in teach(data, lambda trainer: trainer.add_permit(name, read, box and Box(*box))):
+    for warning in teach_design(open_site(data), job_runner(), name, read, box and Box(*box), COMMAND_LINE):
         console.print(f"Warning: {warning}", style="yellow")
     print(f"Learned the design {name!r}.")
 
@@ -34,16 +38,17 @@ def add(
 @app.command()
 def remove(name: Name, data: Data = DEFAULT_DATA) -> None:
     """Forget a design. Registrations that name it go to review."""
-    teach(data, lambda trainer: trainer.remove_permit(name))
+    from gatepost.application.permits import forget_design
+    from gatepost.bootstrap.wiring import job_runner
+
+    forget_design(open_site(data), job_runner(), name, COMMAND_LINE)
     print(f"Removed the design {name!r}.")
 
 
 @app.command("list")
 def list_designs(data: Data = DEFAULT_DATA) -> None:
     """Show the designs that have been taught."""
-    from gatepost.inference.runtime import Model
-    from gatepost.storage.examples import example_counts
+    from gatepost.application import permits
 
-    with site_transaction(data) as session:
-        counts = example_counts(session, Model.STICKER_VERIFIER)
-    print_table(["Design", "Pictures"], [[*name, str(count)] for name, count in sorted(counts.items())])
+    designs = permits.list_designs(open_site(data))
+    print_table(["Design", "Pictures"], [[each.name, str(each.pictures)] for each in designs])

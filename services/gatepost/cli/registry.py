@@ -1,10 +1,13 @@
+"""The `gatepost registry` commands."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gatepost.application.registry.dates import DateOrder
-from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_settings, site_transaction
+from gatepost.application.spreadsheets.dates import DateOrder
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table, site_settings
+from gatepost.domain.audit import COMMAND_LINE
 from gatepost.platform.progress import console
 
 app = typer.Typer(help="The vehicles that may enter.")
@@ -23,31 +26,27 @@ def import_file(
     `valid_from`, `valid_until` (that day included) and `status` (active or blocked). A column that the file lacks is
     left as it is. A blank cell clears its field, but a blank status never unblocks.
     """
-    from gatepost.application.registry.importing import read_import
-    from gatepost.application.registry.sheet import MAX_BYTES
-    from gatepost.domain.names import name_key
-    from gatepost.storage.examples import enrolled_classes
-    from gatepost.storage.registrations import apply_import, summary
+    from gatepost.application import permits, registry
+    from gatepost.application.spreadsheets.importing import read_import
+    from gatepost.application.spreadsheets.sheet import MAX_BYTES
+    from gatepost.domain.registry import summary
 
     with file.open("rb") as opened:
         found = read_import(opened.read(MAX_BYTES + 1), site_settings(data).time_zone, date_order)
-    with site_transaction(data) as session:
-        plan, taught = apply_import(session, found.entries, replace), enrolled_classes(session).designs
-    print(summary(plan))
+    site = open_site(data)
+    print(summary(registry.apply_import(site, found.entries, replace, COMMAND_LINE)))
     if found.ignored_columns:
         console.print(f"Columns not used: {', '.join(map(repr, found.ignored_columns))}")
-    for design in sorted({entry.get("permit") or "" for entry in found.entries} - {""}):
-        if name_key(design) not in taught:
-            console.print(f"The design {design!r} is not taught: its holders go to review until `gatepost permit add`.")
+    for design in permits.find_untaught(site, (entry.get("permit") for entry in found.entries)):
+        console.print(f"The design {design!r} is not taught: its holders go to review until `gatepost permit add`.")
 
 
 @app.command("list")
 def list_registrations(data: Data = DEFAULT_DATA) -> None:
     """Show the registrations."""
-    from gatepost.storage.registrations import find_registrations
+    from gatepost.application import registry
 
-    with site_transaction(data) as session:
-        registrations = find_registrations(session).values()
+    registrations = registry.list_registrations(open_site(data))
     rows = [
         [
             *(text or "-" for text in (each.plate, each.holder, each.make, each.model, each.permit, each.group)),

@@ -1,3 +1,5 @@
+"""The commands that run a server: `gatepost serve`, `gateway` and `decision`."""
+
 import gc
 import logging
 from collections.abc import Callable
@@ -23,6 +25,7 @@ LOOPBACK = "127.0.0.1"
 def _run(
     name: str, opening: Callable[["Settings"], AbstractAsyncContextManager["FastAPI"]], data: Path, host: str, port: int
 ) -> None:
+    """Serves an app until Ctrl-C or SIGTERM, while holding the site folder's lock."""
     from gatepost.application.operations.lock import site_in_use
     from gatepost.platform.metrics import serve_metrics
     from gatepost.web.server import address_of, listen, run_until_stopped, serving

@@ -1,19 +1,24 @@
+"""The `gatepost site` commands."""
+
 import json
 from contextlib import suppress
-from datetime import UTC, datetime
 from enum import StrEnum, auto
 from typing import Annotated, Any
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
+from gatepost.domain.audit import COMMAND_LINE
 from gatepost.platform.errors import UserError
 
 app = typer.Typer(help="Gates, cameras, groups, webhooks and models that look alike. Changes take effect at once.")
 TEXT_FIELDS = {"username", "password", "gate"}
+"""The fields whose values are text even when they look like JSON."""
 
 
 class Kind(StrEnum):
+    """The kinds of setting."""
+
     GATE = auto()
     CAMERA = auto()
     GROUP = auto()
@@ -25,6 +30,7 @@ Name = Annotated[str, typer.Argument(help="Letters, digits, '.', '_' and '-'.")]
 
 
 def _changes(assignments: list[str]) -> dict[str, Any]:
+    """Parses FIELD=VALUE arguments into nested changes."""
     changes: dict[str, Any] = {}
     for assignment in assignments:
         path, equals, text = assignment.partition("=")
@@ -51,56 +57,51 @@ def set_fields(
 
     For example: `gatepost site set gate north barrier.kind=shelly_gen2 barrier.url=http://relay.example`
     """
+    from gatepost.application.site_settings import change_setting, readable_fields
     from gatepost.domain.rules.site import KINDS
-    from gatepost.storage.audit import COMMAND_LINE
-    from gatepost.storage.site_settings import change_setting, shown
 
     fields = _changes(changes or [])
-    with site_transaction(data) as session:
-        setting = change_setting(session, KINDS[f"{kind}s"], name, fields, COMMAND_LINE)
-    print(json.dumps(shown(setting), indent=2, ensure_ascii=False))
+    setting = change_setting(open_site(data), KINDS[f"{kind}s"], name, fields, COMMAND_LINE)
+    print(json.dumps(readable_fields(setting), indent=2, ensure_ascii=False))
 
 
 @app.command()
 def show(data: Data = DEFAULT_DATA) -> None:
     """Print them all, as JSON."""
+    from gatepost.application.site_settings import list_settings, readable_fields
     from gatepost.domain.rules.site import KINDS
-    from gatepost.storage.site_settings import all_settings, shown
 
-    with site_transaction(data) as session:
-        found = {
-            kind: {name: shown(each) for name, each in all_settings(session, model).items()}
-            for kind, model in KINDS.items()
-        }
+    site = open_site(data)
+    found = {
+        kind: {name: readable_fields(each) for name, each in list_settings(site, model).items()}
+        for kind, model in KINDS.items()
+    }
     print(json.dumps(found, indent=2, ensure_ascii=False))
 
 
 @app.command()
 def remove(kind: Kind, name: Name, data: Data = DEFAULT_DATA) -> None:
     """Remove one. A camera's keys go with it; its decisions stay."""
+    from gatepost.application.site_settings import remove_setting
     from gatepost.domain.rules.site import KINDS
-    from gatepost.storage.audit import COMMAND_LINE
-    from gatepost.storage.site_settings import remove_setting
 
-    with site_transaction(data) as session:
-        remove_setting(session, KINDS[f"{kind}s"], name, COMMAND_LINE)
+    remove_setting(open_site(data), KINDS[f"{kind}s"], name, COMMAND_LINE)
     print(f"Removed the {kind} {name!r}.")
 
 
 @app.command()
 def health(data: Data = DEFAULT_DATA) -> None:
     """Show each camera's last frame, rate and clock, and whether it is stale or frozen."""
-    from gatepost.application.camera_health import camera_health
+    from gatepost.application.reports import camera_health
 
-    with site_transaction(data) as session:
-        rows = [
-            [
-                each.camera,
-                each.status,
-                f"{each.last_frame:%F %T} UTC" if each.last_frame else "-",
-                f"{each.frames_per_second:g}",
-                "-" if each.clock_skew_seconds is None else f"{each.clock_skew_seconds:+.0f} s",
-            ]
-            for each in camera_health(session, datetime.now(UTC))
+    rows = [
+        [
+            each.camera,
+            each.status,
+            f"{each.last_frame:%F %T} UTC" if each.last_frame else "-",
+            f"{each.frames_per_second:g}",
+            "-" if each.clock_skew_seconds is None else f"{each.clock_skew_seconds:+.0f} s",
         ]
+        for each in camera_health(open_site(data))
+    ]
     print_table(["Camera", "Status", "Last frame", "Frames a second", "Clock"], rows)

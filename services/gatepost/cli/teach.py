@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def teach(data: Path, example: Callable[["HeadTrainer"], Awaitable[T]]) -> T:
+def teach(data: Path, job: Callable[["HeadTrainer"], Awaitable[T]]) -> T:
+    """Opens a trainer on the site, runs a job with it, and returns the job's result."""
     from gatepost.bootstrap.wiring import open_head_trainer
 
     async def run() -> T:
         async with open_head_trainer(site_settings(data)) as trainer:
-            return await example(trainer)
+            return await job(trainer)
 
     return asyncio.run(run())

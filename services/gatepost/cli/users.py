@@ -1,16 +1,21 @@
+"""The `gatepost users` commands."""
+
 import secrets
 from enum import StrEnum, auto
 from typing import Annotated
 
 import typer
 
-from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_transaction
+from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
 from gatepost.domain.access import Role
+from gatepost.domain.audit import COMMAND_LINE
 
 app = typer.Typer(help="Who may sign in to the console.")
 
 
 class StaffRole(StrEnum):
+    """The roles that a user can have."""
+
     GUARD = auto()
     ADMIN = auto()
 
@@ -23,16 +28,14 @@ def set_account(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Create a user, or give one a new role and password. Prints the password that it made up."""
-    from gatepost.auth.users import set_user
-    from gatepost.storage.audit import COMMAND_LINE
+    from gatepost.application.accounts import set_user
 
     password = (
         typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
         if ask
         else secrets.token_urlsafe(12)
     )
-    with site_transaction(data) as session:
-        set_user(session, name, Role(role), password, COMMAND_LINE)
+    set_user(open_site(data), name, Role(role), password, COMMAND_LINE)
     if not ask:
         print(password)
 
@@ -40,7 +43,6 @@ def set_account(
 @app.command("list")
 def list_users(data: Data = DEFAULT_DATA) -> None:
     """Show the users."""
-    from gatepost.auth.users import all_users
+    from gatepost.application import accounts
 
-    with site_transaction(data) as session:
-        print_table(["Name", "Role"], [[each.name, each.role] for each in all_users(session)])
+    print_table(["Name", "Role"], [[each.name, each.role] for each in accounts.list_users(open_site(data))])

@@ -1,4 +1,4 @@
-"""Verdicts for people to read."""
+"""Prints verdicts as a table for people to read."""
 
 from gatepost.cli.options import print_table
 from gatepost.domain.verdict import Verdict

@@ -1,3 +1,5 @@
+"""The `gatepost watch` command."""
+
 import os
 from typing import Annotated
 

@@ -1,17 +1,22 @@
-"""Files that staff fetch."""
+"""Responses that are files."""
 
 from collections.abc import Iterable
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from gatepost.application.registry.sheet import csv_lines
+from gatepost.application.spreadsheets.sheet import csv_lines
+
+CHUNK_LINES = 1000
+"""How many lines of CSV are sent at a time. Chosen by judgement."""
 
 
 def csv_download(name: str, rows: Iterable[Iterable[object]]) -> Response:
+    """Streams rows as a CSV attachment."""
+
     def chunks() -> Iterable[str]:
         lines = csv_lines(rows)
-        while chunk := "".join(line for _, line in zip(range(1000), lines, strict=False)):
+        while chunk := "".join(line for _, line in zip(range(CHUNK_LINES), lines, strict=False)):
             yield chunk
 
     return StreamingResponse(

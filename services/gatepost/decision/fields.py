@@ -1,16 +1,29 @@
-"""Fields that several requests share."""
+"""The types of the fields that several requests share."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, time
 from typing import Annotated
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from fastapi import Depends, Query
 from pydantic import AfterValidator, BaseModel, Field
 
+from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.names import plate_key
+from gatepost.platform.errors import NotFound
+
+MAX_TEXT_LENGTH = 500
+"""The most characters in a note or another text field. Chosen by judgement."""
+MAX_PAGE_ROWS = 1000
+"""The most rows in one page of a list. Chosen by judgement."""
+MAX_STATISTICS_DAYS = 90
+"""The longest period that the statistics cover. Chosen by judgement."""
 
 
 def moment(text: str, zone: ZoneInfo, day_means: time = time.min) -> datetime:
+    """Parses ISO 8601, on the site's clock unless it has an offset. A day alone gets the time `day_means`."""
     # An offset's "+" arrives as a space when the caller forgets to escape it.
     parsed = datetime.fromisoformat(re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", text))
     if not 1900 < parsed.year < 9999:
@@ -25,14 +38,27 @@ def _is_moment(text: str) -> str:
     return text
 
 
+def parse_id(decision_id: str) -> UUID:
+    """Parses a decision's id. Text that is no id names no decision, so it gives 404."""
+    with suppress(ValueError):
+        return UUID(decision_id)
+    raise NotFound("There is no such decision.")
+
+
+DecisionId = Annotated[UUID, Depends(parse_id)]
+AuditId = Annotated[int, Query(ge=0, le=MAX_AUDIT_ID)]
+Days = Annotated[int, Query(ge=1, le=MAX_STATISTICS_DAYS)]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ROWS)]
 MomentText = Annotated[
     str,
     Field(description="ISO 8601; on the site's clock unless it has an offset", examples=["2027-03-25"]),
     AfterValidator(_is_moment),
 ]
 PlateText = Annotated[str, Field(examples=["AB12CDE"]), AfterValidator(plate_key)]
-Text = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
+Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 
 
 class Note(BaseModel, extra="forbid"):
+    """A note for the audit trail."""
+
     note: Text = ""

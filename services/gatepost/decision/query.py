@@ -1,4 +1,4 @@
-"""The filters of a search for decisions, and its cursor."""
+"""The query parameters of a search for decisions, and the pages that it returns."""
 
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
@@ -7,17 +7,22 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field, model_validator
 
-from gatepost.decision.fields import MomentText, PlateText, Text, moment
+from gatepost.application.decisions import search_decisions
+from gatepost.application.site import Site
+from gatepost.decision.fields import MAX_PAGE_ROWS, MomentText, PlateText, Text, moment
 from gatepost.domain.access import NAME
 from gatepost.domain.decision import Decision
 from gatepost.domain.reasons import Reason
+from gatepost.domain.search import Position, Search
 from gatepost.domain.verdict import Outcome
-from gatepost.storage.decisions import Search
 
-_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 class DecisionFilter(BaseModel, extra="forbid"):
+    """The filters of a search, as a request gives them."""
+
     plate: PlateText | None = None
     plate_part: PlateText | None = None
     holder: Text | None = None
@@ -43,14 +48,31 @@ class DecisionFilter(BaseModel, extra="forbid"):
 
 
 class DecisionQuery(DecisionFilter):
-    limit: int = Field(50, ge=1, le=1000)
+    """The filters of a search, with the size and the cursor of one page."""
+
+    limit: int = Field(50, ge=1, le=MAX_PAGE_ROWS)
     cursor: str | None = Field(None, pattern=r"^([0-9]{1,17}-[0-9a-f]{32})?$")
 
 
-def cursor_after(decision: Decision) -> str:
+def _cursor_after(decision: Decision) -> str:
     return f"{(decision.time - _EPOCH) // _MICROSECOND}-{UUID(decision.id).hex}"
 
 
-def position_of(cursor: str) -> tuple[datetime, UUID]:
+def _position_of(cursor: str) -> Position:
     microseconds, decision_id = cursor.split("-")
     return _EPOCH + int(microseconds) * _MICROSECOND, UUID(decision_id)
+
+
+class Page(BaseModel):
+    """One page of decisions, with the cursor of the next page if there is one."""
+
+    items: list[Decision]
+    next: str | None
+
+
+def find_page(site: Site, query: DecisionQuery) -> Page:
+    """Runs a search and returns the page that its cursor points to."""
+    before = _position_of(query.cursor) if query.cursor else None
+    found = search_decisions(site, query.search(site.settings.time_zone), query.limit + 1, before)
+    items = found[: query.limit]
+    return Page(items=items, next=_cursor_after(items[-1]) if len(found) > query.limit else None)

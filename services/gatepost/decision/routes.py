@@ -1,4 +1,4 @@
-"""HTTP for security staff: the API, and the console on top of it."""
+"""Adds the staff's API and the console to an app."""
 
 from pathlib import Path
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.staticfiles import StaticFiles
 
-from gatepost.application.service import DecisionService
-from gatepost.decision.api import accounts, decisions, gates, live, models, plates, registry, site, stickers
+from gatepost.application.jobs import JobRunner
+from gatepost.application.site import Site
+from gatepost.decision.api import accounts, decisions, gates, live, models, plates, registry, stickers
+from gatepost.decision.api import site as site_routes
 from gatepost.decision.console import guard_pages, manager_pages, rendering, signing_in
-from gatepost.decision.context import JobRunner, api_router
+from gatepost.decision.context import api_router
 from gatepost.web.app import add_guarded
 
 description = api_router("documentation")
@@ -21,9 +23,9 @@ def openapi(request: Request) -> dict[str, Any]:
     return app.openapi()
 
 
-def add_staff_routes(app: FastAPI, service: DecisionService, job_runner: JobRunner) -> None:
-    app.state.service, app.state.job_runner, app.state.error_page = service, job_runner, rendering.error_page
-    api = (decisions, stickers, live, gates, plates, registry, models, site, accounts)
+def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
+    app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
+    api = (decisions, stickers, live, gates, plates, registry, models, site_routes, accounts)
     for module in (*api, guard_pages, manager_pages):
         add_guarded(app, module.router)
     add_guarded(app, description)

@@ -11,62 +11,67 @@ from pathlib import Path
 
 import httpx
 
-from gatepost.application.registry.importing import read_import
-from gatepost.auth.keys import create_key
-from gatepost.auth.users import set_user
+from gatepost.application.accounts import create_key, set_user
+from gatepost.application.registry import apply_import
+from gatepost.application.site import Site
+from gatepost.application.spreadsheets.importing import read_import
 from gatepost.bootstrap.wiring import embedded_app, open_head_trainer
 from gatepost.demo.site import DESIGN, VISITS, write_site_files
 from gatepost.domain.access import Role
+from gatepost.domain.audit import COMMAND_LINE
 from gatepost.domain.decision import Decision
 from gatepost.platform.progress import console, track
 from gatepost.platform.settings import Settings
-from gatepost.storage.audit import COMMAND_LINE
-from gatepost.storage.database import Database
-from gatepost.storage.registrations import apply_import
 from gatepost.synthesis.scene import arrival, empty_lane
 from gatepost.vision.drawing import drawn
 from gatepost.vision.picture import Pixels, encoded, read_picture
 from gatepost.web.server import address_of, listen, serving
 
-CAMERA, ADMIN = "main-gate", "admin"
+CAMERA = "main-gate"
+ADMIN = "admin"
 SECONDS_BETWEEN_CARS = 20
+"""How often a car arrives once the first ones have been shown. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Demo:
+    """A running demo site: its address and what is needed to sign in to it."""
+
     address: str
     keys: dict[Role, str]
     password: str
-    """That of the user ADMIN."""
+    """The password of the user ADMIN."""
 
 
 def throw_away(settings: Settings) -> Settings:
-    """Cut off from a real site's servers."""
+    """Returns settings that cannot reach a real site's database or Redis."""
     return settings.model_copy(update={"database_url": None, "redis_url": None})
 
 
 async def set_up_site(settings: Settings) -> dict[Role, str]:
+    """Teaches the site its permit and cars, imports the registry, and returns a key for each role."""
     console.print("Setting up a site: one permit design, four models of car and four registrations")
     art, photos, registry = write_site_files(settings.data)
     async with open_head_trainer(settings) as trainer:
         await trainer.add_permit(DESIGN, [read_picture(art, "RGBA")])
         await trainer.add_makes_and_models(photos)
-        with trainer.database.transaction() as session:
-            apply_import(session, read_import(registry.read_bytes(), settings.time_zone).entries, replace=False)
-            return {role: create_key(session, CAMERA if role is Role.CAMERA else role, role) for role in Role}
+    site = Site(settings)
+    apply_import(site, read_import(registry.read_bytes(), settings.time_zone).entries, replace=False, by=COMMAND_LINE)
+    return {role: create_key(site, CAMERA if role is Role.CAMERA else role, role, COMMAND_LINE) for role in Role}
 
 
 @asynccontextmanager
 async def running_demo(settings: Settings, port: int) -> AsyncIterator[Demo]:
+    """Sets up the site and serves it until the block ends."""
     listener, keys = listen("127.0.0.1", port), await set_up_site(settings)
-    with Database(settings).transaction() as session:
-        set_user(session, ADMIN, Role.ADMIN, password := secrets.token_urlsafe(12), COMMAND_LINE)
+    set_user(Site(settings), ADMIN, Role.ADMIN, password := secrets.token_urlsafe(12), COMMAND_LINE)
     async with embedded_app(settings) as app, serving(app, listener):
         yield Demo(address_of(listener), keys, password)
 
 
 @asynccontextmanager
 async def _camera(demo: Demo) -> AsyncIterator[Callable[[Pixels], Awaitable[Decision]]]:
+    """Yields a function that sends a frame as the demo's camera."""
     headers = {"Authorization": f"Bearer {demo.keys[Role.CAMERA]}"}
     async with httpx.AsyncClient(base_url=demo.address, headers=headers, timeout=60, trust_env=False) as camera:
 
@@ -78,7 +83,7 @@ async def _camera(demo: Demo) -> AsyncIterator[Callable[[Pixels], Awaitable[Deci
 
 
 async def drive_cars_up(demo: Demo, pictures: Path) -> list[tuple[str, Decision]]:
-    """Leaves each car's frame in `pictures`, plain and with its verdict drawn."""
+    """Sends each of the demo's cars to the gate, and saves its frame in `pictures`, plain and with its verdict."""
     decisions, rng = [], random.Random(2000)
     async with _camera(demo) as send:
         for visit in track(VISITS, "Cars arriving"):
@@ -92,7 +97,7 @@ async def drive_cars_up(demo: Demo, pictures: Path) -> list[tuple[str, Decision]
 
 
 async def keep_cars_coming(demo: Demo) -> None:
-    """For ever, so that the console has something to show."""
+    """Sends cars to the gate for ever, so that the console has something to show."""
     rng = random.Random()
     async with _camera(demo) as send:
         for visit in cycle(VISITS):

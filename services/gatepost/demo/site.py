@@ -14,6 +14,7 @@ from gatepost.vision.picture import Pixels
 
 DESIGN = "resident"
 PHOTOS_PER_MODEL = 6
+"""How many photos of each model of car the site is taught. Chosen by judgement."""
 HATCH, SALOON, RANGER, MINI = BODIES
 RED, BLUE, SILVER, GRAPHITE, GREEN, IVORY, AMBER = PAINTS
 
@@ -27,6 +28,7 @@ HY64 TUF,Flat 4,{RANGER.make},{RANGER.model},{DESIGN},2020-12-31,active
 
 
 def permit(serial: str, paper: tuple[int, int, int] = (250, 200, 30)) -> Pixels:
+    """Draws the demo's permit with a serial number."""
     lines = [
         ("RESIDENT", Box(0.08, 0.06, 0.92, 0.24), WHITE, (20, 60, 130)),
         (serial, Box(0.16, 0.36, 0.84, 0.68), BLACK, None),
@@ -36,6 +38,8 @@ def permit(serial: str, paper: tuple[int, int, int] = (250, 200, 30)) -> Pixels:
 
 @dataclass(frozen=True)
 class Visit:
+    """A car that comes to the demo's gate, and the case that it illustrates."""
+
     story: str
     car: Car
 
@@ -50,7 +54,7 @@ VISITS = [
 
 
 def write_site_files(folder: Path) -> tuple[Path, Path, Path]:
-    """What a manager would bring: the permit's artwork, photos of each model, and the registry."""
+    """Writes what a manager would bring: the permit's artwork, photos of each model, and the registry."""
     art, photos, registry = folder / f"{DESIGN}.png", folder / "make_model", folder / "registry.csv"
     rng = random.Random(1000)
     for body in BODIES:

@@ -1,4 +1,4 @@
-"""A stream camera's day: arrivals with queues, tailgaters, parked cars and night frames, and who should be let in."""
+"""Simulates a stream camera's day, with queues, tailgaters, parked cars and night frames."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,24 @@ from gatepost.synthesis.scene import FRAME, PAINTS, Car, cut_out, empty_lane
 from gatepost.vision.picture import Pixels
 
 CASES = {"valid": 10, "no_permit": 1, "old_permit": 1, "cloned": 2, "near_miss": 2, "stranger": 2, "blocked": 1}
-LETTERS, DIGITS = "ABCDEFGHJKLMNPRSTUVWXYZ", "0123456789"
+"""The relative frequency of each kind of arrival. Chosen by judgement."""
+LETTERS = "ABCDEFGHJKLMNPRSTUVWXYZ"
+DIGITS = "0123456789"
 SECONDS_PER_FRAME = 0.4
+"""The time between two frames of the simulated camera. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """One simulated vehicle: what it is, how it is registered, and how it comes up to the gate."""
+
     case: str
     car: Car
     registration: dict[str, object] | None
     manner: str
-    """alone, queueing (in view behind the one before), tailgating (in its spot a moment later) or parking."""
+    """One of alone, queueing (in view behind the one before), tailgating (in its spot a moment later) or parking."""
     light: str
-    """day, dusk or infrared."""
+    """One of day, dusk or infrared."""
     offset: float
     seed: int
 
@@ -42,6 +47,7 @@ def _plate(rng: random.Random) -> str:
 
 
 def arrivals(count: int, rng: random.Random) -> list[Arrival]:
+    """Plans a number of random arrivals."""
     planned, light = [], "day"
     for _ in range(count):
         (case,), plate, body = rng.choices([*CASES], [*CASES.values()]), _plate(rng), rng.choice(BODIES)
@@ -65,7 +71,7 @@ def arrivals(count: int, rng: random.Random) -> list[Arrival]:
 def drawn_frame(
     lane: Pixels, cars: Sequence[tuple[Image.Image, float, float]], light: str, rng: random.Random
 ) -> Pixels:
-    """Each car is its drawing, its nearness and its offset from the middle; the farthest comes first."""
+    """Draws cars in a lane. Each is its drawing, its nearness and its offset from the middle, farthest first."""
     image = Image.fromarray(lane)
     for drawing, nearness, offset in cars:
         width = 540 * nearness
@@ -83,7 +89,7 @@ def drawn_frame(
 
 
 def timed_frames(planned: Sequence[Arrival], rng: random.Random) -> Iterator[tuple[float, Pixels, int | None]]:
-    """The seconds since the last frame, the frame, and the index of the arrival that is in front."""
+    """Yields the seconds since the last frame, the frame, and the index of the arrival that is in front."""
     lane = empty_lane(rng)
     for index, arrival in enumerate(planned):
         following = planned[index + 1] if index + 1 < len(planned) else None

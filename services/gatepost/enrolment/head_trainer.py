@@ -1,4 +1,4 @@
-"""Teaches a site its permits and its makes and models. Needs no torch."""
+"""Teaches a site its permit designs and its makes and models, without torch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from pathlib import Path
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from gatepost.domain.audit import COMMAND_LINE
+from gatepost.domain.examples import Example, StoredHead
 from gatepost.domain.geometry import Box
 from gatepost.domain.names import model_key, name_key
 from gatepost.enrolment.folders import pictures_by_model
@@ -19,22 +21,24 @@ from gatepost.inference.runtime import Model, Runtime
 from gatepost.platform.errors import NotFound, UserError
 from gatepost.platform.progress import track
 from gatepost.storage import examples as store
-from gatepost.storage.audit import COMMAND_LINE, audit
+from gatepost.storage.audit import audit
 from gatepost.storage.database import Database
-from gatepost.storage.examples import Example
 from gatepost.storage.samples import drop_samples, stored_samples
-from gatepost.storage.tables import HeadRow
 from gatepost.vision.heads import Head
 from gatepost.vision.make_model import front_in
 from gatepost.vision.picture import Pixels, encoded, read_picture
 
-PERMITS, MAKES = Model.STICKER_VERIFIER, Model.MMR_CLASSIFIER
-ALIKE, TOO_ALIKE = 0.04, 0.2
+PERMITS = Model.STICKER_VERIFIER
+MAKES = Model.MMR_CLASSIFIER
+ALIKE = 0.04
+"""The share of views confused between two designs from which a manager is warned. Chosen by judgement."""
+TOO_ALIKE = 0.2
+"""The share of views confused between two designs from which the new one is refused. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """What a network's head rests on now."""
+    """A network's current head, with the examples and samples that are stored for it."""
 
     network: Model
     revision: UUID
@@ -45,6 +49,12 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class HeadTrainer:
+    """Fits a site's heads and stores them.
+
+    Fitting takes seconds, so no transaction stays open meanwhile. Each method reads, fits, and then stores the result
+    with its audit entry, unless someone else has taught the site in between.
+    """
+
     database: Database
     runtime: Runtime
     repository: Repository
@@ -52,11 +62,11 @@ class HeadTrainer:
     by: str = COMMAND_LINE
 
     async def add_permit(self, name: str, pictures: list[Pixels], box: Box | None = None) -> list[str]:
-        """Returns a warning for each design that it may now and then be taken for."""
+        """Teaches a design, and returns a warning for each other design that it may sometimes be taken for."""
         if not name_key(name) or not name.isprintable():
             raise UserError("A design's name needs a letter or a digit.")
         arts = [to_keep(await permit_in(self.runtime, rgba, box)) for rgba in pictures]
-        new, taught = [Example((name.strip(),), encoded(art, "PNG")) for art in arts], self._taught(PERMITS)
+        new, taught = [Example((name.strip(),), encoded(art, "PNG")) for art in arts], self._load(PERMITS)
         for example in taught.examples:
             if name_key(*example.name) != name_key(name) and any(each.png == example.png for each in new):
                 raise UserError(f"This picture is already the design {example.name[0]!r}.")
@@ -75,7 +85,8 @@ class HeadTrainer:
         return warnings
 
     async def remove_permit(self, name: str) -> None:
-        taught = self._taught(PERMITS)
+        """Forgets a design, together with the stickers that guards have named as it."""
+        taught = self._load(PERMITS)
         kept = [example for example in taught.examples if name_key(*example.name) != name_key(name)]
         if len(kept) == len(taught.examples):
             raise NotFound(f"There is no design named {name!r}.")
@@ -83,19 +94,22 @@ class HeadTrainer:
         self._store(taught, kept, await self._fit(taught, kept), "permit.removed", name, answers)
 
     async def add_makes_and_models(self, folder: Path, replace: bool = False) -> int:
-        """Returns how many pictures the folder held."""
+        """Learns from a folder of photos, and returns how many it held."""
         new = [
             Example(name, encoded(await front_in(self.runtime, read_picture(path)), "PNG"))
             for path, name in track(pictures_by_model(folder).items(), "Finding the vehicles")
         ]
-        taught = self._taught(MAKES)
+        taught = self._load(MAKES)
         examples = _merged([] if replace else taught.examples, new, model_key)
         self._store(taught, examples, await self._fit(taught, examples), "makes.taught", f"{len(new)} pictures")
         return len(new)
 
     async def learn_from_traffic(self) -> RetrainResult | None:
-        """The latest days are held back, and wait for the next run. None until there are two days of passages."""
-        taught = self._taught(MAKES)
+        """Fits a head to the site's passages, and adopts it if it passes a test on the latest days.
+
+        Those days are held back until the next run. Returns None until there are two days of passages.
+        """
+        taught = self._load(MAKES)
         latest = days_to_hold_back(taught.samples.values())
         earlier = {key: each for key, each in taught.samples.items() if each.day not in latest}
         if not earlier:
@@ -111,16 +125,20 @@ class HeadTrainer:
         return result
 
     async def refit(self, network: Model) -> None:
-        """After its network has changed, or guards have named more stickers."""
-        taught = self._taught(network)
+        """Fits a head again, after its network has changed or guards have named more stickers."""
+        taught = self._load(network)
         self._store(taught, taught.examples, await self._fit(taught, taught.examples), "head.refitted", network)
 
-    def _taught(self, network: Model) -> TrainingSet:
-        with self.database.transaction() as session:
-            revision, row = store.heads_revision(session), session.get(HeadRow, network)
-            examples, samples = store.stored_examples(session, network), stored_samples(session, network, self.zone)
-        fits = row is not None and row.backbone == self.repository.fingerprint(network)
-        return TrainingSet(network, revision, examples, samples, Head.from_bytes(row.data) if row and fits else None)
+    def _load(self, network: Model) -> TrainingSet:
+        with self.database.transaction() as transaction:
+            revision, stored = store.heads_revision(transaction), store.stored_heads(transaction).get(network)
+            examples, samples = (
+                store.stored_examples(transaction, network),
+                stored_samples(transaction, network, self.zone),
+            )
+        fits = stored is not None and stored.backbone == self.repository.fingerprint(network)
+        head = Head.from_bytes(stored.data) if stored and fits else None
+        return TrainingSet(network, revision, examples, samples, head)
 
     async def _fit_permits(self, taught: TrainingSet, examples: list[Example]) -> PermitFit:
         return await fit_permit_head(
@@ -144,15 +162,16 @@ class HeadTrainer:
         subject: str,
         spent: Sequence[UUID] = (),
     ) -> None:
-        row = HeadRow(network=taught.network, backbone=head.backbone, data=head.to_bytes()) if head else None
-        with self.database.transaction() as session:
-            store.replace_examples(session, taught.network, examples, row, taught.revision)
-            drop_samples(session, list(spent))
-            audit(session, self.by, action, subject)
+        """Stores the examples and their head, and deletes the `spent` samples."""
+        stored = StoredHead(head.backbone, head.to_bytes()) if head else None
+        with self.database.transaction() as transaction:
+            store.replace_examples(transaction, taught.network, examples, stored, taught.revision)
+            drop_samples(transaction, list(spent))
+            audit(transaction, self.by, action, subject)
 
 
 def _merged(old: list[Example], new: list[Example], key: Callable[..., object]) -> list[Example]:
-    """One example for each picture and one spelling for each name, the newest of both."""
+    """Merges examples, keeping the newest example of each picture and the newest spelling of each name."""
     spelling = {key(*example.name): example.name for example in old + new}
     by_picture = {example.digest: example._replace(name=spelling[key(*example.name)]) for example in old + new}
     return [by_picture[digest] for digest in sorted(by_picture)]

@@ -1,1 +1,1 @@
-"""What a decision sets off: barrier pulses and webhooks."""
+"""The clients for barriers and webhook receivers. Nothing here touches the database."""

@@ -1,4 +1,4 @@
-"""One pulse to a relay or a broker. The device times it, so there is no "off" that could be lost."""
+"""Sends one pulse to a relay or an MQTT broker. The device times it, so there is no "off" command to lose."""
 
 import json
 import time
@@ -11,12 +11,12 @@ import httpx
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from gatepost.domain.outbox import Pulse
 from gatepost.domain.rules.site import Barrier
-from gatepost.storage.tables import PulseRow
 
 
 class PulseFailed(Exception):
-    """The message never holds the URL, which may hold a secret."""
+    """A pulse did not reach its barrier. The message never holds the URL, which may hold a secret."""
 
 
 @cache
@@ -25,6 +25,7 @@ def tls_context() -> SSLContext:
 
 
 def relay_url(barrier: Barrier, seconds: float) -> str:
+    """Returns the URL that switches a relay on for this many seconds."""
     base, channel = barrier.url.rstrip("/"), barrier.channel
     match barrier.kind:
         case "shelly_gen1":
@@ -36,8 +37,8 @@ def relay_url(barrier: Barrier, seconds: float) -> str:
     return barrier.url.replace("{seconds}", f"{seconds:g}")
 
 
-def send_pulse(barrier: Barrier, pulse: PulseRow, time_left: float) -> None:
-    """Nothing is sent after `time_left` seconds, and nothing is ever sent again."""
+def send_pulse(barrier: Barrier, pulse: Pulse, time_left: float) -> None:
+    """Sends a pulse. Nothing is sent after `time_left` seconds, and nothing is ever sent again."""
     seconds, deadline = pulse.seconds or barrier.pulse_seconds, time.monotonic() + time_left
     try:
         if barrier.kind == "mqtt":
@@ -73,8 +74,8 @@ def _request(barrier: Barrier, seconds: float, deadline: float) -> None:
             raise PulseFailed(f"The barrier answered with status {response.status_code}.")
 
 
-def _publish(barrier: Barrier, pulse: PulseRow, seconds: float, deadline: float) -> None:
-    """A connection of its own, QoS 0 and no retain flag: nothing is left anywhere to be delivered later."""
+def _publish(barrier: Barrier, pulse: Pulse, seconds: float, deadline: float) -> None:
+    """Publishes on a new connection, with QoS 0 and no retain flag, so that nothing can be delivered later."""
     parts, client = urlsplit(barrier.url), Client(CallbackAPIVersion.VERSION2)
     if parts.scheme == "mqtts":
         client.tls_set_context(tls_context())

@@ -1,16 +1,18 @@
-"""How each registered vehicle looked when it was last let in."""
+"""How each registered vehicle looked when it was let in, in the database."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import bindparam, delete, insert
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from gatepost.domain.rules.context import PastAppearance
+from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import AppearanceRow
 
-KEPT, KEPT_FOR = 8, timedelta(days=90)
+MAX_APPEARANCES = 8
+"""How many appearances are kept for one plate in one view. Chosen by judgement."""
 _INSERT = insert(AppearanceRow)
 _OF_PLATE = (
     select(AppearanceRow.decision, AppearanceRow.data)
@@ -19,17 +21,20 @@ _OF_PLATE = (
 )
 
 
-def earlier_appearances(session: Session, plate: str, view: str) -> dict[UUID, PastAppearance]:
-    """By decision, newest first."""
-    rows = run(session, _OF_PLATE, plate=plate, view=view)
+def earlier_appearances(transaction: Transaction, plate: str, view: str) -> dict[UUID, PastAppearance]:
+    """Returns a plate's appearances in one view, by decision, newest first."""
+    rows = run(transaction, _OF_PLATE, plate=plate, view=view)
     return {decision: PastAppearance(**data) for decision, data in rows}
 
 
-def remember(session: Session, decision: UUID, plate: str, view: str, seen: PastAppearance, now: datetime) -> None:
-    if surplus := list(earlier_appearances(session, plate, view))[KEPT - 1 :]:
-        session.exec(delete(AppearanceRow).where(col(AppearanceRow.decision).in_(surplus)))
-    run(session, _INSERT, decision=decision, plate=plate, view=view, time=now, data=seen.model_dump())
+def add_appearance(
+    transaction: Transaction, decision: UUID, plate: str, view: str, seen: PastAppearance, now: datetime
+) -> None:
+    """Stores an appearance, and deletes the oldest ones beyond the limit."""
+    if surplus := list(earlier_appearances(transaction, plate, view))[MAX_APPEARANCES - 1 :]:
+        transaction.exec(delete(AppearanceRow).where(col(AppearanceRow.decision).in_(surplus)))
+    run(transaction, _INSERT, decision=decision, plate=plate, view=view, time=now, data=seen.model_dump())
 
 
-def forget_appearances(session: Session, plate: str) -> int:
-    return session.exec(delete(AppearanceRow).where(col(AppearanceRow.plate) == plate)).rowcount
+def delete_appearances(transaction: Transaction, plate: str) -> int:
+    return transaction.exec(delete(AppearanceRow).where(col(AppearanceRow.plate) == plate)).rowcount

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection
+from typing import TypeAlias
 
 from alembic import command
 from alembic.config import Config
@@ -19,6 +20,15 @@ from gatepost.platform.settings import Settings
 log = logging.getLogger(__name__)
 DATABASE_FILE = "gatepost.db"
 MIGRATION_LOCK = 0x6761746570  # Any number that all replicas share.
+CONNECT_SECONDS = 3
+"""How long to wait for a connection to PostgreSQL. Chosen by judgement."""
+SQLITE_BUSY_SECONDS = 20
+"""How long to wait for another writer to SQLite. Chosen by judgement."""
+BATCH_ROWS = 500
+"""How many rows one statement names or deletes in a large job. Chosen by judgement."""
+
+Transaction: TypeAlias = Session
+"""An open transaction. Outside `storage` it is only passed on, to the functions of `storage`."""
 
 
 def _engine(settings: Settings) -> Engine:
@@ -30,12 +40,14 @@ def _engine(settings: Settings) -> Engine:
             raise UserError("GATEPOST_DATABASE_URL is not a URL such as postgresql://user:password@host/name") from None
     if url.get_backend_name() in {"postgres", "postgresql"}:
         url = url.set(drivername="postgresql+psycopg")
-        return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 3})
+        return create_engine(
+            url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": CONNECT_SECONDS}
+        )
     if url.get_backend_name() != "sqlite":
         raise UserError("GATEPOST_DATABASE_URL must name a postgresql:// or sqlite:// database.")
     if url.database and not settings.database_url:
         Path(url.database).touch(mode=0o600)  # It holds plates, pictures and the passwords of relays.
-    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 20})
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": SQLITE_BUSY_SECONDS})
 
     @event.listens_for(engine, "connect")
     def durable_and_concurrent(connection: Connection, _: object) -> None:
@@ -47,18 +59,21 @@ def _engine(settings: Settings) -> Engine:
 
 
 def migrations() -> Config:
+    """Returns Alembic's configuration for the migrations in this package."""
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     return config
 
 
 class Database:
+    """A site's database. Opening it runs any migrations that it lacks."""
+
     def __init__(self, settings: Settings) -> None:
         self.engine = _engine(settings)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
         with self.transaction() as session:
             # Processes that start together take turns.
-            sqlite = self.engine.dialect.name == "sqlite"
-            lock = "BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
+            lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
             session.connection().execute(text(lock))
             config = migrations()
             config.attributes["connection"] = session.connection()
@@ -68,7 +83,8 @@ class Database:
                 raise UserError(f"A newer Gatepost wrote this database. Upgrade to open it. ({error})") from error
 
     @contextmanager
-    def transaction(self) -> Iterator[Session]:
+    def transaction(self) -> Iterator[Transaction]:
+        """Opens a transaction, which commits when the block ends and rolls back if it raises."""
         try:
             with Session(self.engine, expire_on_commit=False) as session, session.begin():
                 yield session
@@ -76,3 +92,12 @@ class Database:
             log.error("The database failed: %s", getattr(error, "orig", error))
             metrics.OUTAGES.labels("database").inc()
             raise Unavailable("The database cannot be reached or written.") from error
+
+    def purge_log(self) -> None:
+        """Empties SQLite's write-ahead log, which may still hold rows that have been deleted."""
+        if self.is_sqlite:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self.engine.dispose()

@@ -1,19 +1,18 @@
-"""What a site has taught: the pictures, and the heads fitted to them."""
+"""What a site has been taught, in the database: the examples and the heads that were fitted to them."""
 
-import hashlib
 from collections import Counter
-from datetime import date
-from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from sqlalchemy import delete, update
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
+from gatepost.domain.examples import Example, StoredHead
 from gatepost.domain.names import model_key, name_key
 from gatepost.domain.rules.context import EnrolledClasses
 from gatepost.domain.rules.site import Lookalikes
 from gatepost.inference.runtime import Model
 from gatepost.platform.errors import Conflict, NotFound
+from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run
 from gatepost.storage.site_settings import all_settings
 from gatepost.storage.tables import ExampleRow, HeadRow, RetiredDesignRow, SiteRow
@@ -21,80 +20,79 @@ from gatepost.storage.tables import ExampleRow, HeadRow, RetiredDesignRow, SiteR
 _REVISION = select(SiteRow.heads_revision)
 
 
-class Example(NamedTuple):
-    name: tuple[str, ...]
-    """A design, or a make and a model."""
-    png: bytes
-    day: date | None = None
-    vehicle: int | None = None
-    """Both only for one that came from traffic."""
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.png).hexdigest()
-
-
-def heads_revision(session: Session) -> UUID:
-    revision: UUID = run(session, _REVISION).scalar_one()
+def heads_revision(transaction: Transaction) -> UUID:
+    """Returns an id that changes whenever the heads or the enrolled classes do."""
+    revision: UUID = run(transaction, _REVISION).scalar_one()
     return revision
 
 
-def stored_examples(session: Session, network: Model) -> list[Example]:
-    rows = session.exec(select(ExampleRow).where(ExampleRow.network == network).order_by("digest"))
+def stored_examples(transaction: Transaction, network: Model) -> list[Example]:
+    rows = transaction.exec(select(ExampleRow).where(ExampleRow.network == network).order_by("digest"))
     return [Example(tuple(row.name), row.png, row.day, row.vehicle) for row in rows]
 
 
-def example_counts(session: Session, network: Model) -> Counter[tuple[str, ...]]:
-    return Counter(map(tuple, session.exec(select(ExampleRow.name).where(ExampleRow.network == network))))
+def example_counts(transaction: Transaction, network: Model) -> Counter[tuple[str, ...]]:
+    """Returns how many examples each label has."""
+    return Counter(map(tuple, transaction.exec(select(ExampleRow.name).where(ExampleRow.network == network))))
 
 
-def backbones(session: Session) -> dict[Model, str]:
-    return {Model(network): backbone for network, backbone in session.exec(select(HeadRow.network, HeadRow.backbone))}
+def backbones(transaction: Transaction) -> dict[Model, str]:
+    """Returns the fingerprint of the network that each head was fitted to."""
+    return {
+        Model(network): backbone for network, backbone in transaction.exec(select(HeadRow.network, HeadRow.backbone))
+    }
 
 
-def stored_heads(session: Session) -> list[HeadRow]:
-    return list(session.exec(select(HeadRow)))
+def stored_heads(transaction: Transaction) -> dict[Model, StoredHead]:
+    return {Model(row.network): StoredHead(row.backbone, row.data) for row in transaction.exec(select(HeadRow))}
 
 
-def _vehicles_learned(session: Session) -> Counter[tuple[str, str]]:
-    """One commuter's many passages show a model no better than one photo does."""
+def retired_designs(transaction: Transaction) -> frozenset[str]:
+    return frozenset(transaction.exec(select(RetiredDesignRow.key)))
+
+
+def _vehicles_learned(transaction: Transaction) -> Counter[tuple[str, str]]:
+    """Counts each model's different vehicles. One commuter's many passages teach no more than one photo."""
     columns = select(ExampleRow.name, ExampleRow.vehicle, ExampleRow.digest)
-    rows = session.exec(columns.where(ExampleRow.network == Model.MMR_CLASSIFIER))
+    rows = transaction.exec(columns.where(ExampleRow.network == Model.MMR_CLASSIFIER))
     seen = {(model_key(*name), digest if vehicle is None else vehicle) for name, vehicle, digest in rows}
     return Counter(model for model, _ in seen)
 
 
-def enrolled_classes(session: Session) -> EnrolledClasses:
+def enrolled_classes(transaction: Transaction) -> EnrolledClasses:
+    """Returns the permit designs and the models of vehicle that the site knows."""
     return EnrolledClasses(
-        frozenset(name_key(*name) for name in example_counts(session, Model.STICKER_VERIFIER)),
-        _vehicles_learned(session),
-        frozenset(session.exec(select(RetiredDesignRow.key))),
-        [each.keys for each in all_settings(session, Lookalikes).values()],
+        frozenset(name_key(*name) for name in example_counts(transaction, Model.STICKER_VERIFIER)),
+        _vehicles_learned(transaction),
+        retired_designs(transaction),
+        [each.keys for each in all_settings(transaction, Lookalikes).values()],
     )
 
 
-def set_retired(session: Session, design: str, retired: bool) -> None:
-    """The head still knows a retired design, and so does not take it for this year's."""
-    session.exec(update(SiteRow).values(heads_revision=uuid4()))
-    if name_key(design) not in enrolled_classes(session).designs:
+def set_retired(transaction: Transaction, design: str, retired: bool) -> None:
+    """Retires or reinstates a design. The head still knows a retired one, so never takes it for a current one."""
+    transaction.exec(update(SiteRow).values(heads_revision=uuid4()))
+    if name_key(design) not in enrolled_classes(transaction).designs:
         raise NotFound(f"There is no design named {design!r}.")
-    session.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key) == name_key(design)))
+    transaction.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key) == name_key(design)))
     if retired:
-        session.add(RetiredDesignRow(key=name_key(design)))
+        transaction.add(RetiredDesignRow(key=name_key(design)))
 
 
 def replace_examples(
-    session: Session, network: Model, examples: list[Example], head: HeadRow | None, read: UUID
+    transaction: Transaction, network: Model, examples: list[Example], head: StoredHead | None, revision: UUID
 ) -> None:
-    """`read` is the revision that the examples were built on."""
-    claimed = session.exec(update(SiteRow).where(col(SiteRow.heads_revision) == read).values(heads_revision=uuid4()))
+    """Replaces a network's examples and head, unless they have changed since `revision` was read."""
+    claimed = transaction.exec(
+        update(SiteRow).where(col(SiteRow.heads_revision) == revision).values(heads_revision=uuid4())
+    )
     if claimed.rowcount != 1:
         raise Conflict("Another command taught this site meanwhile. Nothing was changed: run this one again.")
-    session.exec(delete(ExampleRow).where(col(ExampleRow.network) == network))
-    session.exec(delete(HeadRow).where(col(HeadRow.network) == network))
-    session.add_all(ExampleRow(network=network, digest=each.digest, **each._asdict()) for each in examples)
+    transaction.exec(delete(ExampleRow).where(col(ExampleRow.network) == network))
+    transaction.exec(delete(HeadRow).where(col(HeadRow.network) == network))
+    transaction.add_all(ExampleRow(network=network, digest=each.digest, **each._asdict()) for each in examples)
     if head:
-        session.add(head)
+        transaction.add(HeadRow(network=network, backbone=head.backbone, data=head.data))
     if network is Model.STICKER_VERIFIER:
         designs = {name_key(*each.name) for each in examples}
-        session.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key).not_in(designs)))
+        transaction.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key).not_in(designs)))

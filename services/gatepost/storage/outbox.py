@@ -1,30 +1,61 @@
-"""Pulses and webhook messages, queued in the transaction that causes them."""
+"""The queues of pulses and webhook messages. Each is added in the transaction that causes it."""
 
-import json
-from datetime import datetime, timedelta
+from datetime import datetime
+from uuid import UUID
 
-from sqlmodel import Session
+from sqlalchemy import delete, update
+from sqlmodel import col, select
 
-from gatepost.domain.decision import BarrierState
-from gatepost.domain.rules.site import Event, Gate, Webhook
-from gatepost.storage.decisions import as_decision
-from gatepost.storage.site_settings import all_settings
-from gatepost.storage.tables import DecisionRow, DeliveryRow, PulseRow
-
-PULSE_LIFE = timedelta(seconds=3)
+from gatepost.domain.outbox import Delivery, Pulse
+from gatepost.storage.database import Transaction
+from gatepost.storage.tables import DeliveryRow, PulseRow
 
 
-def queue_pulse(session: Session, row: DecisionRow, gate: Gate, now: datetime) -> None:
-    if gate.shadow:
-        row.barrier = BarrierState.SHADOW
-    elif gate.barrier:
-        row.barrier = BarrierState.WAITING
-        session.add(PulseRow(gate=row.gate, decision=row.id, expires=now + PULSE_LIFE))
+def add_pulse(transaction: Transaction, pulse: Pulse) -> None:
+    transaction.add(PulseRow(**vars(pulse)))
 
 
-def announce(session: Session, event: Event, subject: DecisionRow | dict[str, str], now: datetime) -> None:
-    for name, webhook in all_settings(session, Webhook).items():
-        if event in webhook.events:
-            data = as_decision(subject).model_dump(mode="json") if isinstance(subject, DecisionRow) else subject
-            body = json.dumps({"type": event, "timestamp": now.isoformat(), "data": data})
-            session.add(DeliveryRow(webhook=name, body=body, due=now))
+def queued_pulses(transaction: Transaction) -> list[Pulse]:
+    return [Pulse(**row.model_dump()) for row in transaction.exec(select(PulseRow))]
+
+
+def claim_pulse(transaction: Transaction, pulse: UUID) -> bool:
+    """Marks a pulse as being sent, and returns False if another replica did so first."""
+    claim = update(PulseRow).where(col(PulseRow.id) == pulse, ~col(PulseRow.claimed)).values(claimed=True)
+    return bool(transaction.exec(claim).rowcount)
+
+
+def delete_pulse(transaction: Transaction, pulse: UUID) -> bool:
+    """Takes a pulse off the queue, and returns False if another replica did so first."""
+    return bool(transaction.exec(delete(PulseRow).where(col(PulseRow.id) == pulse)).rowcount)
+
+
+def add_delivery(transaction: Transaction, delivery: Delivery) -> None:
+    transaction.add(DeliveryRow(**vars(delivery)))
+
+
+def webhooks_with_due_deliveries(transaction: Transaction, now: datetime) -> set[str]:
+    return set(transaction.exec(select(DeliveryRow.webhook).where(DeliveryRow.due <= now).distinct()))
+
+
+def next_delivery(transaction: Transaction, webhook: str, now: datetime) -> Delivery | None:
+    """Returns the webhook's message that has been due for longest."""
+    due = select(DeliveryRow).where(DeliveryRow.webhook == webhook, DeliveryRow.due <= now)
+    row = transaction.exec(due.order_by("due").limit(1)).first()
+    return Delivery(**row.model_dump()) if row else None
+
+
+def lease_delivery(transaction: Transaction, delivery: UUID, now: datetime, until: datetime) -> bool:
+    """Keeps other replicas from sending a message for a while, and returns False if one of them has it already."""
+    lease = update(DeliveryRow).where(col(DeliveryRow.id) == delivery, col(DeliveryRow.due) <= now).values(due=until)
+    return bool(transaction.exec(lease).rowcount)
+
+
+def postpone_delivery(transaction: Transaction, delivery: Delivery, due: datetime) -> None:
+    """Counts a failed attempt and sets the time of the next."""
+    this = update(DeliveryRow).where(col(DeliveryRow.id) == delivery.id)
+    transaction.exec(this.values(due=due, attempts=delivery.attempts + 1))
+
+
+def delete_delivery(transaction: Transaction, delivery: UUID) -> None:
+    transaction.exec(delete(DeliveryRow).where(col(DeliveryRow.id) == delivery))

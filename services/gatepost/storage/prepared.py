@@ -1,11 +1,19 @@
-"""For the statements that every frame runs: built once and run without the ORM, they take a quarter of the time."""
+"""Runs prepared statements, which are built once and bypass the ORM.
+
+Every frame runs several of them, and they take a quarter of the time that the ORM would.
+"""
 
 from typing import Any
 
-from sqlalchemy import CursorResult, Executable
-from sqlmodel import Session
+from sqlalchemy import CursorResult, Executable, String, bindparam
+
+from gatepost.storage.database import Transaction
+
+PLATES = bindparam("plates", expanding=True, type_=String)
+"""The parameter for a list of plates."""
 
 
-def run(session: Session, statement: Executable, **values: object) -> CursorResult[*tuple[Any, ...]]:
-    session.flush()
-    return session.connection().execute(statement, values)
+def run(transaction: Transaction, statement: Executable, /, **values: object) -> CursorResult[*tuple[Any, ...]]:
+    """Runs a statement, after writing whatever the ORM still holds back."""
+    transaction.flush()
+    return transaction.connection().execute(statement, values)

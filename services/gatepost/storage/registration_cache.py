@@ -17,10 +17,17 @@ from gatepost.platform.errors import UserError
 log = logging.getLogger(__name__)
 Found = dict[str, Registration]
 _FOUND = TypeAdapter(Found)
-KEPT_SECONDS, TIMEOUT_SECONDS, REST_SECONDS = 24 * 3600, 0.2, 5
+TTL_SECONDS = 24 * 3600
+"""How long Redis keeps an entry. Chosen by judgement."""
+TIMEOUT_SECONDS = 0.2
+"""How long a frame waits for Redis. Chosen by judgement."""
+BACKOFF_SECONDS = 5
+"""How long Redis is left alone after it has failed. Chosen by judgement."""
 
 
 class RegistrationCache:
+    """A read-through cache of registrations in Redis."""
+
     def __init__(self, url: str) -> None:
         try:
             self._redis = Redis.from_url(
@@ -28,9 +35,10 @@ class RegistrationCache:
             )
         except ValueError:
             raise UserError("GATEPOST_REDIS_URL is not a URL such as redis://host:6379/0") from None
-        self._resting_until = 0.0
+        self._retry_at = 0.0
 
     def forget(self, plate: str) -> None:
+        """Deletes every entry that names a plate."""
         try:
             for key in self._redis.scan_iter(f"gatepost:registrations:*{plate}*"):
                 self._redis.delete(key)
@@ -38,18 +46,18 @@ class RegistrationCache:
             log.warning("Redis failed, so its entries for an erased plate stay until they expire, within a day")
 
     def find(self, revision: UUID, plates: Sequence[str], load: Callable[[], Found]) -> Found:
-        """Without Redis, deciding goes on from the database."""
-        if time.monotonic() < self._resting_until:
+        """Returns the plates' registrations from Redis, or from `load` if Redis lacks them or is down."""
+        if time.monotonic() < self._retry_at:
             return load()
         key = f"gatepost:registrations:{revision}:{','.join(plates)}"
         try:
             if cached := self._redis.get(key):
                 return _FOUND.validate_json(cached)
             found = load()
-            self._redis.set(key, _FOUND.dump_json(found), ex=KEPT_SECONDS)
+            self._redis.set(key, _FOUND.dump_json(found), ex=TTL_SECONDS)
         except (RedisError, ValidationError) as error:
             log.warning("Redis failed, so registrations come from the database: %s", type(error).__name__)
             metrics.OUTAGES.labels("redis").inc()
-            self._resting_until = time.monotonic() + REST_SECONDS
+            self._retry_at = time.monotonic() + BACKOFF_SECONDS
             return load()
         return found

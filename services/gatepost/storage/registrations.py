@@ -1,104 +1,79 @@
-"""Registrations in the database."""
+"""The registry in the database."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
-from uuid import uuid4
+from typing import Literal
+from uuid import UUID, uuid4
 
-from sqlalchemy import String, bindparam, delete, insert, update
-from sqlmodel import Session, col, or_, select
+from sqlalchemy import delete, func, insert, update
+from sqlmodel import col, or_, select
 
 from gatepost.domain.names import name_key
+from gatepost.domain.registry import Entry, Plan
 from gatepost.domain.rules.context import Registration
-from gatepost.storage.audit import COMMAND_LINE, audit
-from gatepost.storage.prepared import run
+from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.prepared import PLATES, run
 from gatepost.storage.tables import BlockRow, PassRow, RegistrationRow, SiteRow
 
-Entry = dict[str, Any]
-Change = Literal["added", "updated", "unchanged", "removed"]
-Plan = list[tuple[Change, Entry]]
-PLATES = bindparam("plates", expanding=True, type_=String)
+_REVISION = select(SiteRow.registry_revision)
 _ALL = select(RegistrationRow).order_by("plate")
 _REGISTERED = _ALL.where(col(RegistrationRow.plate).in_(PLATES))
 _BLOCKED = select(BlockRow.plate).where(col(BlockRow.plate).in_(PLATES))
 _PASSES = select(PassRow).where(col(PassRow.plate).in_(PLATES)).order_by("valid_until").with_for_update()
 
 
-@dataclass
-class Changes:
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    removed: int = 0
-
-    def __str__(self) -> str:
-        return ", ".join(f"{count} {what}" for what, count in vars(self).items())
+def registry_revision(transaction: Transaction) -> UUID:
+    """Returns an id that changes whenever the registry does."""
+    revision: UUID = run(transaction, _REVISION).scalar_one()
+    return revision
 
 
-def find_registrations(session: Session, plates: Sequence[str] | None = None) -> dict[str, Registration]:
-    rows = run(session, _ALL) if plates is None else run(session, _REGISTERED, plates=plates)
+def find_registrations(transaction: Transaction, plates: Sequence[str] | None = None) -> dict[str, Registration]:
+    """Returns the registrations of these plates, or all of them, by plate."""
+    rows = run(transaction, _ALL) if plates is None else run(transaction, _REGISTERED, plates=plates)
     return {row.plate: Registration(**row._asdict()) for row in rows}
 
 
-def passes_and_blocks(session: Session, plates: Sequence[str]) -> list[Registration]:
-    """The block list's and the visitor passes' entries. Passes are locked, as two gates may want the last entry."""
-    blocks = run(session, _BLOCKED, plates=plates).scalars().all()
-    passes = [Registration(**row._asdict(), visitor_pass=row.id) for row in run(session, _PASSES, plates=plates)]
+def passes_and_blocks(transaction: Transaction, plates: Sequence[str]) -> list[Registration]:
+    """Returns these plates' blocks and visitor passes. Passes are locked, as two gates may want the last entry."""
+    blocks = run(transaction, _BLOCKED, plates=plates).scalars().all()
+    passes = [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, plates=plates)]
     return [Registration(plate=plate, blocked=True) for plate in blocks] + passes
 
 
-def _begin_change(session: Session) -> None:
-    """The new revision commits with the change, and so outdates everything cached. It also locks out other changes."""
-    session.exec(update(SiteRow).values(registry_revision=uuid4()))
+def begin_change(transaction: Transaction) -> None:
+    """Locks the registry and gives it a new revision, which outdates all that is cached once the change commits."""
+    transaction.exec(update(SiteRow).values(registry_revision=uuid4()))
 
 
-def plan_import(session: Session, entries: list[Entry], replace: bool) -> Plan:
-    """What each entry would do. It sets the fields that it has and leaves the others."""
+def stored_entries(transaction: Transaction, plate: str | None) -> dict[str, Entry]:
+    """Returns one plate's registration, or all of them, in the form that an import is compared with."""
     query = select(RegistrationRow)
-    if len(entries) == 1 and not replace:
-        query = query.where(RegistrationRow.plate == entries[0]["plate"])
-    stored = {row.plate: row._asdict() for row in session.connection().execute(query)}
-    plan: Plan = []
-    for entry in entries:
-        old = stored.pop(entry["plate"], None)
-        plan.append(("added" if old is None else "unchanged" if old | entry == old else "updated", entry))
-    return plan + [("removed", entry) for entry in stored.values() if replace]
+    rows = run(transaction, query if plate is None else query.where(RegistrationRow.plate == plate))
+    return {row.plate: row._asdict() for row in rows}
 
 
-def summary(plan: Plan) -> Changes:
-    return Changes(**Counter[str](change for change, _ in plan))
-
-
-def apply_import(session: Session, entries: list[Entry], replace: bool, by: str = COMMAND_LINE) -> Plan:
-    """Returns what was done."""
-    _begin_change(session)
-    plan = plan_import(session, entries, replace)
+def apply_plan(transaction: Transaction, plan: Plan) -> None:
+    """Makes the changes of a plan that was worked out after `begin_change`."""
     added, updated, removed = (
         [entry for change, entry in plan if change == kind] for kind in ("added", "updated", "removed")
     )
     if added:
-        session.exec(insert(RegistrationRow), params=added)
+        transaction.exec(insert(RegistrationRow), params=added)
     if updated:
-        session.exec(update(RegistrationRow), params=updated)
-    for start in range(0, len(removed), 500):
-        plates = [entry["plate"] for entry in removed[start : start + 500]]
-        session.exec(delete(RegistrationRow).where(col(RegistrationRow.plate).in_(plates)))
-    if len(plan) == 1:
-        audit(
-            session, by, f"registration.{plan[0][0]}", plan[0][1]["plate"], "blocked" * entries[0].get("blocked", False)
-        )
-    else:
-        audit(session, by, "registry.imported", f"{len(entries)} rows", str(summary(plan)))
-    return plan
+        transaction.exec(update(RegistrationRow), params=updated)
+    for start in range(0, len(removed), BATCH_ROWS):
+        plates = [entry["plate"] for entry in removed[start : start + BATCH_ROWS]]
+        transaction.exec(delete(RegistrationRow).where(col(RegistrationRow.plate).in_(plates)))
 
 
-def remove_registration(session: Session, plate: str) -> bool:
-    _begin_change(session)
-    return bool(session.exec(delete(RegistrationRow).where(col(RegistrationRow.plate) == plate)).rowcount)
+def delete_registration(transaction: Transaction, plate: str) -> bool:
+    """Deletes a plate's registration, and returns whether there was one."""
+    begin_change(transaction)
+    return bool(transaction.exec(delete(RegistrationRow).where(col(RegistrationRow.plate) == plate)).rowcount)
 
 
-def search_registrations(session: Session, text: str, after: str, limit: int) -> list[Registration]:
+def search_registrations(transaction: Transaction, text: str, after: str, limit: int) -> list[Registration]:
+    """Returns the registrations whose plate, holder, make or model contains the text, in order of plate."""
     plate = col(RegistrationRow.plate)
     query = select(RegistrationRow).where(plate > after).order_by(plate).limit(limit)
     if text:
@@ -107,4 +82,18 @@ def search_registrations(session: Session, text: str, after: str, limit: int) ->
             for each in (RegistrationRow.holder, RegistrationRow.make, RegistrationRow.model)
         )
         query = query.where(or_(plate.contains(name_key(text).upper() or text, autoescape=True), *in_text))
-    return [Registration(**row.model_dump()) for row in session.exec(query)]
+    return [Registration(**row.model_dump()) for row in transaction.exec(query)]
+
+
+def holders_of(transaction: Transaction, plates: Sequence[str]) -> dict[str, str | None]:
+    """Returns the holder of each plate. A registration's holder comes before a visitor pass's."""
+    queries = (
+        select(each.plate, each.holder).where(col(each.plate).in_(plates)) for each in (PassRow, RegistrationRow)
+    )
+    return {plate: holder for query in queries for plate, holder in transaction.exec(query)}
+
+
+def count_by(transaction: Transaction, field: Literal["permit", "group"]) -> dict[str, int]:
+    """Returns how many registrations name each permit design, or each group."""
+    column = col(getattr(RegistrationRow, field))
+    return {name: count for name, count in transaction.exec(select(column, func.count()).group_by(column)) if name}

@@ -15,7 +15,7 @@ def _now() -> datetime:
 
 
 class SiteRow(SQLModel, table=True):
-    """One row. Revisions are random, so that no cache mistakes a restored database for the one it knew."""
+    """The site's one row. Revisions are random, so that no cache mistakes a restored database for the one it knew."""
 
     __tablename__ = "site"
     id: int = Field(default=1, primary_key=True)
@@ -26,6 +26,8 @@ class SiteRow(SQLModel, table=True):
 
 
 class RegistrationRow(SQLModel, table=True):
+    """A registered vehicle. Its times are on the site's wall clock."""
+
     __tablename__ = "registration"
     plate: str = Field(primary_key=True)
     holder: str | None = None
@@ -39,17 +41,19 @@ class RegistrationRow(SQLModel, table=True):
 
 
 class KeyRow(SQLModel, table=True):
+    """A key or a Digest password, stored as its hash."""
+
     __tablename__ = "api_key"
     digest: str = Field(primary_key=True)
     name: str
     role: str
     created: datetime
     for_digest: bool = False
-    """Then `digest` is HTTP Digest's HA1, which is as good as the password and so is never taken as a key."""
+    """Whether `digest` is HTTP Digest's HA1, which is as good as the password and so is never taken as a key."""
 
 
 class DigestUseRow(SQLModel, table=True):
-    """So that an overheard Digest header cannot be sent again with another picture."""
+    """A Digest response that has been used, so that an overheard header cannot be sent again with another picture."""
 
     __tablename__ = "digest_use"
     response: str = Field(primary_key=True)
@@ -57,6 +61,8 @@ class DigestUseRow(SQLModel, table=True):
 
 
 class UserRow(SQLModel, table=True):
+    """A member of staff."""
+
     __tablename__ = "staff_user"
     name: str = Field(primary_key=True)
     role: str
@@ -64,6 +70,8 @@ class UserRow(SQLModel, table=True):
 
 
 class SessionRow(SQLModel, table=True):
+    """A console session, stored as the hash of its token."""
+
     __tablename__ = "staff_session"
     digest: str = Field(primary_key=True)
     user: str
@@ -81,11 +89,15 @@ class SignInRow(SQLModel, table=True):
 
 
 class RetiredDesignRow(SQLModel, table=True):
+    """A permit design that no longer admits anyone."""
+
     __tablename__ = "retired_design"
     key: str = Field(primary_key=True)
 
 
 class SettingRow(SQLModel, table=True):
+    """A gate, camera, group, webhook or set of lookalikes, as JSON."""
+
     __tablename__ = "setting"
     kind: str = Field(primary_key=True)
     name: str = Field(primary_key=True)
@@ -93,6 +105,8 @@ class SettingRow(SQLModel, table=True):
 
 
 class CameraRow(SQLModel, table=True):
+    """A camera's health. Locking this row makes the camera's frames take turns."""
+
     __tablename__ = "camera"
     name: str = Field(primary_key=True)
     health: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
@@ -105,10 +119,12 @@ class PassageRow(SQLModel, table=True):
     id: UUID = Field(primary_key=True)
     camera: str
     state: str
-    """JSON."""
+    """The `Passage`, as JSON."""
 
 
 class DecisionRow(SQLModel, table=True):
+    """The record of one passage."""
+
     __tablename__ = "decision"
     __table_args__ = (
         Index("decision_by_time", "time", "id"),
@@ -135,7 +151,7 @@ class DecisionRow(SQLModel, table=True):
     tags: str = ""
     """What else it can be searched by, as " reason:blocked make:audi "."""
     notified: bool = False
-    """Of a review that nobody answered."""
+    """Whether it has been reported as a review that nobody answered."""
     changed: datetime = Field(default_factory=_now, index=True, sa_column_kwargs={"onupdate": _now})
 
 
@@ -149,6 +165,8 @@ class SnapshotRow(SQLModel, table=True):
 
 
 class PictureRow(SQLModel, table=True):
+    """A decision's evidence picture."""
+
     __tablename__ = "picture"
     decision: UUID = Field(primary_key=True)
     time: datetime = Field(index=True)
@@ -157,6 +175,8 @@ class PictureRow(SQLModel, table=True):
 
 
 class PassRow(SQLModel, table=True):
+    """A visitor pass. Its times are on the site's wall clock."""
+
     __tablename__ = "visitor_pass"
     id: UUID = Field(default_factory=uuid4, primary_key=True)
     plate: str = Field(index=True)
@@ -168,12 +188,16 @@ class PassRow(SQLModel, table=True):
 
 
 class BlockRow(SQLModel, table=True):
+    """A plate on the block list."""
+
     __tablename__ = "block"
     plate: str = Field(primary_key=True)
     note: str = ""
 
 
 class PresenceRow(SQLModel, table=True):
+    """A vehicle that is on site."""
+
     __tablename__ = "presence"
     decision: UUID = Field(primary_key=True)
     plate: str = Field(index=True)
@@ -191,7 +215,7 @@ class PulseRow(SQLModel, table=True):
     expires: datetime
     claimed: bool = False
     seconds: float | None = None
-    """In place of the barrier's own pulse length."""
+    """The pulse's length, if it is not the barrier's usual one."""
 
 
 class HoldRow(SQLModel, table=True):
@@ -214,7 +238,7 @@ class DeliveryRow(SQLModel, table=True):
 
 
 class AuditRow(SQLModel, table=True):
-    """The database refuses every change but erasing a subject and its detail."""
+    """An entry of the audit trail. The database refuses every change but erasing its subject and detail."""
 
     __tablename__ = "audit"
     id: int | None = Field(default=None, primary_key=True)
@@ -235,7 +259,7 @@ class ExampleRow(SQLModel, table=True):
     png: bytes
     day: date | None = None
     vehicle: int | None = None
-    """Both only for one that came from traffic."""
+    """`day` and `vehicle` are set only for an example that came from traffic."""
 
 
 class SampleRow(SQLModel, table=True):
@@ -260,6 +284,8 @@ class RetrainRow(SQLModel, table=True):
 
 
 class AppearanceRow(SQLModel, table=True):
+    """How a registered vehicle looked in one passage."""
+
     __tablename__ = "appearance"
     decision: UUID = Field(primary_key=True)
     plate: str = Field(index=True)
@@ -269,6 +295,8 @@ class AppearanceRow(SQLModel, table=True):
 
 
 class HeadRow(SQLModel, table=True):
+    """A network's fitted head."""
+
     __tablename__ = "head"
     network: str = Field(primary_key=True)
     backbone: str

@@ -1,1 +1,1 @@
-"""Running a site: backups, restoring and finding faults in a set-up."""
+"""Use cases for running a site: backups, readiness and finding faults in a set-up."""

@@ -1,12 +1,13 @@
-"""One file that holds an embedded site: its database and its own model versions."""
+"""Use cases for backing up and restoring an embedded site: its database and its own model versions, in one file.
+
+They take the settings and not a `Site`, since opening a site would create or migrate its database.
+"""
 
 import os
 import shutil
-import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,10 +15,9 @@ from gatepost.application.operations.lock import site_in_use
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import Settings
 from gatepost.storage.database import DATABASE_FILE, Database
+from gatepost.storage.sqlite_files import DamagedDatabase, copy_database, prepare_for_restoring
 
 MODELS = "models"
-NOT_RESTORED = ("pulse", "hold", "passage", "staff_session")
-"""What was true of one moment: it would open a barrier now, or sign someone in again."""
 
 
 def _embedded_database(settings: Settings) -> Path:
@@ -29,7 +29,7 @@ def _embedded_database(settings: Settings) -> Path:
 
 
 def back_up(settings: Settings, target: Path) -> None:
-    """Of one moment, even while the site runs."""
+    """Writes the site as it is at one moment to a zip file, even while it runs."""
     if not (database := _embedded_database(settings)).exists():
         raise UserError(f"{settings.data} holds no site.")
     if target.exists():
@@ -37,11 +37,7 @@ def back_up(settings: Settings, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         copy, staged = Path(scratch) / DATABASE_FILE, Path(scratch) / "backup.zip"
-        try:
-            with closing(sqlite3.connect(database, timeout=20)) as connection:
-                connection.execute("VACUUM INTO ?", [str(copy)])
-        except sqlite3.Error as error:
-            raise UserError(f"The database could not be copied: {error}") from error
+        copy_database(database, copy)
         staged.touch(mode=0o600)
         with staged.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
@@ -53,6 +49,7 @@ def back_up(settings: Settings, target: Path) -> None:
 
 
 def _unpack(backup: Path, folder: Path) -> None:
+    """Unpacks a backup into a folder and checks it."""
     try:
         with zipfile.ZipFile(backup) as archive:
             if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(folder).free:
@@ -60,23 +57,19 @@ def _unpack(backup: Path, folder: Path) -> None:
             archive.extractall(
                 folder, [DATABASE_FILE, *(name for name in archive.namelist() if name.startswith(f"{MODELS}/"))]
             )
-        with closing(sqlite3.connect(folder / DATABASE_FILE)) as connection, connection:
-            if connection.execute("PRAGMA integrity_check").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("the database is damaged")
-            for table in NOT_RESTORED:
-                connection.execute(f"DELETE FROM {table}")
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, sqlite3.Error) as error:
+        prepare_for_restoring(folder / DATABASE_FILE)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, DamagedDatabase) as error:
         raise UserError(f"{backup} is not a whole Gatepost backup ({error}). Nothing was changed.") from error
 
 
 def restore(settings: Settings, backup: Path) -> Path | None:
-    """Returns where the site that was there has been put."""
+    """Puts a backup in place of the site, and returns where the site that was there has been moved."""
     database = _embedded_database(settings)
     with site_in_use(settings.data, alone=True), tempfile.TemporaryDirectory(dir=settings.data) as scratch:
         _unpack(backup, staged := Path(scratch))
         (staged / DATABASE_FILE).chmod(0o600)
         # Migrates it, or finds that it is from a newer release.
-        Database(settings.model_copy(update={"data": staged})).engine.dispose()
+        Database(settings.model_copy(update={"data": staged})).close()
         aside = settings.data / f"before-restore-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
         for path in (*database.parent.glob(f"{DATABASE_FILE}*"), *settings.data.glob(MODELS)):
             aside.mkdir(mode=0o700, exist_ok=True)

@@ -1,60 +1,65 @@
-"""Names what is wrong with a set-up. It opens no barrier and records no decision."""
+"""The use case that names what is wrong with a set-up. It opens no barrier and records no decision."""
 
 import os
 import shutil
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal
 
 import numpy as np
 from redis import Redis, RedisError
-from sqlmodel import Session, col, func, select
 
-from gatepost.application.camera_health import camera_health
-from gatepost.auth import keys
-from gatepost.bootstrap.wiring import open_runtime
+from gatepost.application import accounts, reports, site_settings
+from gatepost.application.retention import DISK_RESERVE_BYTES
+from gatepost.application.site import Site
 from gatepost.domain.access import Role
 from gatepost.domain.names import name_key
 from gatepost.domain.rules.site import Gate, Group
 from gatepost.inference.repository import Repository
-from gatepost.inference.runtime import Model
+from gatepost.inference.runtime import Model, Runtime
 from gatepost.platform.errors import Unavailable, UserError
 from gatepost.platform.settings import PREFIX, Settings
 from gatepost.storage import examples
-from gatepost.storage.database import Database
-from gatepost.storage.retention import DISK_RESERVE_BYTES
+from gatepost.storage.registrations import count_by, search_registrations
 from gatepost.storage.site_settings import all_settings
-from gatepost.storage.tables import RegistrationRow, UserRow
 from gatepost.vision.views import VIEWS
 
 Level = Literal["ok", "warning", "problem"]
+OpenRuntime = Callable[[Settings], AbstractAsyncContextManager[Runtime]]
+CallDecisionService = Callable[[Settings], Awaitable[None]]
+"""Makes one harmless call to the decision service, and raises if that fails."""
 READ_BY_COMMANDS = {"CAMERA_KEY", "CAMERA_SOURCE"}
+"""The environment variables that are no settings, but that a command reads."""
+REDIS_TIMEOUT_SECONDS = 2
+"""How long to wait for Redis. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that the doctor has found to be right or wrong."""
+
     level: Level
     subject: str
     text: str
 
 
-async def examine(settings: Settings) -> AsyncIterator[Finding]:
+async def examine(
+    settings: Settings, open_runtime: OpenRuntime, call_decision_service: CallDecisionService
+) -> AsyncIterator[Finding]:
+    """Yields the findings. It takes the settings and not a `Site`, since the database may be what is wrong."""
     for finding in _environment(settings):
         yield finding
-    yield await _models(settings)
+    yield await _models(settings, open_runtime)
     if settings.redis_url:
         yield _redis(settings.redis_url.get_secret_value())
     if settings.decision_url:
-        yield await _decision_service(settings, settings.decision_url)
+        yield await _decision_service(settings, call_decision_service)
     if settings.database_url or not settings.decision_url:  # A gateway has no database.
         try:
-            with Database(settings).transaction() as session:
-                findings = [
-                    Finding("ok", "database", "Opens, and is up to date."),
-                    *_registry(session),
-                    *_gates(session),
-                ]
+            site = Site(settings)
+            findings = [Finding("ok", "database", "Opens, and is up to date."), *_registry(site), *_gates(site)]
         except (Unavailable, UserError) as error:
             findings = [
                 Finding("problem", "database", f"{error} Check {PREFIX}DATABASE_URL, or the site folder's disk.")
@@ -74,7 +79,8 @@ def _environment(settings: Settings) -> Iterator[Finding]:
     yield Finding("ok", "clock", f"It is {datetime.now(settings.time_zone):%F %R} in {settings.time_zone}.")
 
 
-async def _models(settings: Settings) -> Finding:
+async def _models(settings: Settings, open_runtime: OpenRuntime) -> Finding:
+    """Runs each network once on a blank picture."""
     where = f"Triton at {settings.triton_url}" if settings.triton_url else "this process"
     silent = []
     try:
@@ -108,7 +114,7 @@ async def _models(settings: Settings) -> Finding:
 
 def _redis(url: str) -> Finding:
     try:
-        Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2).ping()
+        Redis.from_url(url, socket_timeout=REDIS_TIMEOUT_SECONDS, socket_connect_timeout=REDIS_TIMEOUT_SECONDS).ping()
     except (RedisError, ValueError) as error:
         return Finding(
             "problem", "redis", f"{type(error).__name__}: check {PREFIX}REDIS_URL. Deciding goes on without it."
@@ -116,38 +122,40 @@ def _redis(url: str) -> Finding:
     return Finding("ok", "redis", "Answers.")
 
 
-async def _decision_service(settings: Settings, address: str) -> Finding:
-    from gatepost.decision.rpc.client import GrpcDecisionClient
-
+async def _decision_service(settings: Settings, call: CallDecisionService) -> Finding:
+    address = settings.decision_url
     try:
-        decisions = GrpcDecisionClient(address, settings.required_service_token(), settings.tls)
-        await decisions.camera_context("", "")
+        await call(settings)
     except (UserError, OSError) as error:
         return Finding("problem", "decision service", str(error))
     except Unavailable as error:
         return Finding("problem", "decision service", f"At {address}: {' '.join(error.__notes__)}")
-    await decisions.close()
     return Finding("ok", "decision service", f"Answers at {address}.")
 
 
-def _registry(session: Session) -> Iterator[Finding]:
-    known, groups = examples.enrolled_classes(session), set(map(name_key, all_settings(session, Group)))
-    if not session.exec(select(RegistrationRow.plate).limit(1)).first():
+def _registry(site: Site) -> Iterator[Finding]:
+    """Looks for registrations that can never be allowed."""
+    with site.transaction() as transaction:
+        known, groups = examples.enrolled_classes(transaction), set(map(name_key, all_settings(transaction, Group)))
+        empty = not search_registrations(transaction, "", "", 1)
+        by_permit, by_group = count_by(transaction, "permit"), count_by(transaction, "group")
+    if empty:
         yield Finding("warning", "registry", "It is empty, so every plate is denied. Run `gatepost registry import`.")
-    for column, usable, fault in (
-        (col(RegistrationRow.permit), known.designs - known.retired, "a permit design that is untaught or retired"),
-        (col(RegistrationRow.group), groups, "a group that is not set up"),
+    for counts, usable, fault in (
+        (by_permit, known.designs - known.retired, "a permit design that is untaught or retired"),
+        (by_group, groups, "a group that is not set up"),
     ):
-        for name, count in session.exec(select(column, func.count()).group_by(column)):
-            if name and name_key(name) not in usable:
+        for name, count in counts.items():
+            if name_key(name) not in usable:
                 yield Finding(
                     "problem", "registry", f"{count} registrations name {name!r}, {fault}, and so go to review."
                 )
 
 
-def _gates(session: Session) -> Iterator[Finding]:
-    with_key = {row.name for row in keys.all_keys(session) if row.role == Role.CAMERA}
-    if not (cameras := camera_health(session, datetime.now(UTC))):
+def _gates(site: Site) -> Iterator[Finding]:
+    """Looks for cameras that cannot send, gates that cannot open, and a console that nobody can sign in to."""
+    with_key = {key.name for key in accounts.list_keys(site) if key.role is Role.CAMERA}
+    if not (cameras := reports.camera_health(site)):
         yield Finding("warning", "cameras", "There is none. Run `gatepost keys create NAME --role camera`.")
     for each in cameras:
         subject = f"camera {each.camera}"
@@ -161,12 +169,12 @@ def _gates(session: Session) -> Iterator[Finding]:
             )
         if each.notice:
             yield Finding("warning", subject, each.notice)
-    for name, gate in all_settings(session, Gate).items():
+    for name, gate in site_settings.list_settings(site, Gate).items():
         if gate.shadow or not gate.barrier:
             yield Finding(
                 "warning",
                 f"gate {name}",
                 f"It {'is in shadow mode' if gate.shadow else 'has no barrier'}, so it opens nothing.",
             )
-    if not session.exec(select(UserRow.name).limit(1)).first():
+    if not accounts.list_users(site):
         yield Finding("warning", "console", "Nobody can sign in. Run `gatepost users set NAME --role admin`.")

@@ -1,22 +1,17 @@
-"""Keeps a restore from changing a site under a server."""
+"""Keeps a restore from changing a site while a server uses it."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from gatepost.platform.errors import Conflict
+from gatepost.storage.sqlite_files import file_lock
 
 
 @contextmanager
 def site_in_use(data: Path, alone: bool = False) -> Iterator[None]:
-    """Servers share the lock, and a restore takes it alone. SQLite's locks work everywhere and die with a process."""
-    with closing(sqlite3.connect(data / "in-use.lock", timeout=0.5, isolation_level=None)) as lock:
-        try:
-            lock.execute("BEGIN EXCLUSIVE" if alone else "BEGIN")
-            lock.execute("SELECT * FROM sqlite_master")
-        except sqlite3.OperationalError:
-            raise Conflict(
-                f"Stop the server that uses {data} first." if alone else f"{data} is being restored."
-            ) from None
+    """Holds the site folder's lock. Servers share it, and a restore takes it alone."""
+    with file_lock(data / "in-use.lock", exclusive=alone) as locked:
+        if not locked:
+            raise Conflict(f"Stop the server that uses {data} first." if alone else f"{data} is being restored.")
         yield

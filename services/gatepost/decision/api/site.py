@@ -1,41 +1,42 @@
-"""The site's settings and its audit trail."""
+"""Routes for the site's settings and its audit trail."""
 
 from typing import Annotated, Any
 
-from fastapi import Body, Query
-from sqlmodel import col, select
+from fastapi import Body
 
-from gatepost.decision.context import Store, api_router
+from gatepost.application import audit, site_settings
+from gatepost.application.site_settings import readable_fields
+from gatepost.decision.context import CurrentSite, api_router
+from gatepost.decision.fields import AuditId, Limit
+from gatepost.domain.audit import MAX_AUDIT_ID, AuditEntry
 from gatepost.domain.rules.site import KINDS, Name, Setting
-from gatepost.storage import site_settings as store
-from gatepost.storage.tables import AuditRow
 from gatepost.web.auth import CurrentCaller
 
 router = api_router("settings", for_admins=True)
-LAST_ID = 2**31 - 1
 
 
 def _add_routes(kind: str, model: type[Setting]) -> None:
+    """Adds the four routes that every kind of setting has."""
     one: dict[int | str, dict[str, Any]] = {200: {"model": model}}
 
     @router.get(f"/{kind}", name=f"list_{kind}", response_model=None, responses={200: {"model": dict[str, model]}})  # type: ignore[valid-type]
-    def show_all(session: Store) -> dict[str, dict[str, Any]]:
-        return {name: store.shown(each) for name, each in store.all_settings(session, model).items()}
+    def show_all(site: CurrentSite) -> dict[str, dict[str, Any]]:
+        return {name: readable_fields(each) for name, each in site_settings.list_settings(site, model).items()}
 
     @router.get(f"/{kind}/{{name}}", name=f"get_from_{kind}", response_model=None, responses=one)
-    def show(name: Name, session: Store) -> dict[str, Any]:
-        return store.shown(store.get_setting(session, model, name))
+    def show(name: Name, site: CurrentSite) -> dict[str, Any]:
+        return readable_fields(site_settings.get_setting(site, model, name))
 
     @router.patch(f"/{kind}/{{name}}", name=f"set_in_{kind}", response_model=None, responses=one)
     def change(
-        name: Name, changes: Annotated[dict[str, Any], Body()], caller: CurrentCaller, session: Store
+        name: Name, changes: Annotated[dict[str, Any], Body()], caller: CurrentCaller, site: CurrentSite
     ) -> dict[str, Any]:
         """Creates it, or changes the fields given. They are those of the response."""
-        return store.shown(store.change_setting(session, model, name, changes, caller.name))
+        return readable_fields(site_settings.change_setting(site, model, name, changes, caller.name))
 
     @router.delete(f"/{kind}/{{name}}", name=f"remove_from_{kind}", status_code=204)
-    def remove(name: Name, caller: CurrentCaller, session: Store) -> None:
-        store.remove_setting(session, model, name, caller.name)
+    def remove(name: Name, caller: CurrentCaller, site: CurrentSite) -> None:
+        site_settings.remove_setting(site, model, name, caller.name)
 
 
 for each in KINDS.items():
@@ -43,11 +44,6 @@ for each in KINDS.items():
 
 
 @router.get("/audit")
-def audit_trail(
-    session: Store,
-    before: Annotated[int, Query(ge=0, le=LAST_ID)] = LAST_ID,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> list[AuditRow]:
-    """Newest first. `before` takes the last id of the previous page."""
-    query = select(AuditRow).where(col(AuditRow.id) < before).order_by(col(AuditRow.id).desc()).limit(limit)
-    return list(session.exec(query))
+def audit_trail(site: CurrentSite, before: AuditId = MAX_AUDIT_ID, limit: Limit = 100) -> list[AuditEntry]:
+    """Lists the audit trail, newest first. `before` takes the last id of the previous page."""
+    return audit.list_entries(site, before, limit)

@@ -1,42 +1,39 @@
-"""A manager's pages."""
+"""The pages for managers. They read through the use cases, and their forms change things by calling the API."""
 
-from typing import Annotated
+from fastapi import Request, Response
 
-from fastapi import Query, Request, Response
-from sqlmodel import select
-
-from gatepost.decision.api import accounts, decisions, gates, models, plates, registry, site
+from gatepost.application import accounts, audit, blocks, permits, pictures, registry, reports
+from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
-from gatepost.decision.context import Service, Store
-from gatepost.decision.fields import PlateText, Text
+from gatepost.decision.context import CurrentSite
+from gatepost.decision.fields import AuditId, Days, PlateText, Text
+from gatepost.decision.schemas import listed
 from gatepost.domain.access import Role
+from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook
-from gatepost.storage.site_settings import all_settings, get_setting
-from gatepost.storage.tables import SnapshotRow
 
 router = page_router(Role.ADMIN)
-ROWS = 100
+PAGE_ROWS = 100
+"""How many registrations or audit entries one page lists. Chosen by judgement."""
 
 
 @router.get("/registrations")
-def registrations(render: Render, service: Service, session: Store, search: Text = "", after: Text = "") -> Response:
-    found = registry.list_registrations(session, search, after, ROWS + 1)
+def registrations_page(render: Render, site: CurrentSite, search: Text = "", after: Text = "") -> Response:
+    found = registry.search_registrations(site, search, after, PAGE_ROWS + 1)
     return render(
         "registrations",
-        rows=found[:ROWS],
-        more=len(found) > ROWS,
+        rows=[listed(each) for each in found[:PAGE_ROWS]],
+        more=len(found) > PAGE_ROWS,
         search=search,
-        today=str(service.clock().astimezone(service.settings.time_zone).date()),
-        blocks=plates.block_list(session),
+        today=str(site.clock().astimezone(site.settings.time_zone).date()),
+        blocks=blocks.list_blocks(site),
     )
 
 
 @router.get("/registration")
-def registration(render: Render, session: Store, plate: PlateText | None = None) -> Response:
-    entry = registry.get_registration(plate, session) if plate else None
-    return render(
-        "registration", entry=entry, designs=models.list_designs(session), groups=all_settings(session, Group)
-    )
+def registration_page(render: Render, site: CurrentSite, plate: PlateText | None = None) -> Response:
+    entry = listed(registry.get_registration(site, plate)) if plate else None
+    return render("registration", entry=entry, designs=permits.list_designs(site), groups=list_settings(site, Group))
 
 
 @router.get("/import")
@@ -45,41 +42,41 @@ def import_page(render: Render) -> Response:
 
 
 @router.get("/permits")
-def permits(render: Render, session: Store) -> Response:
-    return render("permits", designs=models.list_designs(session))
+def permits_page(render: Render, site: CurrentSite) -> Response:
+    return render("permits", designs=permits.list_designs(site))
 
 
 @router.get("/cameras")
-def cameras(render: Render, service: Service, session: Store) -> Response:
-    return render("cameras", cameras=all_settings(session, Camera), health=gates.cameras_health(service, session))
+def cameras_page(render: Render, site: CurrentSite) -> Response:
+    return render("cameras", cameras=list_settings(site, Camera), health=reports.camera_health(site))
 
 
 @router.get("/cameras/{name}")
-def camera(render: Render, name: Name, request: Request, service: Service, session: Store) -> Response:
+def camera_page(render: Render, name: Name, request: Request, site: CurrentSite) -> Response:
     return render(
         "camera",
         name=name,
-        camera=get_setting(session, Camera, name),
-        health=next(each for each in gates.cameras_health(service, session) if each.camera == name),
-        gates=all_settings(session, Gate),
-        snapshot=session.exec(select(SnapshotRow.time).where(SnapshotRow.camera == name)).first(),
-        address=(service.settings.gateway_address or str(request.base_url)).rstrip("/"),
+        camera=get_setting(site, Camera, name),
+        health=next(each for each in reports.camera_health(site) if each.camera == name),
+        gates=list_settings(site, Gate),
+        snapshot=pictures.find_snapshot_time(site, name),
+        address=(site.settings.gateway_address or str(request.base_url)).rstrip("/"),
     )
 
 
 @router.get("/gates")
-def gates_page(render: Render, session: Store) -> Response:
-    return render("gates", gates=all_settings(session, Gate), groups=all_settings(session, Group), days=DAYS)
+def gates_page(render: Render, site: CurrentSite) -> Response:
+    return render("gates", gates=list_settings(site, Gate), groups=list_settings(site, Group), days=DAYS)
 
 
 @router.get("/webhooks")
-def webhooks(render: Render, session: Store) -> Response:
-    return render("webhooks", webhooks=all_settings(session, Webhook), events=Webhook.model_fields["events"].default)
+def webhooks_page(render: Render, site: CurrentSite) -> Response:
+    return render("webhooks", webhooks=list_settings(site, Webhook), events=Webhook.model_fields["events"].default)
 
 
 @router.get("/accounts")
-def accounts_page(render: Render, session: Store) -> Response:
-    return render("accounts", users=accounts.list_users(session), keys=accounts.list_keys(session))
+def accounts_page(render: Render, site: CurrentSite) -> Response:
+    return render("accounts", users=accounts.list_users(site), keys=accounts.list_keys(site))
 
 
 @router.get("/try")
@@ -88,12 +85,10 @@ def try_page(render: Render) -> Response:
 
 
 @router.get("/charts")
-def charts(render: Render, service: Service, session: Store, days: Annotated[int, Query(ge=1, le=90)] = 7) -> Response:
-    return render("charts", figures=decisions.get_statistics(service, session, days), days=days)
+def charts_page(render: Render, site: CurrentSite, days: Days = 7) -> Response:
+    return render("charts", figures=reports.traffic_statistics(site, days), days=days)
 
 
 @router.get("/audit")
-def audit_page(
-    render: Render, session: Store, before: Annotated[int, Query(ge=0, le=site.LAST_ID)] = site.LAST_ID
-) -> Response:
-    return render("audit", rows=site.audit_trail(session, before, ROWS), page_size=ROWS)
+def audit_page(render: Render, site: CurrentSite, before: AuditId = MAX_AUDIT_ID) -> Response:
+    return render("audit", rows=audit.list_entries(site, before, PAGE_ROWS), page_size=PAGE_ROWS)

@@ -1,4 +1,4 @@
-"""A gateway's link to a decision service elsewhere."""
+"""The client by which a gateway calls a decision service in another process."""
 
 import logging
 from typing import Any
@@ -18,9 +18,12 @@ from gatepost.platform.logs import REQUEST_HEADER, request_id
 
 log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 5
+"""How long a gateway waits for one call. Chosen by judgement."""
 
 
 class GrpcDecisionClient:
+    """Calls the decision service over gRPC. Each method raises Unavailable if the call fails."""
+
     def __init__(self, address: str, token: str, tls: Tls | None) -> None:
         if tls:
             credentials = grpc.ssl_channel_credentials(tls.authority, tls.key, tls.certificate)

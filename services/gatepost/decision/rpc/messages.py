@@ -1,4 +1,4 @@
-"""Between our models and protobuf messages, whose fields have the same names."""
+"""Converts between our models and protobuf messages, whose fields have the same names."""
 
 from typing import TypeVar
 
@@ -20,4 +20,5 @@ def from_message(message: Message, kind: type[V]) -> V:
 
 
 def authorization(token: str) -> tuple[str, str]:
+    """Returns the gRPC metadata entry that carries the service token."""
     return "authorization", f"Bearer {token}"

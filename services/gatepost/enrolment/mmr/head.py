@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gatepost.domain.examples import Example
 from gatepost.enrolment.features import outputs_for
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Floats, Model, Runner
-from gatepost.storage.examples import Example
 from gatepost.vision.heads import Head
 from gatepost.vision.picture import decode
 

@@ -7,10 +7,10 @@ from datetime import date
 
 import numpy as np
 
+from gatepost.domain.examples import Example
 from gatepost.domain.names import model_key
 from gatepost.domain.rules.factors import FITS
 from gatepost.inference.runtime import Floats
-from gatepost.storage.examples import Example
 from gatepost.vision.heads import Head
 
 MAX_PER_VEHICLE = 4

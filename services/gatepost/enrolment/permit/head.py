@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gatepost.domain.examples import Example
 from gatepost.domain.names import name_key
 from gatepost.enrolment.features import outputs_for
 from gatepost.enrolment.linear import fit_linear
@@ -12,7 +13,6 @@ from gatepost.enrolment.permit.artwork import readings, recoloured, renumbered
 from gatepost.enrolment.permit.views import on_glass
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Floats, Model, Runner
-from gatepost.storage.examples import Example
 from gatepost.synthesis.camera import degraded, relit
 from gatepost.synthesis.jitter import jittered
 from gatepost.synthesis.stickers import random_artwork

@@ -2,43 +2,49 @@
 
 from pathlib import Path
 
-from sqlmodel import col, select
-
 from gatepost.domain.geometry import Box
 from gatepost.domain.rules.plate import SURE
 from gatepost.platform.progress import track
 from gatepost.storage.database import Database
-from gatepost.storage.decisions import as_decision
-from gatepost.storage.tables import DecisionRow, PictureRow
+from gatepost.storage.decisions import records_with_pictures
+from gatepost.storage.pictures import find_picture
 from gatepost.training.datasets.labelled import Label, Photo
 from gatepost.training.evaluation.vehicles import Detector
 from gatepost.vision.picture import decode
 
-MAX_PASSAGES, MAY_BE_A_VEHICLE = 2000, 0.15
+MAX_PASSAGES = 2000
+"""How many of the newest passages are looked at. Chosen by judgement."""
+MIN_IGNORED_SCORE = 0.15
+"""The detector's score from which another box may be a vehicle, and so is ignored. Chosen by judgement."""
+SAME_VEHICLE_IOU = 0.5
+"""The intersection over union from which a box is the labelled vehicle itself, as in AP50."""
 VEHICLE = {"vehicle": True}
 
 
 def traffic_photos(database: Database, detect: Detector, folder: Path) -> list[Photo]:
-    """No plate vouches for whatever else the detector sees, so that is an ignore region."""
+    """Writes passages' pictures to a folder as labelled photos. Other detections, unconfirmed, are ignore regions."""
     folder.mkdir(parents=True, exist_ok=True)
-    with database.transaction() as session:
-        query = select(DecisionRow).join(PictureRow, col(PictureRow.decision) == DecisionRow.id)
-        rows = session.exec(query.order_by(col(DecisionRow.time).desc()).limit(MAX_PASSAGES)).all()
+    with database.transaction() as transaction:
+        records = records_with_pictures(transaction, MAX_PASSAGES)
     photos = []
-    for row in track(rows, "Collecting passages"):
-        decision = as_decision(row)
+    for record in track(records, "Collecting passages"):
+        decision = record.as_decision()
         if not (decision.vehicle and decision.plate and decision.plate.score >= SURE) or decision.corrected_plate:
             continue
-        with database.transaction() as session:
-            picture = session.get(PictureRow, row.id)
-        if picture and Box(*decision.vehicle.box).contains_centre(Box(*decision.plate.box)):
-            pixels = decode(picture.jpeg)
+        with database.transaction() as transaction:
+            jpeg = find_picture(transaction, record.id)
+        if jpeg and Box(*decision.vehicle.box).contains_centre(Box(*decision.plate.box)):
+            pixels = decode(jpeg)
             box = Box(*decision.vehicle.box).scaled(pixels.shape[1] / decision.width)
-            others = (each.box for each in detect(pixels) if each.score >= MAY_BE_A_VEHICLE and each.box.iou(box) < 0.5)
+            others = (
+                each.box
+                for each in detect(pixels)
+                if each.score >= MIN_IGNORED_SCORE and each.box.iou(box) < SAME_VEHICLE_IOU
+            )
             labels = (
                 Label("vehicle", box, classes=VEHICLE),
                 *(Label("ignore", each, True, (), VEHICLE) for each in others),
             )
-            photos.append(Photo(folder / f"{row.id.hex}.jpg", labels))
-            photos[-1].path.write_bytes(picture.jpeg)
+            photos.append(Photo(folder / f"{record.id.hex}.jpg", labels))
+            photos[-1].path.write_bytes(jpeg)
     return photos

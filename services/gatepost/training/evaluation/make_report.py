@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gatepost.bootstrap.wiring import open_head_trainer
+from gatepost.domain.examples import Example
 from gatepost.enrolment.mmr.head import mirrored_features
 from gatepost.inference.runtime import Floats
 from gatepost.platform.settings import Settings
-from gatepost.storage.examples import Example
 from gatepost.training.evaluation.make_sets import examples_to_score
 from gatepost.training.evaluation.makes import MakeScores, Name, head_predictions, held_back_fifth
 from gatepost.training.evaluation.report import Report, Table

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from gatepost.domain.examples import Example
 from gatepost.enrolment.folders import pictures_by_model
 from gatepost.enrolment.head_trainer import HeadTrainer
 from gatepost.inference.runtime import Model, Runner
 from gatepost.platform.errors import UserError
 from gatepost.platform.progress import track
-from gatepost.storage.examples import Example, stored_examples
+from gatepost.storage.examples import stored_examples
 from gatepost.vision.make_model import front_in
 from gatepost.vision.picture import Pixels, Size, bounds, crop, encoded, read_picture
 from gatepost.vision.vehicles import find_vehicles

@@ -6,10 +6,10 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 from transformers import Dinov2Model
 
+from gatepost.domain.examples import Example
 from gatepost.inference.hub import HUB_WEIGHTS
 from gatepost.inference.runtime import Floats, Model
 from gatepost.platform.progress import track
-from gatepost.storage.examples import Example
 from gatepost.training.layers import normalised
 from gatepost.training.loop import mixed_precision
 from gatepost.vision.picture import decode

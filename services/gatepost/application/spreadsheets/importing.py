@@ -1,14 +1,14 @@
-"""From a manager's file to registration entries: all of its rows, or a list of what is wrong."""
+"""Turns a manager's spreadsheet into registry entries, and registrations back into rows."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import time
-from typing import Any
 from zoneinfo import ZoneInfo
 
-from gatepost.application.registry.dates import DateOrder, order_shown, parse_moment
-from gatepost.application.registry.sheet import Row, read_sheet
+from gatepost.application.spreadsheets.dates import DateOrder, order_shown, parse_moment
+from gatepost.application.spreadsheets.sheet import Row, read_sheet
 from gatepost.domain.names import name_key, plate_key
+from gatepost.domain.registry import Entry
 from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import UserError
 
@@ -24,14 +24,20 @@ HEADINGS = {
     "valid_until": "until, valid to, end, end date, expiry, expires, expiry date, expiration date",
     "status": "",
 }
+"""Each column of the registry, and the other headings that a file may give it."""
 _FIELDS = {name_key(each): field for field, others in HEADINGS.items() for each in (field, *others.split(",")) if each}
 DATES = ("valid_from", "valid_until")
-MAX_TEXT_LENGTH, PROBLEMS_SHOWN = 200, 20
+MAX_TEXT_LENGTH = 200
+"""The most characters in one cell. Chosen by judgement."""
+PROBLEMS_SHOWN = 20
+"""How many faulty rows an error message lists. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Import:
-    entries: list[dict[str, Any]]
+    """The entries that a file holds, and the headings of the columns that were not used."""
+
+    entries: list[Entry]
     ignored_columns: list[str]
 
 
@@ -40,6 +46,7 @@ def _is_header(row: Row) -> bool:
 
 
 def read_import(data: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> Import:
+    """Reads all rows of a CSV or xlsx file, or raises an error that lists what is wrong with them."""
     sheet = read_sheet(data, _is_header)
     if not sheet:
         raise UserError(f"The file has no header row with a `plate` column. The columns are: {', '.join(HEADINGS)}.")
@@ -50,7 +57,7 @@ def read_import(data: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> 
     columns = _columns(header)
     rows = [(number, row + [""] * (len(header) - len(row))) for number, row in sheet[1:] if row != header]
     order = order or order_shown(row[columns[field]] for _, row in rows for field in DATES if field in columns)
-    entries: dict[str, tuple[int, dict[str, Any]]] = {}
+    entries: dict[str, tuple[int, Entry]] = {}
     problems = []
     for number, row in rows:
         try:
@@ -72,6 +79,7 @@ def read_import(data: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> 
 
 
 def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | None]]:
+    """Yields a header and then one row for each registration."""
     yield [*HEADINGS]
     for each in registrations:
         cells = as_cells(each)
@@ -79,7 +87,7 @@ def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | 
 
 
 def as_cells(registration: Registration) -> dict[str, str | None]:
-    """What `parse_entry` reads back the same."""
+    """Returns a registration as the cells that `parse_entry` would read back unchanged."""
     cells = registration.model_dump(include=set(HEADINGS)) | {"status": "blocked" if registration.blocked else "active"}
     for field, whole_day in zip(DATES, (time.min, time.max), strict=True):
         if moment := getattr(registration, field):
@@ -88,6 +96,7 @@ def as_cells(registration: Registration) -> dict[str, str | None]:
 
 
 def _columns(header: Row) -> dict[str, int]:
+    """Returns the index of each field's column. A field's own name wins over its other headings."""
     columns = {}
     for field in HEADINGS:
         exact = [at for at, heading in enumerate(header) if name_key(heading) == name_key(field)]
@@ -99,8 +108,9 @@ def _columns(header: Row) -> dict[str, int]:
     return columns
 
 
-def parse_entry(cells: dict[str, str], order: DateOrder | None, zone: ZoneInfo) -> dict[str, Any]:
-    entry: dict[str, Any] = {}
+def parse_entry(cells: dict[str, str], order: DateOrder | None, zone: ZoneInfo) -> Entry:
+    """Turns one row's cells into an entry, or raises a ValueError that says what is wrong."""
+    entry: Entry = {}
     for field, text in cells.items():
         if len(text) > MAX_TEXT_LENGTH:
             raise ValueError(f"its {field} is over {MAX_TEXT_LENGTH} characters")

@@ -1,4 +1,4 @@
-"""Dates as people write them, without guessing between day and month."""
+"""Parses dates as people write them, without guessing between day and month."""
 
 import re
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ from dateutil import parser
 
 
 class DateOrder(StrEnum):
+    """Whether a date such as 01/02/2027 has its day or its month first."""
+
     DAY_FIRST = "dmy"
     MONTH_FIRST = "mdy"
 
@@ -20,12 +22,14 @@ _SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 
 
 class _ThisCentury(parser.parserinfo):
+    """Makes dateutil read every two-digit year as 20xx."""
+
     def convertyear(self, year: int, century_specified: bool = False) -> int:
         return year + 2000 if year < 100 else year
 
 
 def order_shown(texts: Iterable[str]) -> DateOrder | None:
-    """The order that a file's own dates prove, as 25/03/2027 does, unless they contradict each other."""
+    """Returns the order that a file's own dates prove, as 25/03/2027 does, unless they contradict each other."""
     pairs = [(int(match[1]), int(match[3])) for text in texts if (match := _NUMERIC.search(text))]
     day_first, month_first = (any(pair[at] > 12 for pair in pairs) for at in (0, 1))
     return None if day_first == month_first else DateOrder.DAY_FIRST if day_first else DateOrder.MONTH_FIRST
@@ -33,7 +37,7 @@ def order_shown(texts: Iterable[str]) -> DateOrder | None:
 
 @lru_cache(4096)
 def parse_moment(text: str, order: DateOrder | None, zone: ZoneInfo, *, end: bool) -> datetime:
-    """On the site's wall clock. A day alone means its start, or with `end` its last instant."""
+    """Parses a time on the site's wall clock. A day alone means its start or, with `end`, its last instant."""
     try:
         moment = _parsed(text, order)
         if moment.time() == time.min:  # Spreadsheets and databases write a day as its midnight.

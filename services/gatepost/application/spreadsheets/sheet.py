@@ -1,4 +1,4 @@
-"""The rows of a CSV or xlsx file as text, and rows as CSV."""
+"""Reads the rows of a CSV or xlsx file as text, and writes rows as CSV."""
 
 import csv
 import io
@@ -12,13 +12,22 @@ from bs4 import UnicodeDammit
 from gatepost.platform.errors import UserError
 
 Row = list[str]
-MAX_BYTES, MAX_UNPACKED_BYTES, MAX_ROWS, MAX_COLUMNS = 50_000_000, 300_000_000, 500_000, 200
+MAX_BYTES = 50_000_000
+"""The largest file that is read. Chosen by judgement, like the limits below."""
+MAX_UNPACKED_BYTES = 300_000_000
+"""The most that an xlsx file may unpack to."""
+MAX_ROWS = 500_000
+"""The most rows in a file."""
+MAX_COLUMNS = 200
+"""How many of a workbook's columns are read."""
 HEADER_WITHIN = 50
-_FORMULA, _ESCAPED = re.compile(r"^(?='*\s*[=+\-@])"), re.compile(r"^'(?='*\s*[=+\-@])")
+"""How many rows from the top are searched for the header."""
+_FORMULA = re.compile(r"^(?='*\s*[=+\-@])")
+_ESCAPED = re.compile(r"^'(?='*\s*[=+\-@])")
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    """For a spreadsheet: the BOM says UTF-8, and an apostrophe keeps text from being run as a formula."""
+    """Yields CSV for a spreadsheet. The BOM says UTF-8, and an apostrophe keeps text from being run as a formula."""
     yield "\ufeff"
     for row in rows:
         line = io.StringIO()
@@ -27,7 +36,7 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 
 
 def read_sheet(data: bytes, is_header: Callable[[Row], bool]) -> list[tuple[int, Row]]:
-    """Numbered rows from the header on, without the empty ones. Empty if no row is a header."""
+    """Returns the numbered rows from the header on, without the empty ones, or nothing if no row is a header."""
     if len(data) > MAX_BYTES:
         raise UserError(f"The file is over the limit of {MAX_BYTES // 10**6} MB.")
     rows = _workbook(data, is_header) if data.startswith(b"PK\x03\x04") else _delimited(data, is_header)
@@ -39,6 +48,7 @@ def read_sheet(data: bytes, is_header: Callable[[Row], bool]) -> list[tuple[int,
 
 
 def _delimited(data: bytes, is_header: Callable[[Row], bool]) -> list[Row]:
+    """Reads delimited text, with whichever separator gives the widest header."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise UserError("The file is neither text nor xlsx. Save it as CSV (UTF-8) or xlsx.")
@@ -57,6 +67,7 @@ def _delimited(data: bytes, is_header: Callable[[Row], bool]) -> list[Row]:
 
 
 def _workbook(data: bytes, is_header: Callable[[Row], bool]) -> list[Row]:
+    """Reads the one sheet of an xlsx file that has a header."""
     from openpyxl import load_workbook
 
     try:

@@ -1,0 +1,26 @@
+"""Use cases for the block list."""
+
+from gatepost.application.site import Site
+from gatepost.domain.plates import Block
+from gatepost.platform.errors import NotFound
+from gatepost.storage import blocks as store
+from gatepost.storage.audit import audit
+
+
+def list_blocks(site: Site) -> list[Block]:
+    with site.transaction() as transaction:
+        return store.all_blocks(transaction)
+
+
+def block_plate(site: Site, plate: str, note: str, by: str) -> None:
+    """Puts a plate on the block list, or changes its note."""
+    with site.transaction() as transaction:
+        store.save_block(transaction, Block(plate=plate, note=note))
+        audit(transaction, by, "plate.blocked", plate, note)
+
+
+def unblock_plate(site: Site, plate: str, by: str) -> None:
+    with site.transaction() as transaction:
+        if not store.delete_block(transaction, plate):
+            raise NotFound("This plate is not on the block list.")
+        audit(transaction, by, "plate.unblocked", plate)

@@ -1,0 +1,104 @@
+"""Use cases for the figures that staff read: traffic statistics and the cameras' health."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+from statistics import median
+
+from pydantic import BaseModel
+
+from gatepost.application.site import Site
+from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.health import Status
+from gatepost.domain.rules.site import Camera
+from gatepost.domain.search import Search, tag
+from gatepost.domain.verdict import Outcome
+from gatepost.storage.cameras import stored_health
+from gatepost.storage.database import Transaction
+from gatepost.storage.decisions import search_records, summaries_since
+from gatepost.storage.site_settings import all_settings
+
+MIN_WINDSHIELD_WIDTH = 200
+"""The narrowest windshield, in pixels. A permit is about a fourteenth of it and needs 14 pixels: docs/cameras.md."""
+RECENT_PASSAGES = 20
+"""How many of a camera's passages its windshield width is taken from. Chosen by judgement."""
+MIN_PASSAGES = 3
+"""How many of those must show a windshield before a width is reported. Chosen by judgement."""
+
+
+class Statistics(BaseModel):
+    """A period's traffic in figures."""
+
+    passages: int
+    by_hour: list[int]
+    """The passages in each hour of the site's day."""
+    without_a_guard: float | None
+    """The share that was neither held for review nor overruled."""
+    review_reasons: dict[Reason, int]
+    """How often each reason held a vehicle, commonest first."""
+
+
+class CameraHealth(BaseModel):
+    """How one camera is working."""
+
+    camera: str
+    status: Status
+    last_frame: datetime | None
+    frames_per_second: float
+    clock_skew_seconds: float | None
+    windshield_width: int | None
+    """The median of its recent passages, in pixels."""
+    notice: str | None
+
+
+def traffic_statistics(site: Site, days: int) -> Statistics:
+    """Counts the passages of the last days."""
+    by_hour, guarded, reviewed = [0] * 24, 0, Counter[str]()
+    with site.transaction() as transaction:
+        for time, outcome, tags, overruled in summaries_since(transaction, site.clock() - timedelta(days)):
+            by_hour[time.astimezone(site.settings.time_zone).hour] += 1
+            guarded += outcome == Outcome.REVIEW or overruled is not None
+            if Outcome.REVIEW in (outcome, overruled):
+                reviewed.update(tags.split())
+    reasons = Counter({reason: reviewed[tag("reason", reason).strip()] for reason in Reason})
+    return Statistics(
+        passages=sum(by_hour),
+        by_hour=by_hour,
+        without_a_guard=1 - guarded / sum(by_hour) if any(by_hour) else None,
+        review_reasons=dict((+reasons).most_common()),
+    )
+
+
+def camera_health(site: Site) -> list[CameraHealth]:
+    """Returns the health of every camera."""
+    found, now = [], site.clock()
+    with site.transaction() as transaction:
+        for name, camera in all_settings(transaction, Camera).items():
+            health, width = stored_health(transaction, name), _windshield_width(transaction, name)
+            found.append(
+                CameraHealth(
+                    camera=name,
+                    status=health.status(camera, now),
+                    last_frame=health.last_frame,
+                    frames_per_second=round(health.frames_per_second(now), 2),
+                    clock_skew_seconds=health.skew_seconds and round(health.skew_seconds, 1),
+                    windshield_width=width,
+                    notice=_notice(width),
+                )
+            )
+    return found
+
+
+def _windshield_width(transaction: Transaction, camera: str) -> int | None:
+    verdicts = (record.verdict for record in search_records(transaction, Search(camera=camera), RECENT_PASSAGES))
+    arrived = (each for each in verdicts if each and each.outcome not in {Outcome.NONE, Outcome.PENDING})
+    boxes = [each.windshield.box for each in arrived if each.windshield]
+    return round(median(box[2] - box[0] for box in boxes)) if len(boxes) >= MIN_PASSAGES else None
+
+
+def _notice(width: int | None) -> str | None:
+    if width is None or width >= MIN_WINDSHIELD_WIDTH:
+        return None
+    return (
+        f"Windshields are about {width} pixels wide here, too small for permits to be verified reliably. "
+        f"Zoom in, move the camera closer or raise its resolution until they are at least {MIN_WINDSHIELD_WIDTH}."
+    )

@@ -1,0 +1,51 @@
+"""The use case for deleting what is old, and the limits on what a site keeps."""
+
+import shutil
+from datetime import timedelta
+
+from gatepost.application.authentication import ATTEMPT_WINDOW
+from gatepost.application.site import Site
+from gatepost.auth.digest import NONCE_LIFE
+from gatepost.storage import retention as store
+
+DISK_RESERVE_BYTES = 200_000_000
+"""The free space below which no picture is stored, so that decisions still can be. Chosen by judgement."""
+FRONTS_KEPT_FOR = timedelta(days=14)
+"""How long a vehicle's front waits to be learned from. Chosen by judgement."""
+APPEARANCES_KEPT_FOR = timedelta(days=90)
+"""How long a vehicle is compared with an earlier passage. Chosen by judgement."""
+
+
+def has_room_for_pictures(site: Site) -> bool:
+    """Returns whether the settings allow pictures and, with SQLite, the disk has room for them."""
+    settings = site.settings
+    if not (settings.picture_days and settings.picture_megabytes):
+        return False
+    return not site.database.is_sqlite or shutil.disk_usage(settings.data).free >= DISK_RESERVE_BYTES
+
+
+def forget_old(site: Site) -> None:
+    """Deletes what is past its time, pictures first, in small transactions that keep no frame waiting."""
+    settings, now = site.settings, site.clock()
+    oldest = now - timedelta(settings.decision_days)
+    oldest_picture = max(oldest, now - timedelta(settings.picture_days))
+    more_pictures = more_decisions = True
+    while more_pictures:
+        with site.transaction() as transaction:
+            max_bytes = settings.picture_megabytes * 10**6
+            more_pictures = store.delete_surplus_pictures(transaction, oldest_picture, max_bytes)
+    while more_decisions:
+        with site.transaction() as transaction:
+            more_decisions = store.delete_old_decisions(transaction, oldest)
+    with site.transaction() as transaction:
+        store.delete_older_than(
+            transaction,
+            snapshots=oldest_picture,
+            fronts=max(oldest, now - FRONTS_KEPT_FOR),
+            appearances=max(oldest, now - APPEARANCES_KEPT_FOR),
+            sessions=now,
+            sign_in_attempts=now - ATTEMPT_WINDOW,
+            presence=oldest,
+            passes=oldest,
+            digest_responses=now - 2 * NONCE_LIFE,
+        )

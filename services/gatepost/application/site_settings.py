@@ -1,0 +1,98 @@
+"""Use cases for the settings that staff edit: gates, cameras, groups, webhooks and lookalikes."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from gatepost.application.site import Site
+from gatepost.domain.access import NAME
+from gatepost.domain.names import name_key
+from gatepost.domain.rules.site import Camera, Gate, Group, Setting
+from gatepost.platform.errors import Conflict, UserError
+from gatepost.storage import site_settings as store
+from gatepost.storage.audit import audit
+from gatepost.storage.database import Transaction
+
+S = TypeVar("S", bound=Setting)
+MAY_HOLD_SECRETS = {"barrier", "url", "secret"}
+"""The fields whose new values stay out of the audit trail."""
+
+
+def list_settings(site: Site, model: type[S]) -> dict[str, S]:
+    """Returns all settings of one kind, by name."""
+    with site.transaction() as transaction:
+        return store.all_settings(transaction, model)
+
+
+def get_setting(site: Site, model: type[S], name: str) -> S:
+    with site.transaction() as transaction:
+        return store.get_setting(transaction, model, name)
+
+
+def change_setting(site: Site, model: type[S], name: str, changes: dict[str, Any], by: str) -> S:
+    """Creates or changes a setting. Fields that `changes` leaves out stay as they are."""
+    with site.transaction() as transaction:
+        return _change(transaction, model, name, changes, by)
+
+
+def remove_setting(site: Site, model: type[Setting], name: str, by: str) -> None:
+    """Removes a setting. A camera's keys go with it, and a gate must have no cameras left."""
+    with site.transaction() as transaction:
+        store.get_setting(transaction, model, name)
+        if model is Gate:
+            cameras = store.all_settings(transaction, Camera)
+            if own := [each for each, camera in cameras.items() if camera.gate == name]:
+                raise Conflict(f"Move or remove this gate's cameras first: {', '.join(own)}.")
+        audit(transaction, by, f"{model.__name__.lower()}.removed", name)
+        store.delete_setting(transaction, model, name)
+
+
+def ensure_camera(transaction: Transaction, name: str, by: str) -> None:
+    """Creates a camera, with a gate of the same name, unless it exists."""
+    if store.find_setting(transaction, Camera, name) is None:
+        _change(transaction, Camera, name, {}, by)
+
+
+def readable_fields(setting: Setting) -> dict[str, Any]:
+    """Returns a setting as JSON for staff to read. A barrier's password can be set but not read back."""
+    return setting.model_dump(mode="json", exclude={"barrier": {"password"}})
+
+
+def _merged(old: Any, changes: Any) -> Any:
+    if isinstance(old, dict) and isinstance(changes, dict):
+        return old | {name: _merged(old.get(name), value) for name, value in changes.items()}
+    return changes
+
+
+def _check_name(transaction: Transaction, model: type[Setting], name: str) -> None:
+    if not re.fullmatch(NAME, name):
+        raise UserError(f"A {model.__name__.lower()}'s name goes in its URL: use letters, digits, '.', '_' and '-'.")
+    if model is Group and any(
+        other != name and name_key(other) == name_key(name) for other in store.all_settings(transaction, Group)
+    ):
+        raise Conflict(f"A group with another spelling of {name!r} exists.")
+
+
+def _change(transaction: Transaction, model: type[S], name: str, changes: dict[str, Any], by: str) -> S:
+    _check_name(transaction, model, name)
+    if (old := store.lock_setting(transaction, model, name)) is None:
+        old = {"gate": name} if model is Camera else {}
+    try:
+        setting = model.model_validate(_merged(old, changes))
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc'])) or name}: {each['msg']}" for each in error.errors())
+        raise UserError("; ".join(problems)) from None
+    if isinstance(setting, Camera):
+        if setting.gate == name and not store.find_setting(transaction, Gate, name):
+            _change(transaction, Gate, name, {}, by)
+        store.get_setting(transaction, Gate, setting.gate)
+    if isinstance(setting, Group):
+        for gate in setting.gates or ():
+            store.get_setting(transaction, Gate, gate)
+    new = setting.model_dump(mode="json")
+    detail = {field: "(changed)" if field in MAY_HOLD_SECRETS else new[field] for field in changes}
+    audit(transaction, by, f"{model.__name__.lower()}.set", name, json.dumps(detail))
+    store.save_setting(transaction, name, setting)
+    return setting

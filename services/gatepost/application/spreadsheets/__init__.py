@@ -1,0 +1,1 @@
+"""Reads and writes the spreadsheets that staff import and export."""

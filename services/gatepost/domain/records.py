@@ -1,0 +1,60 @@
+"""Decisions as the site records them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from gatepost.domain.decision import Answer, BarrierState, Decision
+from gatepost.domain.verdict import Outcome, Verdict
+
+
+@dataclass
+class DecisionRecord:
+    """The record of one passage, which later frames, the barrier and a guard add to.
+
+    Assign a new value to a field to change it. A list that is changed in place is not saved.
+    """
+
+    id: UUID
+    camera: str
+    gate: str
+    direction: str
+    time: datetime
+    camera_time: datetime | None = None
+    outcome: Outcome = Outcome.PENDING
+    """The verdict's outcome, unless a guard has overruled it."""
+    verdict: Verdict | None = None
+    """None until the first verdict is written."""
+    tags: str = ""
+    """The verdict's search tags, from `gatepost.domain.search`."""
+    other_reads: list[str] = field(default_factory=list)
+    barrier: BarrierState | None = None
+    barrier_error: str | None = None
+    answer: Answer | None = None
+    corrected_plate: str | None = None
+
+    @property
+    def plate(self) -> str | None:
+        """The plate as it was read."""
+        return self.verdict.plate.text if self.verdict and self.verdict.plate else None
+
+    @property
+    def registration(self) -> str | None:
+        """The plate of the registration that the vehicle was judged against."""
+        return self.verdict.registration if self.verdict else None
+
+    def as_decision(self, verdict: Verdict | None = None) -> Decision:
+        """Returns the decision that callers see, with a later frame's verdict in place of its own if one is given."""
+        own = {name: value for name, value in vars(self).items() if name not in {"verdict", "tags"}}
+        return Decision(**dict(self.verdict or ()) | own | {"id": str(self.id)} | dict(verdict or ()))
+
+
+class DecisionSummary(NamedTuple):
+    """The few fields of a decision that the statistics count."""
+
+    time: datetime
+    outcome: str
+    tags: str
+    overruled: str | None
+    """The outcome that it had before a guard answered."""

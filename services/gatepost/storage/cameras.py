@@ -1,0 +1,31 @@
+"""Each camera's row in the database, which holds its health and serves as its lock."""
+
+from sqlalchemy import bindparam, update
+from sqlmodel import col
+
+from gatepost.domain.rules.health import Health
+from gatepost.storage.database import Transaction
+from gatepost.storage.prepared import run
+from gatepost.storage.tables import CameraRow
+
+_SAVE_HEALTH = update(CameraRow).where(col(CameraRow.name) == bindparam("camera"))
+# A write takes a lock in SQLite and PostgreSQL alike.
+_LOCK = _SAVE_HEALTH.values(name=CameraRow.name).returning(col(CameraRow.health))
+
+
+def lock_camera(transaction: Transaction, camera: str) -> Health:
+    """Locks a camera until the transaction ends, and returns its health. An unknown camera's health is blank."""
+    return Health.model_validate(run(transaction, _LOCK, camera=camera).scalar() or {})
+
+
+def lock_all_cameras(transaction: Transaction) -> None:
+    """Keeps every frame from being judged until the transaction ends."""
+    transaction.exec(update(CameraRow).values(name=CameraRow.name))
+
+
+def stored_health(transaction: Transaction, camera: str) -> Health:
+    return Health.model_validate(transaction.get_one(CameraRow, camera).health)
+
+
+def save_health(transaction: Transaction, camera: str, health: Health) -> None:
+    run(transaction, _SAVE_HEALTH, camera=camera, health=health.model_dump(mode="json"))

@@ -1,0 +1,42 @@
+"""Visitor passes in the database, which holds their times on the site's wall clock."""
+
+from datetime import datetime
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import update
+from sqlmodel import col, select
+
+from gatepost.domain.plates import VisitorPass
+from gatepost.storage.database import Transaction
+from gatepost.storage.tables import PassRow
+
+
+def _period(source: VisitorPass | PassRow, zone: ZoneInfo | None) -> dict[str, datetime]:
+    return {
+        "valid_from": source.valid_from.replace(tzinfo=zone),
+        "valid_until": source.valid_until.replace(tzinfo=zone),
+    }
+
+
+def add_pass(transaction: Transaction, visitor_pass: VisitorPass) -> None:
+    transaction.add(PassRow(**visitor_pass.model_dump() | _period(visitor_pass, None)))
+
+
+def unexpired_passes(transaction: Transaction, now: datetime, zone: ZoneInfo) -> list[VisitorPass]:
+    """Returns the passes that have not ended, in the order in which they begin."""
+    query = select(PassRow).where(PassRow.valid_until >= now.astimezone(zone).replace(tzinfo=None))
+    rows = transaction.exec(query.order_by("valid_from"))
+    return [VisitorPass(**row.model_dump() | _period(row, zone)) for row in rows]
+
+
+def delete_pass(transaction: Transaction, pass_id: UUID) -> str | None:
+    """Deletes a pass and returns its plate, or None if there is no such pass."""
+    if (row := transaction.get(PassRow, pass_id)) is None:
+        return None
+    transaction.delete(row)
+    return row.plate
+
+
+def set_entries_left(transaction: Transaction, pass_id: UUID, entries: int) -> None:
+    transaction.exec(update(PassRow).where(col(PassRow.id) == pass_id).values(entries_left=entries))
