@@ -1,3 +1,5 @@
+"""The script that Alembic runs. It migrates on the connection that `Database` hands it."""
+
 from alembic import context
 from sqlmodel import SQLModel
 
