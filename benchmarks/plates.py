@@ -1,51 +1,57 @@
-"""How well the reader's probabilities are calibrated, on held-back real crops: python benchmarks/plates.py OPEN_DATA"""
+"""How well the reader's probabilities are calibrated, on held-back real plates: python benchmarks/plates.py OPEN_DATA
+
+Each plate is read in its own photo, as it is and with the photo squeezed to half of its width.
+"""
 
 import asyncio
-import csv
+import math
+import tempfile
 from bisect import bisect
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
 import typer
-from rapidfuzz.distance import Levenshtein
 
+from gatepost.domain.geometry import Box
+from gatepost.domain.names import folded
 from gatepost.inference.local import LocalRuntime
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Model
-from gatepost.training.datasets.labelled import is_held_back
-from gatepost.vision.picture import bounds, read_picture
-from gatepost.vision.plates import read_plate
+from gatepost.training.datasets.plates import CUT, plate_photos
+from gatepost.vision import plates
+from gatepost.vision.picture import resized
+from gatepost.vision.quads import box_of
 
-EDGES = (0, 0.6, 0.85, 0.95, 0.99)
-"""The lower edge of each bin of probabilities. Chosen by judgement."""
-TWINS = str.maketrans("OI", "01")  # The labels mix them.
-
-
-async def measure(open_data):
-    runtime = LocalRuntime({Model.PLATE_READER: SHIPPED / "plate_reader/1/model.onnx"})
-    whole, bins = [], defaultdict(list)
-    for labels in open_data.glob("*_plate_text/labels.csv"):
-        for row in filter(lambda row: is_held_back(row["text"]), csv.DictReader(labels.read_text().splitlines())):
-            pixels = read_picture(labels.parent / "images" / row["file"])
-            # The crops come with the margin that the reader adds.
-            read = await read_plate(runtime, pixels, bounds(pixels).grown(-0.05, -0.08))
-            text, truth = (each.translate(TWINS) for each in (read.text if read else "", row["text"].replace("/", "")))
-            whole.append(text == truth)
-            wrong = {min(edit.src_pos, len(text) - 1) for edit in Levenshtein.editops(text, truth)}
-            for at, character in enumerate(read.characters if read else ()):
-                probability = sum(
-                    each for option, each in character.probabilities.items() if option.translate(TWINS) == text[at]
-                )
-                bins[EDGES[bisect(EDGES, probability) - 1]].append((probability, at not in wrong))
-    print(f"{fmean(whole):.3f} of {len(whole)} plates read whole")
-    for edge, characters in sorted(bins.items()):
-        said, right = (fmean(each) for each in zip(*characters, strict=True))
-        print(f"from {edge:4}: {len(characters):4} characters, said {said:.3f}, right {right:.3f}")
+EDGES = (0, 0.2, 0.5, 0.9, 0.99)
+WORK = Path(tempfile.gettempdir()) / "gatepost-plates"
+MODELS = (Model.PLATE_LOCATOR, Model.PLATE_READER)
 
 
-def main(open_data: Path):
-    asyncio.run(measure(open_data))
+async def reads_of(photos):
+    runtime, reads = LocalRuntime({model: max((SHIPPED / model).glob("*/model.onnx")) for model in MODELS}), []
+    for photo in photos:
+        for plate in (each for each in photo.plates if each.text and each.text != CUT):
+            (height, width), box = photo.grey.shape, box_of(plate.quad)
+            squeezed = resized(photo.grey, (width // 2, height)), Box(box.x0 / 2, box.y0, box.x1 / 2, box.y1)
+            for pixels, rough in ((photo.grey, box), squeezed):
+                reads.append((await plates.read_plate(runtime, pixels, rough), folded(plate.text.replace("/", ""))))
+    return reads
+
+
+def main(open_data: Path, work: Path = WORK):
+    photos, shipped = [photo for photo in plate_photos(open_data, work) if photo.held_back], plates.SHARPNESS
+    for plates.SHARPNESS in (0.8 * shipped, 1.25 * shipped, shipped):
+        reads = asyncio.run(reads_of(photos))
+        loss = fmean(-math.log(max(read.candidates.get(truth, 0) if read else 0, 1e-3)) for read, truth in reads)
+        print(f"sharpness {plates.SHARPNESS:.2f}: log loss {loss:.3f}")
+    bins = defaultdict(list)
+    for read, truth in reads:
+        score = read.score if read else 0
+        bins[EDGES[bisect(EDGES, score) - 1]].append((score, bool(read) and folded(read.text) == truth))
+    for edge, each in sorted(bins.items()):
+        said, right = map(fmean, zip(*each, strict=True))
+        print(f"from {edge:4}: {len(each):4} reads, said {said:.3f}, right {right:.3f}")
 
 
 typer.run(main)

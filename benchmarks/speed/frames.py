@@ -69,7 +69,7 @@ def full_verdicts(bench, camera, through_triton, triton_env):
     print_table(["Time, and speed against the papers'", *sets], rows)
     post = camera()
     for name, jpegs in sets.items():
-        print(f"{name}: all six models ran on {sum(len(post(each)['models']) == 8 for each in jpegs)} of {len(jpegs)}")
+        print(f"{name}: every model ran on {sum(len(post(each)['models']) == 9 for each in jpegs)} of {len(jpegs)}")
 
 
 def cheaper_frames(bench, post):

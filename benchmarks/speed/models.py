@@ -1,4 +1,4 @@
-"""The six models and the baseline's four at batch 1 and 32, on a GPU where onnxruntime-gpu finds one."""
+"""Our models and the baseline's four at batch 1 and 32, on a GPU where onnxruntime-gpu finds one."""
 
 import baseline
 import numpy as np

@@ -44,7 +44,7 @@ def test_a_restore_keeps_what_it_replaces_and_a_damaged_backup_changes_nothing(s
 
 
 def test_the_doctor_passes_a_sound_site_and_names_each_fault(site, tmp_path):
-    assert "All six answer" in gatepost("doctor", data=site).stdout
+    assert "All answer" in gatepost("doctor", data=site).stdout
     (tmp_path / "more.csv").write_text("plate,permit\nAB12,visitor\n")
     gatepost("registry", "import", tmp_path / "more.csv", data=site)
     nowhere = f"127.0.0.1:{free_port()}"

@@ -28,7 +28,7 @@ from gatepost.training.evaluation.stickers import ensemble
 from gatepost.training.export import export
 from gatepost.training.loop import Run
 from gatepost.training.sticker.train import open_samples
-from gatepost.training.synthetic_plates.fonts import stroke_faces
+from gatepost.training.synthetic_plates.typefaces import drawn_faces
 from gatepost.training.verifier.train import train_verifier
 from gatepost.vision.detections import Detection
 from gatepost.vision.picture import crop, encoded, no_larger_than, read_picture
@@ -178,7 +178,7 @@ def test_average_precision_is_at_most_the_recall_and_reaches_it_without_false_al
 
 def test_the_verifier_trains_on_the_detectors_candidates(shared, tmp_path):
     samples = open_samples(shared / "data/open", tmp_path)
-    _, others = train_verifier(SHIPPED / "sticker_detector/1/model.onnx", samples, stroke_faces(), Run(4, tmp_path))
+    _, others = train_verifier(SHIPPED / "sticker_detector/1/model.onnx", samples, drawn_faces(), Run(4, tmp_path))
     assert np.linalg.norm(others, axis=1) == pytest.approx(1, abs=1e-3) and len(others) > 5
 
 

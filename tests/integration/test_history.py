@@ -93,7 +93,7 @@ def test_another_camera_a_new_model_or_a_managers_word_starts_afresh(known):
     [
         ([seen(), seen(), EMPTY], 1),
         ([seen(permits=[]), seen()], 0),
-        ([seen(plate=read("AB0123", {2: {"0": 0.6, "O": 0.39}}))], 0),
+        ([seen(plate=read("AB0123", {2: {"0": 0.6, "D": 0.4}}))], 0),
         ([seen(plate="XY999")], 0),
     ],
     ids=["surely identified", "held at first", "a doubted plate", "a stranger"],

@@ -18,7 +18,7 @@ from gatepost.platform.errors import Conflict
 from gatepost.platform.settings import load_settings
 from gatepost.storage.tables import AuditRow, DecisionRow, PulseRow
 
-BLURRED = read("AB0123", {0: {"A": 0.55, "R": 0.45}})
+BLURRED = read("AB0123", {0: {"A": 0.15, "R": 0.45, "H": 0.4}})
 
 
 def test_a_permit_seen_once_counts_for_the_whole_passage(gate):
@@ -71,12 +71,13 @@ def test_a_read_one_character_off_never_inherits_allow(gate):
     assert gate.decisions[0].other_reads == ["AB0124"]
 
 
-def test_a_sure_read_of_a_character_that_was_doubted_is_the_same_vehicle_only_if_it_is_the_registered_one(gate):
+def test_o_and_zero_are_the_same_vehicle_unless_both_are_registered(gate):
     for _ in range(9):
         first = gate.send(analysis(read("ABO123", {2: {"O": 0.8, "0": 0.2}})))
     assert {(each.id, each.outcome) for each in [gate.send(analysis("AB0123")) for _ in range(4)]} == {
         (first.id, "allow")
     }
+    gate.register("ABO123", **FULL | {"permit": "visitor"})
     assert gate.send(analysis("ABO123")).outcome != "allow" and gate.pulses == 1
 
 

@@ -1,8 +1,10 @@
 """Evidence, written briefly."""
 
+import math
+from itertools import product
+
 from gatepost.domain.analysis import (
     Appearance,
-    Character,
     FrameAnalysis,
     MakeModel,
     Permit,
@@ -20,11 +22,11 @@ def car(box=NEAR, colour=RED):
     return Vehicle(box=box, score=0.99, type="car", colour=colour)
 
 
-def read(text, doubts=None):
+def read(text, doubts=None, **changes):
     """`doubts` gives the probabilities at some positions."""
-    characters = [Character(probabilities=(doubts or {}).get(at, {each: 0.99})) for at, each in enumerate(text)]
-    score = min(max(each.probabilities.values()) for each in characters)
-    return PlateRead(text=text, score=score, box=BOX, characters=characters)
+    options = [(doubts or {}).get(at, {each: 1}).items() for at, each in enumerate(text)]
+    readings = {"".join(c for c, _ in each): 0.995 * math.prod(p for _, p in each) for each in product(*options)}
+    return PlateRead.of(readings, BOX).model_copy(update=changes)
 
 
 def appearance(**probabilities):

@@ -6,12 +6,11 @@ from hypothesis import strategies as st
 from support.analyses import analysis, appearance, read
 
 from gatepost.domain.analysis import FrameAnalysis
+from gatepost.domain.names import folded
 from gatepost.domain.reasons import IN_WORDS, Reason
 from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
-from gatepost.domain.rules.plate import LOOK_ALIKES, SURE, spellings
 from gatepost.domain.rules.policy import judge
 from gatepost.inference.runtime import Model
-from gatepost.vision.labels import ALPHABET
 
 NOW, TICK = datetime.fromisoformat("2027-03-10T12:00"), timedelta(seconds=1)
 KNOWN = EnrolledClasses(
@@ -20,6 +19,11 @@ KNOWN = EnrolledClasses(
     frozenset({"old"}),
 )
 ZERO_OR_O = {2: {"0": 0.6, "O": 0.39}}
+
+
+def doubt(character, probability):
+    """About a plate's first character."""
+    return {0: {character: probability, "R": 1 - probability}}
 
 
 def registration(**changes):
@@ -41,23 +45,28 @@ RULES = {
     "expired": (analysis(), {"valid_until": NOW - TICK}, "deny", ["expired"]),
     "not begun": (analysis(), {"valid_from": NOW + TICK}, "deny", ["not_yet_valid"]),
     "one clear character off is a stranger": (analysis("AB0124"), {}, "deny", ["plate_unknown"]),
-    "a sure O is not a zero": (analysis("ABO123"), {}, "deny", ["plate_unknown"]),
+    "O is 0 and I is 1": (analysis("ABOI23"), PLATE_ONLY, "allow", []),
     "a suffix is no match": (analysis("0123"), {}, "deny", ["plate_unknown"]),
     "no plate": (analysis(None), {}, "review", ["plate_unreadable"]),
-    "a doubted stranger is not denied": (analysis(read("XY0999", ZERO_OR_O)), {}, "review", ["plate_uncertain"]),
-    "a doubted look-alike needs a second factor": (
-        analysis(read("AB0123", ZERO_OR_O)),
-        PLATE_ONLY,
-        "review",
-        ["plate_uncertain"],
-    ),
-    "a doubted look-alike passes with one": (analysis(read("AB0123", ZERO_OR_O)), {"plate": "ABO123"}, "allow", []),
-    "other doubt bridges nothing": (
-        analysis(read("AB0123", {0: {"A": 0.6, "R": 0.4}})),
+    "a doubted stranger is not denied": (analysis(read("XY0999", doubt("X", 0.6))), {}, "review", ["plate_uncertain"]),
+    "a likely plate needs no second factor": (analysis(read("AB0123", doubt("A", 0.6))), PLATE_ONLY, "allow", []),
+    "a registered plate need not be the likeliest text": (analysis(read("AB0123", doubt("A", 0.3))), {}, "allow", []),
+    "an unlikely plate is held": (analysis(read("AB0123", doubt("A", 0.15))), {}, "review", ["plate_uncertain"]),
+    "a sure read that may yet be registered is not denied": (
+        analysis(read("AB0123", doubt("A", 0.02))),
         {},
         "review",
         ["plate_uncertain"],
     ),
+    "nobody is turned away on a doubtful read": (
+        analysis(read("AB0123", doubt("A", 0.6))),
+        {"valid_until": NOW - TICK},
+        "review",
+        ["plate_uncertain", "expired"],
+    ),
+    "a cut plate is not allowed": (analysis(read("AB0123", cut=True)), {}, "review", ["plate_cut_off"]),
+    "a cut plate is not denied": (analysis(read("AB012", cut=True)), {}, "review", ["plate_cut_off"]),
+    "a picture of a plate alone may pass": (analysis(vehicle=None), PLATE_ONLY, "allow", []),
     "no permit": (analysis(permits=[]), {}, "review", ["permit_missing"]),
     "another design": (analysis(permits=["resident"]), {}, "review", ["permit_wrong"]),
     "an untaught design": (analysis(), {"permit": "visitor"}, "review", ["permit_untaught"]),
@@ -110,9 +119,9 @@ def test_a_doubted_read_that_fits_two_registrations_goes_to_review():
     assert (result.outcome, result.reasons) == ("review", ["plate_ambiguous"])
 
 
-def test_the_plate_stays_as_read_when_it_is_bridged():
-    result = verdict(analysis(read("AB0123", ZERO_OR_O)), registration(plate="ABO123"))
-    assert (result.plate.text, result.registration) == ("AB0123", "ABO123")
+def test_the_plate_stays_as_read_when_it_is_matched():
+    result = verdict(analysis(read("AB0123", ZERO_OR_O | doubt("A", 0.4))), registration(plate="ABO123"))
+    assert (result.plate.text, result.registration) == ("RB0123", "ABO123")
 
 
 def test_a_verdict_says_whether_the_looks_were_checked():
@@ -161,7 +170,8 @@ def test_allow_always_rests_on_one_valid_registration_and_all_that_it_names(seen
     result = verdict(seen, *registry)
     assert (result.outcome == "allow") == (result.reasons == [])
     if result.outcome == "allow":
-        (entry,) = [each for each in registry if each.plate in spellings(seen.plate)]
+        (entry,) = [each for each in registry if each.plate == result.registration]
+        assert seen.plate.candidates[folded(entry.plate)] >= 0.2
         assert not entry.blocked and (entry.valid_from or NOW) <= NOW <= (entry.valid_until or NOW)
         assert entry.permit in {None, *(permit.design for permit in seen.permits)}
         assert seen.appearance != appearance(VW_Golf=0.9)
@@ -171,12 +181,3 @@ def test_allow_always_rests_on_one_valid_registration_and_all_that_it_names(seen
 def test_a_silent_model_always_means_review(seen, registry, model):
     result = verdict(seen.model_copy(update={"unanswered": [model]}), *registry)
     assert (result.outcome, result.reasons[0]) == ("review", "model_unavailable")
-
-
-@given(reads())
-def test_spellings_differ_from_the_read_only_in_doubted_look_alikes(plate):
-    for spelling in spellings(plate):
-        assert set(spelling) <= set(ALPHABET)
-        for character, seen, other in zip(plate.characters, plate.text, spelling, strict=True):
-            alike = any({seen, other} <= set(group) for group in LOOK_ALIKES)
-            assert seen == other or (alike and character.probabilities[seen] < SURE)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from support.networks import NETWORKS, shipped
+from support.networks import NETWORKS, shipped, shipped_graph
 
 from gatepost.domain.geometry import Box
 from gatepost.inference.local import open_session
@@ -16,6 +16,7 @@ from gatepost.training.export import export
 from gatepost.training.loop import Run, fit
 from gatepost.training.ssd.loss import Truth, ssd_loss
 from gatepost.training.sticker.network import StickerYolo, region_loss
+from gatepost.vision.views import VIEWS
 
 LABELS = {
     "labels.json": json.dumps(
@@ -40,6 +41,12 @@ def test_coco_yolo_and_voc_read_alike(tmp_path, name):
     (tmp_path / name).write_text(LABELS[name].replace("5", "x"))
     with pytest.raises(UserError, match="cannot be read"):
         read_labelled(tmp_path)
+
+
+def test_a_yolo_outline_gives_its_box(tmp_path):
+    Image.new("RGB", (200, 100)).save(tmp_path / "car.jpg")
+    (tmp_path / "car.txt").write_text("0 0.25 0.25 0.5 0.5 0.25 0.75\n")
+    assert read_labelled(tmp_path)[0].labels == (Label("0", Box(50, 25, 100, 75), outline=(50, 25, 100, 50, 50, 75)),)
 
 
 def test_what_a_set_does_not_label_is_not_background():
@@ -89,8 +96,8 @@ def test_the_shipped_graph_is_what_the_training_code_exports(model, tmp_path):
     network, path = shipped(model), tmp_path / model / "1/model.onnx"
     export(network, model, path)
     assert (tmp_path / model / "config.pbtxt").read_text() == (SHIPPED / model / "config.pbtxt").read_text()
-    session = open_session(SHIPPED / model / "1/model.onnx")
-    images = np.random.default_rng(0).integers(0, 255, (3, *session.get_inputs()[0].shape[1:]), np.uint8)
+    session = open_session(shipped_graph(model))
+    images = np.random.default_rng(0).integers(0, 255, (3, *VIEWS[model].shape), np.uint8)
     expected = network(torch.from_numpy(images)).detach()[:, :1].numpy()
     for each in (session, open_session(path)):
         assert each.run(None, {"images": images})[0][:, :1] == pytest.approx(expected, abs=2e-3)

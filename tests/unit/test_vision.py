@@ -12,34 +12,8 @@ from gatepost.vision.detections import nms
 from gatepost.vision.make_model import masked_front
 from gatepost.vision.parts import Parts, belongs
 from gatepost.vision.picture import BadPicture, crop, decode
-from gatepost.vision.plates import CLASSES, agreed, decoded
 
 NOISE = np.random.default_rng(0).integers(0, 255, (40, 60, 3), np.uint8)
-
-
-def rows_of(*rows):
-    probabilities = np.full((len(rows), len(rows[0]), len(CLASSES)), 0.001, np.float32)
-    for row, columns in enumerate(rows):
-        for column, character in enumerate(columns):
-            probabilities[row, column, CLASSES.index(character.strip())] = 0.96
-    return probabilities
-
-
-def text_of(characters):
-    return "".join(CLASSES[each.argmax()] for each in characters)
-
-
-@pytest.mark.parametrize(
-    ("rows", "text"), [(["      ", "AA A11"], "AA1"), (["AB    ", " 12 2 "], "AB122"), (["  ", "  "], "")]
-)
-def test_ctc_merges_runs_and_reads_the_upper_row_first(rows, text):
-    assert text_of(decoded(rows_of(*rows))) == text
-
-
-@pytest.mark.parametrize("other", ["AB13", "AB1 "])
-def test_framings_that_disagree_are_not_sure(other):
-    characters = agreed([decoded(rows_of(text)) for text in ("AB12", "AB12", other)])
-    assert text_of(characters) == "AB12" and characters[3].max() < 0.7
 
 
 def test_overlapping_boxes_become_one_in_the_pictures_pixels():

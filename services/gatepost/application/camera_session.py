@@ -13,6 +13,7 @@ from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.health import Health
 from gatepost.domain.rules.history import view_of
 from gatepost.domain.rules.passage import Passage
+from gatepost.domain.rules.plate_camera import is_plate_camera
 from gatepost.domain.rules.policy import held, judge
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.rules.tracking import is_at_gate, timed_out
@@ -63,6 +64,7 @@ class CameraSession:
             earlier={plate: [*earlier_appearances(transaction, plate, view).values()] for plate, view in views.items()},
             gate=self.recorder.gate,
             camera=self.camera,
+            plate_camera=is_plate_camera(self.camera, self.health.arrivals, seen.greyscale),
             admitted=passage.admitted,
             appearance_doubted=passage.appearance_doubted,
         )

@@ -2,6 +2,7 @@
 
 from gatepost.application.site import Site
 from gatepost.domain.audit import ERASED
+from gatepost.domain.names import folded
 from gatepost.storage.appearances import delete_appearances
 from gatepost.storage.audit import audit
 from gatepost.storage.cameras import lock_all_cameras
@@ -19,7 +20,7 @@ def erase_plate(site: Site, plate: str, by: str) -> int:
         decisions = delete_plate(transaction, plate)
         audit(transaction, by, "plate.erased", ERASED, f"{decisions} decisions")
     if cache:
-        cache.forget(plate)
+        cache.forget(folded(plate))
     site.database.purge_log()
     return decisions
 

@@ -50,7 +50,7 @@ class FrameJudge:
         repeat = self.camera_time is not None and health.is_repeat(f"{self.camera_time} {self.frame.digest}")
         late = self.time < (health.last_frame or self.time)
         health.note_frame(self.frame.digest, self.time)
-        if analysis.vehicle is None and not analysis.unanswered:
+        if analysis.is_empty:
             if not (backlog or repeat or late):
                 self._lane_is_empty()
             return self._no_vehicle(analysis)
@@ -150,6 +150,10 @@ class FrameJudge:
         self._recall(passage, observation)
         context = self.camera_session.policy_context(passage)
         verdict = passage_verdict(passage, context)
+        if verdict.registration and observation.near and not observation.analysis.unanswered:
+            self.camera_session.health.note_arrival(
+                verdict.registration, observation.analysis.greyscale, verdict.vehicle is None
+            )
         passage.appearance_doubted |= observation.near and Reason.MAKE_MODEL_MISMATCH in verdict.reasons
         settled = observation.near and (verdict.outcome is Outcome.ALLOW or passage.stopped)
         if self.camera_session.camera.mode == "stream" and not settled and not observation.analysis.unanswered:

@@ -49,7 +49,7 @@ def answer_decision(site: Site, decision: UUID, outcome: Outcome, note: str, by:
             if outcome is Outcome.ALLOW:
                 if passage and camera_session.at_gate(decision):
                     passage.opened, passage.last_vouched = False, now
-                    plate = record.corrected_plate or record.registration or record.plate
+                    plate = record.corrected_plate or (record.verdict.known_as if record.verdict else None)
                     camera_session.recorder.let_through(record, passage, plate, camera_session.policy_context(passage))
                 else:
                     record.barrier = BarrierState.VEHICLE_GONE

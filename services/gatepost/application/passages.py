@@ -31,7 +31,8 @@ def get_camera_context(site: Site, camera: str, known_revision: str) -> CameraCo
     ]
     lane = Lane(polygon=settings.lane if settings else [], parked=parked)
     decided = [key for key, each in passages.items() if each.outcome in {Outcome.ALLOW, Outcome.DENY}]
-    return CameraContext(revision, {network.value: head.data for network, head in heads.items()}, lane, decided)
+    by_name = {network.value: head.data for network, head in heads.items()}
+    return CameraContext(revision, by_name, lane, decided, settings.rotation if settings else 0)
 
 
 def decide(site: Site, frame: DecideRequest) -> DecideResponse:

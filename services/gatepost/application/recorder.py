@@ -6,12 +6,13 @@ from uuid import UUID, uuid4
 
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
+from gatepost.domain.names import folded
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.plates import Presence
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.passage import Passage
-from gatepost.domain.rules.plate import spellings
+from gatepost.domain.rules.plate import may_be
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.search import tags_of
 from gatepost.domain.verdict import Outcome, Verdict
@@ -89,8 +90,8 @@ class DecisionRecorder:
         """Updates who is on site, and uses up one entry of a visitor pass."""
         leaving = self.camera.direction == "exit"
         # A doubted read on the way out still frees its plate, unless it could be either of two that are on site.
-        candidates = context.on_site.intersection(spellings(passage.plate))
-        delete_presence(self.transaction, next(iter(candidates)) if leaving and len(candidates) == 1 else plate)
+        candidates = [each for each in context.on_site if folded(each) in may_be(passage.plate)]
+        delete_presence(self.transaction, candidates[0] if leaving and len(candidates) == 1 else plate)
         if leaving:
             return
         add_presence(self.transaction, Presence(decision=record.id, plate=plate, gate=record.gate, since=self.now))

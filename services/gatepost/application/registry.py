@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from gatepost.application.site import Site
 from gatepost.application.spreadsheets.importing import parse_entry
+from gatepost.domain.names import folded
 from gatepost.domain.registry import Entry, Plan, plan_import, summary
 from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import Conflict, NotFound, UserError
@@ -41,7 +42,7 @@ def get_registration(site: Site, plate: str) -> Registration:
 def find_governing_entry(site: Site, plate: str) -> Registration | None:
     """Returns the registration, visitor pass or block by which a plate would be judged now."""
     with site.transaction() as transaction:
-        return site.context_loader.governing_entries(transaction, [plate], site.clock()).get(plate)
+        return site.context_loader.governing_entries(transaction, [folded(plate)], site.clock()).get(plate)
 
 
 def find_holders(site: Site, plates: Iterable[str | None]) -> dict[str, str | None]:

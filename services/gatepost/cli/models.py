@@ -9,7 +9,7 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, site_settings
 
-app = typer.Typer(help="The six models.")
+app = typer.Typer(help="The models.")
 
 
 class Tunable(StrEnum):
@@ -35,7 +35,7 @@ def export(
 
     repository = Repository.from_settings(site_settings(data))
     repository.export(folder)
-    print(f"Wrote six models to {folder}.", flush=True)
+    print(f"Wrote the models to {folder}.", flush=True)
     while every:
         time.sleep(every)
         repository.export(folder)

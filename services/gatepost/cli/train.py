@@ -29,6 +29,7 @@ class Shipped(StrEnum):
     PART_DETECTOR = auto()
     STICKER_DETECTOR = auto()
     STICKER_VERIFIER = auto()
+    PLATE_LOCATOR = auto()
     PLATE_READER = auto()
     MMR_CLASSIFIER = auto()
 

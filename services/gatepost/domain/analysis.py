@@ -1,9 +1,20 @@
 """What the models found in one frame. `proto/` mirrors these types field for field."""
 
+from collections.abc import Mapping, Sequence
+
 from pydantic import Field
 
 from gatepost.domain.frozen import Frozen
-from gatepost.domain.geometry import PixelBox
+from gatepost.domain.geometry import Box, PixelBox, body_around
+from gatepost.domain.names import folded
+
+SURE = 0.9
+"""The probability of its whole text from which a read is sure. Chosen on real frames, where such reads are right
+about 99 times in 100."""
+MIN_READING = 0.001
+"""The probability below which a text is left out of a read. It is a fifth of the least that any rule acts on."""
+MAX_READINGS = 24
+"""The most texts that a read lists. Chosen by judgement."""
 
 
 class Vehicle(Frozen):
@@ -16,26 +27,53 @@ class Vehicle(Frozen):
     """The paint as this frame shows it, as #rrggbb. None in a greyscale frame."""
 
 
-class Character(Frozen):
-    """One position in a plate, as the reader saw it."""
-
-    probabilities: dict[str, float] = Field(alias="chances")
-    """The probability of each character that it might be. The empty string is no character at all."""
-
-
 class Plate(Frozen):
     """A licence plate's text and its place in the picture."""
 
     text: str
     score: float
-    """The probability of the least certain character."""
+    """The probability that the whole text is right, counting O as 0 and I as 1."""
     box: PixelBox
+    cut: bool = False
+    """Whether the picture's edge or something in front may hide a part of the plate."""
 
 
 class PlateRead(Plate):
-    """A plate with the reader's alternatives for each character."""
+    """A plate with all of the texts that it may be."""
 
-    characters: list[Character]
+    readings: dict[str, float] = {}
+    """The probability of each likely text."""
+    corners: list[int] = []
+    """The x and y of each corner, clockwise from the top left."""
+    disputed: bool = False
+    """Whether another read of this plate was sure of a different text."""
+
+    @classmethod
+    def of(cls, readings: Mapping[str, float], box: PixelBox, corners: Sequence[int] = ()) -> "PlateRead | None":
+        """The read whose text is the likeliest of these. None if none is likely."""
+        likely = sorted((text for text in readings if readings[text] >= MIN_READING), key=lambda text: -readings[text])
+        kept = {text: round(readings[text], 4) for text in likely[:MAX_READINGS]}
+        if not (candidates := _by_folded_text(kept)):
+            return None
+        best = max(candidates, key=candidates.__getitem__)
+        text = next(text for text in kept if folded(text) == best)
+        return cls(text=text, score=min(round(candidates[best], 3), 1), box=box, readings=kept, corners=list(corners))
+
+    @property
+    def candidates(self) -> dict[str, float]:
+        """The probability of each likely text, with those that differ only in O and 0 or I and 1 folded into one."""
+        return _by_folded_text(self.readings or {self.text: self.score})
+
+    @property
+    def is_sure(self) -> bool:
+        return self.score >= SURE and not self.cut and not self.disputed
+
+
+def _by_folded_text(readings: Mapping[str, float]) -> dict[str, float]:
+    totals = dict.fromkeys(map(folded, readings), 0.0)
+    for text, probability in readings.items():
+        totals[folded(text)] += probability
+    return totals
 
 
 class Windshield(Frozen):
@@ -101,3 +139,15 @@ class FrameAnalysis(Frozen):
     dark: bool = False
     others: list[Vehicle] = []
     """The other vehicles in the lane."""
+
+    @property
+    def place(self) -> Box | None:
+        """Where the vehicle at the gate is, or must be if only its plate was seen."""
+        if self.vehicle:
+            return Box(*self.vehicle.box)
+        return body_around(Box(*self.plate.box)) if self.plate else None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether every model answered, and there is neither a vehicle nor a plate."""
+        return self.vehicle is None and self.plate is None and not self.unanswered

@@ -73,3 +73,10 @@ class Box(NamedTuple):
 
 PixelBox = tuple[int, int, int, int]
 """A box as whole pixels of the upright picture: x0, y0, x1, y1."""
+
+
+def body_around(plate: Box) -> Box:
+    """About where the front or rear of a vehicle with this plate would be: four plates wide, and mostly above it."""
+    width = max(plate.width, 2 * plate.height)
+    x, y = plate.centre
+    return Box(x - 2 * width, y - 2.2 * width, x + 2 * width, y + 0.8 * width)

@@ -18,6 +18,8 @@ class CameraContext:
     lane: Lane
     decided: list[str]
     """The open passages that have their answer, so that more evidence would change nothing."""
+    rotation: int = 0
+    """The degrees by which the camera's pictures must be turned clockwise to stand upright."""
 
 
 @dataclass(frozen=True)

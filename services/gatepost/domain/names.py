@@ -36,6 +36,11 @@ def model_key(make: str, model: str) -> tuple[str, str]:
     return brand, key.removeprefix(brand) or key
 
 
+def folded(plate: str) -> str:
+    """With O as 0 and I as 1, which many plates draw alike and many clerks mix up."""
+    return plate.replace("O", "0").replace("I", "1")
+
+
 def plate_key(plate: str) -> str:
     """A plate in capitals and digits alone, as the reader would give it. Raises ValueError if it is no plate."""
     key = name_key(plate).upper()

@@ -11,7 +11,10 @@ class Reason(StrEnum):
     PLATE_UNREADABLE = auto()
     PLATE_UNCERTAIN = auto()
     PLATE_AMBIGUOUS = auto()
+    PLATE_CUT_OFF = auto()
+    PLATE_WITHOUT_VEHICLE = auto()
     PLATE_UNKNOWN = auto()
+    MAY_BE_BLOCKED = auto()
     BLOCKED = auto()
     EXPIRED = auto()
     NOT_YET_VALID = auto()
@@ -41,6 +44,9 @@ IN_WORDS = {
     Reason.PLATE_UNREADABLE: "No plate could be read.",
     Reason.PLATE_UNCERTAIN: "The plate was not read surely.",
     Reason.PLATE_AMBIGUOUS: "The plate could be more than one registration.",
+    Reason.PLATE_CUT_OFF: "A part of the plate may be hidden or out of the picture.",
+    Reason.PLATE_WITHOUT_VEHICLE: "A plate is in view, but no vehicle.",
+    Reason.MAY_BE_BLOCKED: "The plate may be a blocked one.",
     Reason.PLATE_UNKNOWN: "The plate is not registered.",
     Reason.BLOCKED: "The registration is blocked.",
     Reason.EXPIRED: "The registration has expired.",

@@ -64,5 +64,5 @@ class Verdict(Frozen):
 
     @property
     def known_as(self) -> str | None:
-        """The plate of the matched registration, or else the plate as it was read."""
-        return self.registration or (self.plate.text if self.plate else None)
+        """The plate of the matched registration, or else the plate as it was read, if all of it was in view."""
+        return self.registration or (self.plate.text if self.plate and not self.plate.cut else None)

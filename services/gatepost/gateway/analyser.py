@@ -100,6 +100,7 @@ class FrameAnalyser:
         at a time.
         """
         camera_context, cached = await self._refresh(camera), self._cache.get(camera)
+        encoded_frame.rotation = camera_context.rotation
         fresh = cached and time.monotonic() - cached.time < TRUSTED_SECONDS
         if not (cached and fresh and (cached.revision, cached.lane) == (camera_context.revision, camera_context.lane)):
             cached = None
@@ -118,8 +119,7 @@ class FrameAnalyser:
                     metrics.ANALYSES.labels(camera, "glance").inc()
                     return analysis
         analysis = await self._analyse(pixels, camera_context.lane)
-        empty = analysis.vehicle is None and not analysis.unanswered
-        thumbnail = await asyncio.to_thread(lambda: encoded_frame.thumbnail) if empty else None
+        thumbnail = await asyncio.to_thread(lambda: encoded_frame.thumbnail) if analysis.is_empty else None
         self._cache[camera] = _CachedAnalysis(
             analysis, camera_context.revision, camera_context.lane, thumbnail, FullAnalysis.of(pixels, analysis)
         )

@@ -37,7 +37,9 @@ class Repository:
 
     def graphs(self, model: Model) -> list[Path]:
         """The graph of each version of a model, newest first."""
-        found = (path for root in (self.site, self.base) for path in root.glob(f"{model}/*/{graph_name(model)}"))
+        # A folder that an earlier release exported lacks the newer models, and those need nothing from the hub.
+        roots = (self.site, self.base) if model in HUB_WEIGHTS else (self.site, self.base, SHIPPED)
+        found = (path for root in dict.fromkeys(roots) for path in root.glob(f"{model}/*/{graph_name(model)}"))
         graphs = [path for path in found if path.parent.name.isdecimal()]
         if not graphs:
             raise UserError(f"{self.base} holds no {model}. `gatepost models export DIR` writes a complete folder.")

@@ -16,12 +16,13 @@ MAX_BATCH = 32
 
 
 class Model(StrEnum):
-    """The six networks, by their names in the model repository."""
+    """The networks, by their names in the model repository."""
 
     VEHICLE_DETECTOR = "vehicle_detector"
     PART_DETECTOR = "part_detector"
     STICKER_DETECTOR = "sticker_detector"
     STICKER_VERIFIER = "sticker_verifier"
+    PLATE_LOCATOR = "plate_locator"
     PLATE_READER = "plate_reader"
     MMR_CLASSIFIER = "mmr_classifier"
 

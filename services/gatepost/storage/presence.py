@@ -8,19 +8,19 @@ from sqlmodel import col, select
 
 from gatepost.domain.plates import Presence
 from gatepost.storage.database import Transaction
-from gatepost.storage.prepared import PLATES, run
+from gatepost.storage.prepared import fits_keys, run
 from gatepost.storage.tables import PresenceRow
 
-_ON_SITE = select(PresenceRow.plate).where(col(PresenceRow.plate).in_(PLATES))
+_ON_SITE = select(PresenceRow.plate).where(fits_keys(PresenceRow.plate))
 
 
 def all_present(transaction: Transaction) -> list[Presence]:
     return [Presence(**row.model_dump()) for row in transaction.exec(select(PresenceRow).order_by("since"))]
 
 
-def plates_on_site(transaction: Transaction, plates: Sequence[str]) -> frozenset[str]:
-    """Returns those of the plates that are on site."""
-    return frozenset(run(transaction, _ON_SITE, plates=plates).scalars())
+def plates_on_site(transaction: Transaction, keys: Sequence[str]) -> frozenset[str]:
+    """Returns the plates on site that these folded texts may be."""
+    return frozenset(run(transaction, _ON_SITE, plates=keys).scalars())
 
 
 def add_presence(transaction: Transaction, presence: Presence) -> None:

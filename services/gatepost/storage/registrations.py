@@ -11,14 +11,17 @@ from gatepost.domain.names import name_key
 from gatepost.domain.registry import Entry, Plan
 from gatepost.domain.rules.context import Registration
 from gatepost.storage.database import BATCH_ROWS, Transaction
-from gatepost.storage.prepared import PLATES, run
+from gatepost.storage.prepared import PLATES, fits_keys, run
 from gatepost.storage.tables import BlockRow, PassRow, RegistrationRow, SiteRow
 
 _REVISION = select(SiteRow.registry_revision)
 _ALL = select(RegistrationRow).order_by("plate")
 _REGISTERED = _ALL.where(col(RegistrationRow.plate).in_(PLATES))
-_BLOCKED = select(BlockRow.plate).where(col(BlockRow.plate).in_(PLATES))
-_PASSES = select(PassRow).where(col(PassRow.plate).in_(PLATES)).order_by("valid_until").with_for_update()
+_FITTING = _ALL.where(fits_keys(RegistrationRow.plate))
+_COUNT = select(func.count()).select_from(RegistrationRow)
+_COUNT_FITTING = _COUNT.where(fits_keys(RegistrationRow.plate))
+_BLOCKED = select(BlockRow.plate).where(fits_keys(BlockRow.plate))
+_PASSES = select(PassRow).where(fits_keys(PassRow.plate)).order_by("valid_until").with_for_update()
 
 
 def registry_revision(transaction: Transaction) -> UUID:
@@ -33,10 +36,21 @@ def find_registrations(transaction: Transaction, plates: Sequence[str] | None = 
     return {row.plate: Registration(**row._asdict()) for row in rows}
 
 
-def passes_and_blocks(transaction: Transaction, plates: Sequence[str]) -> list[Registration]:
-    """Returns these plates' blocks and visitor passes. Passes are locked, as two gates may want the last entry."""
-    blocks = run(transaction, _BLOCKED, plates=plates).scalars().all()
-    passes = [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, plates=plates)]
+def fitting_registrations(transaction: Transaction, keys: Sequence[str]) -> dict[str, Registration]:
+    """Returns the registrations that these folded texts may be, by plate."""
+    return {row.plate: Registration(**row._asdict()) for row in run(transaction, _FITTING, plates=keys)}
+
+
+def count_registrations(transaction: Transaction, keys: Sequence[str] | None = None) -> int:
+    """Returns how many registrations these folded texts may be, or how many there are in all."""
+    counted = run(transaction, _COUNT) if keys is None else run(transaction, _COUNT_FITTING, plates=keys)
+    return int(counted.scalar_one())
+
+
+def passes_and_blocks(transaction: Transaction, keys: Sequence[str]) -> list[Registration]:
+    """Returns these folded texts' blocks and passes. Passes are locked, as two gates may want the last entry."""
+    blocks = run(transaction, _BLOCKED, plates=keys).scalars().all()
+    passes = [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, plates=keys)]
     return [Registration(plate=plate, blocked=True) for plate in blocks] + passes
 
 

@@ -16,6 +16,7 @@ from gatepost.inference.hub import FLOAT_FILE, HUB_WEIGHTS, WEIGHTS_FILE, downlo
 from gatepost.inference.repository import CONFIG_FILE
 from gatepost.inference.runtime import INPUT, MAX_BATCH, OUTPUT, Model
 from gatepost.vision.picture import Size
+from gatepost.vision.plate_search import WIDE_SIDES
 from gatepost.vision.views import VIEWS
 
 HALF = ".half"
@@ -32,7 +33,7 @@ optimization {{ execution_accelerators {{ gpu_execution_accelerator [{{
   parameters {{ key: "precision_mode" value: "FP16" }}
   parameters {{ key: "trt_profile_min_shapes" value: "{input}:1x{image}" }}
   parameters {{ key: "trt_profile_opt_shapes" value: "{input}:4x{image}" }}
-  parameters {{ key: "trt_profile_max_shapes" value: "{input}:{batch}x{image}" }}
+  parameters {{ key: "trt_profile_max_shapes" value: "{input}:{batch}x{largest}" }}
 }}] }} }}
 """
 COMPUTE_CAPABILITIES = ("7.5", "8.0", "8.6", "8.7", "8.9", "9.0", "10.0", "12.0")
@@ -41,7 +42,8 @@ COMPUTE_CAPABILITIES = ("7.5", "8.0", "8.6", "8.7", "8.9", "9.0", "10.0", "12.0"
 def export(network: nn.Module, model: Model, path: Path, size: Size | None = None) -> None:
     """Writes the graph to `path`, and Triton's configuration beside its version folder."""
     width, height = size or VIEWS[model].size
-    example = torch.zeros(2, height, width, 1 if model is Model.PLATE_READER else 3, dtype=torch.uint8)
+    example = torch.zeros(2, height, width, VIEWS[model].shape[2], dtype=torch.uint8)
+    any_size = model is Model.PLATE_LOCATOR
     network = network.to(memory_format=torch.contiguous_format).eval()
     output_shape, buffer = list(network(example).shape[1:]), io.BytesIO()
     # Unfolded, every weight keeps its name and its bytes. ONNX Runtime folds them as it loads.
@@ -52,7 +54,10 @@ def export(network: nn.Module, model: Model, path: Path, size: Size | None = Non
             buffer,  # type: ignore[arg-type]
             input_names=[INPUT],
             output_names=[OUTPUT],
-            dynamic_axes={INPUT: {0: "batch"}, OUTPUT: {0: "batch"}},
+            dynamic_axes={
+                INPUT: {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"},
+                OUTPUT: {0: "batch"},
+            },
             opset_version=17,
             do_constant_folding=False,
             dynamo=False,
@@ -68,9 +73,12 @@ def export(network: nn.Module, model: Model, path: Path, size: Size | None = Non
     partial = path.with_suffix(".partial")
     partial.write_bytes(exported.SerializeToString())
     partial.replace(path)
-    shapes = {"input_shape": list(example.shape[1:]), "output_shape": output_shape}
+    shapes = {"input_shape": [-1, -1, 1] if any_size else list(example.shape[1:]), "output_shape": output_shape}
     image = "x".join(map(str, example.shape[1:]))
-    config = CONFIG.format(model=model, batch=MAX_BATCH, input=INPUT, output=OUTPUT, image=image, **shapes)
+    largest = f"{WIDE_SIDES[1]}x{WIDE_SIDES[1]}x1" if any_size else image
+    config = CONFIG.format(
+        largest=largest, model=model, batch=MAX_BATCH, input=INPUT, output=OUTPUT, image=image, **shapes
+    )
     if model in HUB_WEIGHTS:
         config += "".join(
             f'cc_model_filenames {{ key: "{each}" value: "{FLOAT_FILE}" }}\n' for each in COMPUTE_CAPABILITIES

@@ -16,6 +16,14 @@ def conv(inputs: int, outputs: int, kernel: int = 3, stride: int | tuple[int, in
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+class Residual(nn.Sequential):
+    """Layers whose output is added to their input."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        result: Tensor = input + super().forward(input)  # type: ignore[no-untyped-call]
+        return result
+
+
 def normalised(images: Tensor) -> Tensor:
     """Converts uint8 NHWC images to what ImageNet backbones expect."""
     mean = torch.tensor([123.675, 116.28, 103.53], device=images.device)[:, None, None]

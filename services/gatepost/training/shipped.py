@@ -14,6 +14,7 @@ from gatepost.inference.runtime import Model
 from gatepost.training.datasets.drawn import drawn_photos
 from gatepost.training.datasets.labelled import read_labelled
 from gatepost.training.export import export
+from gatepost.training.locator.train import train_locator
 from gatepost.training.loop import Run
 from gatepost.training.mmr.embedding import write_projection
 from gatepost.training.reader.train import train_reader
@@ -21,7 +22,8 @@ from gatepost.training.ssd.network import PARTS, VEHICLES, SsdMl
 from gatepost.training.ssd.train import open_training_photos, train_ssd
 from gatepost.training.sticker.network import StickerYolo
 from gatepost.training.sticker.train import open_samples, train_sticker
-from gatepost.training.synthetic_plates.fonts import installed_faces, stroke_faces
+from gatepost.training.synthetic_plates.fonts import installed_faces
+from gatepost.training.synthetic_plates.typefaces import drawn_faces
 from gatepost.training.verifier.train import train_verifier
 
 STEPS = {
@@ -29,7 +31,8 @@ STEPS = {
     Model.PART_DETECTOR: 6000,
     Model.STICKER_DETECTOR: 6500,
     Model.STICKER_VERIFIER: 3000,
-    Model.PLATE_READER: 30000,
+    Model.PLATE_LOCATOR: 32000,
+    Model.PLATE_READER: 60000,
     Model.MMR_CLASSIFIER: 0,
 }
 """The number of batches on which each shipped model was trained."""
@@ -50,12 +53,14 @@ def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repos
         case Model.STICKER_DETECTOR:
             network = train_sticker(StickerYolo(), open_samples(open_data, run.work), run)
         case Model.STICKER_VERIFIER:
-            faces, samples = stroke_faces()[:20] + 4 * installed_faces(fonts), open_samples(open_data, run.work)
+            faces, samples = drawn_faces() + 4 * installed_faces(fonts), open_samples(open_data, run.work)
             network, others = train_verifier(built.graph(Model.STICKER_DETECTOR), samples, faces, run)
             path.parent.mkdir(parents=True, exist_ok=True)
             np.save(out / model / OTHER_STICKERS.name, others.astype(np.float16))
+        case Model.PLATE_LOCATOR:
+            network = train_locator(open_data, fonts, run)
         case Model.PLATE_READER:
-            network = train_reader(open_data, fonts, run)
+            network = train_reader(open_data, fonts, built.graph(Model.PLATE_LOCATOR), run)
         case Model.MMR_CLASSIFIER:
             from gatepost.training.mmr.backbone import MakeModelFeatures
 

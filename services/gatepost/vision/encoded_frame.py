@@ -30,11 +30,13 @@ class EncodedFrame:
     def __init__(self, data: bytes) -> None:
         header = open_picture(data)
         self.data, self.size, self._plain = data, header.size, is_plain_jpeg(header)
+        self.rotation = 0
+        """The camera's setting, in degrees clockwise. It must be set before the pixels are first asked for."""
         self._pixels: Pixels | None = None
 
     def pixels(self) -> Pixels:
         if self._pixels is None:
-            self._pixels = decode(self.data)
+            self._pixels = np.ascontiguousarray(np.rot90(decode(self.data), -self.rotation // 90))
         return self._pixels
 
     @cached_property
@@ -49,7 +51,7 @@ class EncodedFrame:
     def evidence(self) -> bytes:
         """The JPEG to store: the original if it is plain and small, and otherwise a smaller copy."""
         small = max(self.size) <= EVIDENCE_SIDE and len(self.data) <= EVIDENCE_BYTES
-        if self._plain and small and self.data.endswith(JPEG_END):
+        if self._plain and not self.rotation and small and self.data.endswith(JPEG_END):
             return self.data
         return encoded(no_larger_than(self.pixels(), EVIDENCE_SIDE), "JPEG")
 

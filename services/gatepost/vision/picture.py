@@ -114,6 +114,10 @@ def encoded(pixels: Pixels, kind: str) -> bytes:
     return buffer.getvalue()
 
 
+def in_grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
 def bounds(pixels: Pixels) -> Box:
     return Box(0, 0, pixels.shape[1], pixels.shape[0])
 

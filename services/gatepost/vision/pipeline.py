@@ -2,25 +2,30 @@
 
 import asyncio
 from collections.abc import Awaitable
+from dataclasses import replace
 from typing import TypeVar
 
-from gatepost.domain.analysis import FrameAnalysis, Vehicle, Windshield
+from gatepost.domain.analysis import FrameAnalysis, PlateRead, Vehicle, Windshield
 from gatepost.domain.geometry import Box
 from gatepost.domain.lane import Lane
 from gatepost.inference.runtime import Model, ModelUnavailable, Runner
 from gatepost.vision.colour import light_of, paint_of
 from gatepost.vision.detections import Detection
 from gatepost.vision.heads import Heads
-from gatepost.vision.lane import is_abreast, queue_of
+from gatepost.vision.lane import in_lane, is_abreast, queue_of
 from gatepost.vision.make_model import masked_front, recognise
 from gatepost.vision.parts import Parts, find_parts
 from gatepost.vision.picture import Pixels, bounds
+from gatepost.vision.plate_search import plate_in_lane, plate_on, vehicle_bearing
 from gatepost.vision.plates import read_plate
 from gatepost.vision.stickers import find_stickers
 from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
 T = TypeVar("T")
 MAX_VEHICLES = 8
+"""The most vehicles that one analysis lists. Chosen by judgement."""
+GOOD_READ = 0.5
+"""The probability below which a vehicle is searched for a better plate. Chosen by judgement."""
 
 
 def described(pixels: Pixels, queue: list[Detection]) -> FrameAnalysis:
@@ -41,6 +46,7 @@ def described(pixels: Pixels, queue: list[Detection]) -> FrameAnalysis:
 
 
 async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> FrameAnalysis:
+    """Runs every model that has something to look at. One that fails is named in the result, and the rest go on."""
     unanswered: list[str] = []
 
     async def attempt(step: Awaitable[T] | None) -> T | None:
@@ -51,8 +57,21 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
             return None
 
     vehicles, frame = await attempt(find_vehicles(runtime, pixels)) or [], bounds(pixels)
-    if not (queue := queue_of(vehicles, frame, lane)):
-        return FrameAnalysis(unanswered=unanswered)
+    queue, plate = queue_of(vehicles, frame, lane), None
+    if not queue:
+        # A vehicle may be too small, too close or too dark to be detected, while its plate is plain.
+        plate = await attempt(
+            None if unanswered else plate_in_lane(runtime, pixels, lane, [each.box for each in vehicles])
+        )
+        bearer = await attempt(vehicle_bearing(runtime, pixels, Box(*plate.box)) if plate else None)
+        if plate is None or (bearer and not in_lane(bearer.box, frame, lane)):
+            return FrameAnalysis(unanswered=unanswered)
+        if bearer is None:
+            greyscale, dark = light_of(pixels)
+            return FrameAnalysis(
+                plate=plate, width=pixels.shape[1], greyscale=greyscale, dark=dark, unanswered=unanswered
+            )
+        queue = [bearer]
 
     def around(vehicle: Detection) -> list[Box]:
         return [each.box for each in vehicles if each is not vehicle]
@@ -65,19 +84,31 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
     if shows_its_flank and is_abreast(queue, frame) and (theirs := await parts_of(queue[1])).plate:
         parts, queue[:2] = theirs, queue[1::-1]
     found, main, neighbours = described(pixels, queue), queue[0].box, around(queue[0])
+    if plate is None and parts.plate is None:
+        plate = await attempt(None if unanswered else plate_on(runtime, pixels, main, neighbours))
+    if plate:  # It must be masked before the vehicle's appearance is taken.
+        parts = replace(parts, plate=Box(*plate.box))
+
+    async def best_read(rough: Box) -> PlateRead | None:
+        first = await read_plate(runtime, pixels, rough)
+        if first and (first.score >= GOOD_READ or first.cut):
+            return first
+        reads = filter(None, (first, await plate_on(runtime, pixels, main, neighbours)))
+        return max(reads, key=lambda read: read.score, default=None)
+
     # Last year's permit differs from this year's in colour alone, so none is verified without it.
     permit_head = None if found.greyscale else heads.get(Model.STICKER_VERIFIER)
     make_head, glass = heads.get(Model.MMR_CLASSIFIER), parts.windshield
     # The slowest starts first.
-    appearance, on_glass, plate = await asyncio.gather(
+    appearance, on_glass, read = await asyncio.gather(
         attempt(None if unanswered else recognise(runtime, masked_front(pixels, main, parts), make_head)),
         attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours) if glass else None),
-        attempt(read_plate(runtime, pixels, parts.plate) if parts.plate else None),
+        attempt(best_read(parts.plate) if parts.plate and not plate else None),
     )
     stickers, permits = on_glass or ([], [])
     return found.model_copy(
         update={
-            "plate": plate,
+            "plate": plate or read,
             "windshield": Windshield(box=glass.rounded()) if glass else None,
             "stickers": stickers,
             "permits": permits,

@@ -1,67 +1,86 @@
-"""Reads a plate, with the probabilities of each character."""
+"""Reads a plate: the texts that it may be, each with its probability, and whether all of it is in view."""
 
-from itertools import groupby
+from collections import defaultdict
 
-import cv2
 import numpy as np
+from scipy.special import expit, logsumexp, softmax
 
-from gatepost.domain.analysis import Character, PlateRead
+from gatepost.domain.analysis import PlateRead
 from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Floats, Model, Runner
+from gatepost.vision.ctc import beam_search
 from gatepost.vision.labels import ALPHABET
-from gatepost.vision.picture import Pixels
+from gatepost.vision.picture import Pixels, bounds, in_grey
+from gatepost.vision.plate_locator import Located, close_look
+from gatepost.vision.quads import Quad, grown, straightened
 from gatepost.vision.views import PLATE
 
-CLASSES = ["", *ALPHABET]
-WORTH_TELLING = 0.02
-SHARPNESS = 1.25
-"""The power at which the probabilities best predict the held-back plates: a mean over framings is too modest."""
-MIN_LENGTH, MIN_MEAN_PROBABILITY = 2, 0.6
-FRAMINGS = [(0, 0), (0.04, 0.06), (-0.02, -0.05), (0.02, 0.2)]
-"""The box is only roughly right, so it is read with several margins. The last would show a second row."""
+CLASSES = len(ALPHABET) + 1
+"""The reader gives, for each column: this many logits for each of two rows, the logit of a cut, and its features."""
+FIRST_FRAMINGS = [(0.06, 0.1), (0.035, 0.04)]
+"""Margins across and down, as shares of the plate. The corners are only roughly right, so several are read."""
+MORE_FRAMINGS = [(0.09, 0.17), (0.02, 0.12), (0.075, 0.02)]
+"""Those that are read as well when the first leave any doubt."""
+SETTLED = 0.98
+"""The probability from which more framings would change no verdict. Chosen by judgement."""
+SHARPNESS = 1.0
+"""The factor on the logits at which the probabilities best predict real plates: see benchmarks/plates.py."""
+MIN_LENGTH = 2
+"""The fewest characters that count as a plate."""
+MIN_PROBABILITY = 0.02
+"""Below this for its likeliest text, a plate is unreadable. Chosen by judgement."""
+MAX_CUT = 0.5
+"""The probability of a hidden part, by the locator and the reader together, from which a plate counts as cut."""
+END_CLEARANCE = 0.04
+"""How far inside the picture a plate's ends must lie, as a share of its width. It is twice the corners' usual error."""
+LOOK_AGAIN_IOU = 0.6
+"""A rough box that overlaps the plate found in it by less than this was a poor frame for it. Chosen by judgement."""
 
 
-async def read_plate(runtime: Runner, pixels: Pixels, box: Box, framings: int = len(FRAMINGS)) -> PlateRead | None:
-    crops = [cv2.cvtColor(PLATE.cut(pixels, box.grown(*margin)), cv2.COLOR_RGB2GRAY) for margin in FRAMINGS[:framings]]
-    reads = await runtime.run(Model.PLATE_READER, np.array(crops, np.uint8)[..., None])
-    characters = [calibrated(each) for each in agreed([decoded(rows) for rows in reads])]
-    text = "".join(CLASSES[each.argmax()] for each in characters)
-    certainties = [float(each.max()) for each in characters]
-    if len(text) < MIN_LENGTH or np.mean(certainties) < MIN_MEAN_PROBABILITY:
-        return None
-    return PlateRead(
-        text=text,
-        score=round(min(certainties), 3),
-        box=box.rounded(),
-        characters=[
-            Character(
-                probabilities={CLASSES[at]: round(float(each[at]), 3) for at in np.flatnonzero(each >= WORTH_TELLING)}
-            )
-            for each in characters
-        ],
+def crops_of(pixels: Pixels, quad: Quad, framings: list[tuple[float, float]]) -> Pixels:
+    """The reader's input: the straightened plate, in grey, once for each framing."""
+    return np.stack([in_grey(straightened(pixels, grown(quad, *each), PLATE.size)) for each in framings])[..., None]
+
+
+def readings_of(outputs: Floats) -> dict[str, float]:
+    """The probability of each text, upper row first, as the mean over the framings."""
+    rows = softmax(SHARPNESS * outputs[..., : 2 * CLASSES].reshape(len(outputs), -1, 2, CLASSES), -1)
+    # A blank between the rows keeps a character that ends one from merging with the one that begins the next.
+    blank, readings = np.eye(1, CLASSES, dtype=np.float32), defaultdict[str, float](float)
+    for each in rows:
+        for text, probability in beam_search(np.concatenate([each[:, 0], blank, each[:, 1]])).items():
+            readings[text] += probability / len(outputs)
+    return {text: probability for text, probability in readings.items() if len(text) >= MIN_LENGTH}
+
+
+def is_cut(plate: Located, outputs: Floats, picture: Box) -> bool:
+    """Whether the picture's edge or something in front may hide a part of the plate."""
+    x, y = grown(plate.quad, END_CLEARANCE, 0).T
+    at_the_side = x.min() < picture.x0 or x.max() > picture.x1
+    # The rim may be lost at the top or the bottom, but not the characters.
+    x, y = grown(plate.quad, END_CLEARANCE, -0.12).T
+    by_reader = float(expit(logsumexp(outputs[..., 2 * CLASSES], 1)).mean())
+    return bool(
+        at_the_side or y.min() < picture.y0 or y.max() > picture.y1 or (by_reader + 1 - plate.whole) / 2 > MAX_CUT
     )
 
 
-def calibrated(probabilities: np.ndarray) -> np.ndarray:
-    """What the probabilities leave is that of a read of another length, and is sharpened with them."""
-    powers = np.append(probabilities, max(0, 1 - probabilities.sum())) ** SHARPNESS
-    return np.asarray(powers[:-1] / powers.sum())
+async def read_located(runtime: Runner, pixels: Pixels, plate: Located) -> PlateRead | None:
+    """None if it is unreadable."""
+    outputs = await runtime.run(Model.PLATE_READER, crops_of(pixels, plate.quad, FIRST_FRAMINGS))
+    box, corners = plate.box.intersection(bounds(pixels)).rounded(), plate.quad.round().astype(int).ravel().tolist()
+    read = PlateRead.of(readings_of(outputs), box, corners)
+    if read is None or read.score < SETTLED:
+        more = await runtime.run(Model.PLATE_READER, crops_of(pixels, plate.quad, MORE_FRAMINGS))
+        read = PlateRead.of(readings_of(outputs := np.concatenate([outputs, more])), box, corners)
+    if read is None or read.score < MIN_PROBABILITY:
+        return None
+    return read.model_copy(update={"cut": is_cut(plate, outputs, bounds(pixels))})
 
 
-def decoded(rows: Floats) -> list[Floats]:
-    """CTC's best path: each character's probabilities, from the column that is surest of it."""
-    characters = []
-    for row, classes, surest in zip(rows, rows.argmax(-1).tolist(), rows.max(-1).tolist(), strict=True):
-        for best, columns in groupby(range(len(row)), key=classes.__getitem__):
-            if best:
-                characters.append(row[max(columns, key=surest.__getitem__)])
-    return characters
-
-
-def agreed(reads: list[list[Floats]]) -> list[np.ndarray]:
-    """The mean of the reads of the likeliest length. A read of another length lowers every probability."""
-    weights = np.array([np.max(read, 1).prod() if read else 1 for read in reads]) + 1e-6
-    lengths = np.array([len(read) for read in reads])
-    alike = lengths == max(lengths, key=lambda length: weights[lengths == length].sum())
-    chosen = np.array([read for read, counted in zip(reads, alike, strict=True) if counted])
-    return list(np.tensordot(weights[alike], chosen, 1) / weights.sum())
+async def read_plate(runtime: Runner, pixels: Pixels, rough: Box) -> PlateRead | None:
+    """The plate that a rough box is on. None if there is none, or it is unreadable."""
+    plate = await close_look(runtime, pixels, rough)
+    if plate and plate.box.iou(rough) < LOOK_AGAIN_IOU:
+        plate = await close_look(runtime, pixels, plate.box)
+    return await read_located(runtime, pixels, plate) if plate else None

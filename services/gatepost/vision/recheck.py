@@ -6,9 +6,10 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from gatepost.domain.analysis import FrameAnalysis, Permit, Sticker, Windshield
+from gatepost.domain.analysis import SURE, FrameAnalysis, Permit, Sticker, Windshield
 from gatepost.domain.geometry import Box
 from gatepost.domain.lane import Lane
+from gatepost.domain.names import folded
 from gatepost.inference.runtime import Runner
 from gatepost.vision.encoded_frame import THUMBNAIL, unchanged
 from gatepost.vision.lane import queue_of
@@ -19,7 +20,13 @@ from gatepost.vision.vehicles import find_vehicles
 
 Placed = TypeVar("Placed", Permit, Sticker, Windshield)
 TEMPLATE = (32, 24)
-SAME_TEMPLATE, SAME_PAINT_LEVELS, SAME_PLACE_IOU, SURE_READ = 0.93, 12, 0.5, 0.85
+"""The width and height, in pixels, at which a vehicle is compared with its last full analysis. Chosen by judgement."""
+SAME_TEMPLATE = 0.93
+"""The correlation from which two templates show the same vehicle. Chosen by judgement."""
+SAME_PAINT_LEVELS = 12
+"""The most that the mean of a colour channel may change, in levels of 255. Chosen by judgement."""
+SAME_PLACE_IOU = 0.5
+"""The overlap (IoU) that a vehicle must keep with its box at the last full analysis. Chosen by judgement."""
 
 
 def _small(pixels: Pixels, box: Box, size: tuple[int, int]) -> Pixels:
@@ -33,6 +40,8 @@ def _small(pixels: Pixels, box: Box, size: tuple[int, int]) -> Pixels:
 
 @dataclass(frozen=True)
 class FullAnalysis:
+    """A frame's analysis, with small copies of the scene and the vehicle to compare later frames with."""
+
     analysis: FrameAnalysis
     scene: Pixels
     template: Pixels
@@ -49,13 +58,13 @@ def _scene(pixels: Pixels) -> Pixels:
 
 
 def _same_vehicle(one: Pixels, other: Pixels) -> bool:
-    """A clone that follows the real car has its plate, and only its looks give it away."""
+    """A clone that follows the real car has its plate, and only its appearance gives it away."""
     alike = float(cv2.matchTemplate(one, other[1:-1, 1:-1], cv2.TM_CCOEFF_NORMED).max())
     return alike >= SAME_TEMPLATE and np.abs(one.mean((0, 1)) - other.mean((0, 1))).max() <= SAME_PAINT_LEVELS
 
 
 async def recheck(runtime: Runner, pixels: Pixels, lane: Lane, earlier: FullAnalysis) -> FrameAnalysis | None:
-    """None at any doubt, and then the frame gets a full analysis."""
+    """The earlier analysis, moved to this frame. None at any doubt, and then the frame gets a full analysis."""
     before = now = earlier.analysis
     if before.vehicle is None or before.plate is None or before.width != pixels.shape[1]:
         return None
@@ -70,15 +79,19 @@ async def recheck(runtime: Runner, pixels: Pixels, lane: Lane, earlier: FullAnal
     def moved(part: Placed) -> Placed:
         return part.model_copy(update={"box": box.part(was.shares_of(Box(*part.box))).rounded()})
 
-    plate = await read_plate(runtime, pixels, box.part(was.shares_of(Box(*before.plate.box))), framings=1)
-    if plate is None or plate.text != before.plate.text or plate.score < min(SURE_READ, before.plate.score):
+    plate = await read_plate(runtime, pixels, box.part(was.shares_of(Box(*before.plate.box))))
+    if (
+        plate is None
+        or plate.cut
+        or folded(plate.text) != folded(before.plate.text)
+        or plate.score < min(SURE, before.plate.score)
+    ):
         return None
     return before.model_copy(
         update={
             "vehicle": now.vehicle,
             "others": now.others,
-            # One framing is surer of itself than four, which must not turn a doubted read into a sure one.
-            "plate": before.plate.model_copy(update={"box": plate.box}),
+            "plate": plate,
             "windshield": before.windshield and moved(before.windshield),
             "stickers": [moved(each) for each in before.stickers],
             "permits": [moved(each) for each in before.permits],

@@ -12,7 +12,7 @@ spec:
     - name: ready
       {{- include "gatepost.container" . | nindent 6 }}
       {{- include "gatepost.choreResources" . | nindent 6 }}
-      # The gateway is ready only when all six models and the decision service answer it.
+      # The gateway is ready only when all of the models and the decision service answer it.
       command: [python, -c, "import sys, httpx; [print(httpx.get(url, timeout=20).raise_for_status().text) for url in sys.argv[1:]]"]
       args:
         - http://{{ include "gatepost.name" . }}-gateway:8000/readyz

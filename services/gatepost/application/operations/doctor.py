@@ -86,11 +86,8 @@ async def _models(settings: Settings, open_runtime: OpenRuntime) -> Finding:
     try:
         async with open_runtime(settings) as runtime:
             for model in Model:
-                width, height = VIEWS[model].size
                 try:
-                    await runtime.run(
-                        model, np.zeros((1, height, width, 1 if model is Model.PLATE_READER else 3), np.uint8)
-                    )
+                    await runtime.run(model, np.zeros((1, *VIEWS[model].shape), np.uint8))
                 except Unavailable:
                     silent.append(model.value)
             stale = [
@@ -109,7 +106,7 @@ async def _models(settings: Settings, open_runtime: OpenRuntime) -> Finding:
         return Finding(
             "warning", "models", f"{where} lacks the site's newest {', '.join(stale)}. Export the models again."
         )
-    return Finding("ok", "models", f"All six answer in {where}.")
+    return Finding("ok", "models", f"All answer in {where}.")
 
 
 def _redis(url: str) -> Finding:

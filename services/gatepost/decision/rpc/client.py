@@ -50,7 +50,9 @@ class GrpcDecisionClient:
         reply = await self._call(
             self._stub.GetBrief, pb.CameraContextRequest(camera=camera, known_revision=known_revision)
         )
-        return CameraContext(reply.revision, dict(reply.heads), from_message(reply.lane, Lane), list(reply.decided))
+        return CameraContext(
+            reply.revision, dict(reply.heads), from_message(reply.lane, Lane), list(reply.decided), reply.rotation
+        )
 
     async def decide(self, frame: DecideRequest) -> DecideResponse:
         return from_message(await self._call(self._stub.Decide, to_message(frame, pb.DecideRequest)), DecideResponse)

@@ -54,7 +54,7 @@ class CameraContextRequest(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., known_revision: _Optional[str] = ...) -> None: ...
 
 class CameraContext(_message.Message):
-    __slots__ = ("revision", "heads", "lane", "decided")
+    __slots__ = ("revision", "heads", "lane", "decided", "rotation")
     class HeadsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -66,11 +66,13 @@ class CameraContext(_message.Message):
     HEADS_FIELD_NUMBER: _ClassVar[int]
     LANE_FIELD_NUMBER: _ClassVar[int]
     DECIDED_FIELD_NUMBER: _ClassVar[int]
+    ROTATION_FIELD_NUMBER: _ClassVar[int]
     revision: str
     heads: _containers.ScalarMap[str, bytes]
     lane: Lane
     decided: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ..., decided: _Optional[_Iterable[str]] = ...) -> None: ...
+    rotation: int
+    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ..., decided: _Optional[_Iterable[str]] = ..., rotation: _Optional[int] = ...) -> None: ...
 
 class Point(_message.Message):
     __slots__ = ("x", "y")
@@ -146,30 +148,30 @@ class Vehicle(_message.Message):
     colour: str
     def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ..., type: _Optional[str] = ..., colour: _Optional[str] = ...) -> None: ...
 
-class Character(_message.Message):
-    __slots__ = ("probabilities",)
-    class ProbabilitiesEntry(_message.Message):
+class Plate(_message.Message):
+    __slots__ = ("text", "score", "box", "cut", "readings", "corners", "disputed")
+    class ReadingsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
-    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
-    probabilities: _containers.ScalarMap[str, float]
-    def __init__(self, probabilities: _Optional[_Mapping[str, float]] = ...) -> None: ...
-
-class Plate(_message.Message):
-    __slots__ = ("text", "score", "box", "characters")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
-    CHARACTERS_FIELD_NUMBER: _ClassVar[int]
+    CUT_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
+    CORNERS_FIELD_NUMBER: _ClassVar[int]
+    DISPUTED_FIELD_NUMBER: _ClassVar[int]
     text: str
     score: float
     box: _containers.RepeatedScalarFieldContainer[int]
-    characters: _containers.RepeatedCompositeFieldContainer[Character]
-    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., box: _Optional[_Iterable[int]] = ..., characters: _Optional[_Iterable[_Union[Character, _Mapping]]] = ...) -> None: ...
+    cut: bool
+    readings: _containers.ScalarMap[str, float]
+    corners: _containers.RepeatedScalarFieldContainer[int]
+    disputed: bool
+    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., box: _Optional[_Iterable[int]] = ..., cut: _Optional[bool] = ..., readings: _Optional[_Mapping[str, float]] = ..., corners: _Optional[_Iterable[int]] = ..., disputed: _Optional[bool] = ...) -> None: ...
 
 class Windshield(_message.Message):
     __slots__ = ("box",)

@@ -60,7 +60,11 @@ class Servicer:
             camera_context = passages.get_camera_context(site, request.camera, request.known_revision)
             lane = to_message(camera_context.lane, pb.Lane)
             return pb.CameraContext(
-                revision=camera_context.revision, heads=camera_context.heads, lane=lane, decided=camera_context.decided
+                revision=camera_context.revision,
+                heads=camera_context.heads,
+                lane=lane,
+                decided=camera_context.decided,
+                rotation=camera_context.rotation,
             )
 
     def Decide(self, request: pb.DecideRequest, context: grpc.ServicerContext) -> pb.DecideResponse:

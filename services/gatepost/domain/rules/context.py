@@ -66,6 +66,10 @@ class PolicyContext:
     """An earlier frame of the passage contradicted the registered make or model."""
     earlier: Mapping[str, Sequence[PastAppearance]] = field(default_factory=dict)
     """How each plate's vehicle looked in its earlier passages at this camera."""
+    density: float = 0
+    """The share of the plates like the read one that are registered."""
+    plate_camera: bool = True
+    """Whether a plate may pass with no vehicle in view. A picture that is checked without a camera may."""
 
     @property
     def leaving(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from gatepost.domain.rules.plate_camera import Arrival, with_arrival
 from gatepost.domain.rules.site import Camera
 
 Status = Literal["never_seen", "ok", "stale", "frozen"]
@@ -40,6 +41,7 @@ class Health(BaseModel):
     """A skew that may be a clock set back rather than a backlog, and since when it has held."""
     events: list[str] = []
     last_snapshot: datetime | None = None
+    arrivals: list[Arrival] = []
 
     @property
     def last_frame(self) -> datetime | None:
@@ -49,6 +51,9 @@ class Health(BaseModel):
         self.frame_times = sorted([*self.frame_times, time])[-RATE_FRAMES:]
         if digest != self.last_digest:
             self.last_digest, self.unchanged_since = digest, time
+
+    def note_arrival(self, plate: str, greyscale: bool, lone: bool) -> None:
+        self.arrivals = with_arrival(self.arrivals, plate, greyscale, lone)
 
     def snapshot_is_due(self, now: datetime) -> bool:
         """Whether a new snapshot is due. If it is, it is noted as taken."""

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gatepost.domain.analysis import Character, FrameAnalysis, PlateRead, Vehicle
+from gatepost.domain.analysis import FrameAnalysis, PlateRead, Vehicle
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.geometry import Box, PixelBox
 from gatepost.domain.messages import DecideRequest
-from gatepost.domain.rules.plate import spellings
+from gatepost.domain.rules.plate import may_be
 from gatepost.domain.rules.site import Camera
 from gatepost.domain.rules.votes import mean_appearance, voted
 from gatepost.domain.verdict import Outcome
@@ -41,13 +41,14 @@ class Observation(Frozen):
     @classmethod
     def of(cls, frame: DecideRequest, analysis: FrameAnalysis, camera: Camera, time: datetime) -> "Observation":
         """The observation in a request, with the camera's own read added where it must be this vehicle's."""
-        vehicle, reads, theirs = analysis.vehicle, [analysis.plate] if analysis.plate else [], frame.camera_read
+        place, ours, theirs = analysis.place, analysis.plate, frame.camera_read
+        reads = [ours] if ours else []
         # With several vehicles in the lane and no read of ours, nothing says whose plate the camera read.
-        if vehicle and theirs and (reads or not analysis.others):
-            characters = [Character(probabilities={letter: theirs.score}) for letter in theirs.text]
-            box = reads[0].box if reads else vehicle.box
-            reads.append(PlateRead(text=theirs.text, score=theirs.score, box=box, characters=characters))
-        far = camera.mode == "stream" and vehicle and Box(*vehicle.box).width < camera.near_width * analysis.width
+        if place and theirs and (ours or not analysis.others):
+            box = ours.box if ours else place.rounded()
+            # The camera saw no more of a cut plate than we did.
+            reads.insert(0, PlateRead(text=theirs.text, score=theirs.score, box=box, cut=bool(ours and ours.cut)))
+        far = camera.mode == "stream" and place and place.width < camera.near_width * analysis.width
         return cls(analysis=analysis, reads=reads, near=not far, digest=frame.digest, time=time)
 
     @cached_property
@@ -57,17 +58,17 @@ class Observation(Frozen):
 
     @property
     def surely_read(self) -> bool:
-        """Whether the vehicle is near and its plate is certain, apart from look-alike characters."""
-        return self.near and bool(spellings(self.read))
+        """Whether the vehicle is near and its plate is certain."""
+        return self.near and self.read is not None and self.read.is_sure
 
     @cached_property
     def may_be(self) -> set[str]:
-        """The plates that this frame's read could stand for."""
-        return {self.read.text, *spellings(self.read)} if self.read else set()
+        """The folded plates that this frame's read could stand for."""
+        return may_be(self.read)
 
     def shows(self, plate: PlateRead | None) -> bool:
         """Whether this frame's own read vouches for that plate."""
-        return plate is not None and not self.may_be.isdisjoint([plate.text, *spellings(plate)])
+        return not self.may_be.isdisjoint(may_be(plate))
 
 
 class Passage(BaseModel):
@@ -140,10 +141,10 @@ class Passage(BaseModel):
 
     def follow(self, observation: Observation) -> None:
         """Notes where the vehicle is."""
-        vehicle = observation.analysis.vehicle
+        place = observation.analysis.place
         self.last_seen = max(self.last_seen, observation.time)
-        if vehicle and (self.still_at is None or Box(*self.still_at).iou(Box(*vehicle.box)) < STILL_IOU):
-            self.still_at, self.still_since, self.still_frames = vehicle.box, self.last_seen, 0
+        if place and (self.still_at is None or Box(*self.still_at).iou(place) < STILL_IOU):
+            self.still_at, self.still_since, self.still_frames = place.rounded(), self.last_seen, 0
             self.company = observation.analysis.others
         self.still_frames += 1
 
@@ -169,6 +170,8 @@ class Passage(BaseModel):
         return latest.model_copy(
             update={
                 "plate": plate,
+                # A vehicle that has come up close may show little but its plate.
+                "vehicle": latest.vehicle or next((each.vehicle for each in reversed(close) if each.vehicle), None),
                 "permits": sorted(permits.values(), key=lambda permit: -permit.score),
                 "windshield": next((each.windshield for each in reversed(close) if each.windshield), None),
                 "appearance": mean_appearance([each.appearance for each in close if each.appearance]),

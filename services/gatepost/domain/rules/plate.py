@@ -1,53 +1,119 @@
-"""Which registration a plate read is, if any."""
+"""Which registration a plate is: each one's probability, weighed against its rivals and against a stranger."""
 
-import math
+import string
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import product
 
-from gatepost.domain.analysis import Character, PlateRead
+from gatepost.domain.analysis import PlateRead
+from gatepost.domain.names import folded
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.context import PASSED, Check, Registration, failed
+from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.verdict import Result
 
-SURE, CONSIDERED = 0.85, 0.05
-LOOK_ALIKES = ("0ODQ", "1I", "2Z", "5S", "6G", "8B")
-MAX_SPELLINGS = 64
+MIN_ODDS = 0.25
+"""The odds that a plate needs against all other texts where no stranger's plate is near a registered one. That is
+a probability of 0.2, chosen on real frames so that a near miss gets in less than once in 200."""
+ODDS_PER_DENSITY = 150
+"""What a registry's density adds to those odds: with 1% of a format's plates registered, they are 1.75. Chosen
+with benchmarks/strangers.py so that under 1 stranger in 1,000 is misread as a registered plate."""
+MAX_ODDS = 32
+"""A probability of 0.97 is enough in any registry, or a fleet with consecutive plates could never get in."""
+FORMAT_SIZE = 20_000_000
+"""About how many plates a small national format has, such as three letters and three digits."""
+MIN_LEAD = 9
+"""How many times as probable a registration must be as all other registrations together. Chosen by judgement."""
+VOUCHES = 0.05
+"""The probability from which a doubtful frame counts as showing a plate. Chosen by judgement."""
+MAY_BE_BLOCKED = 0.02
+"""The probability of a blocked plate that holds a vehicle and raises an alert: a tenth of what admission needs."""
+MAY_BE_REGISTERED = 0.005
+"""The probability of a registered plate that sends a sure read to a guard rather than denying it. Chosen so that
+under 1% of honest drivers are denied."""
 
 
 @dataclass(frozen=True)
 class Match:
+    """The outcome of looking a read up in the registry."""
+
     check: Check
     registration: Registration | None = None
-    bridged: bool = False
-    """Reached through a doubted character, and so not enough on its own."""
+    probability: float = 0
+    """That the plate is this registration's."""
+    may_be_blocked: bool = False
 
 
-def _options(character: Character, read: str) -> list[str]:
-    """What a character may be. None at all where the doubt goes beyond its look-alikes."""
-    if character.probabilities.get(read, 0) >= SURE:
-        return [read]
-    group = next((group for group in LOOK_ALIKES if read in group), read)
-    alike = {each: probability for each, probability in character.probabilities.items() if each and each in group}
-    return (
-        [each for each, probability in alike.items() if probability >= CONSIDERED]
-        if sum(alike.values()) >= SURE
-        else []
+def may_be(plate: PlateRead | None) -> set[str]:
+    """The folded texts that a read vouches for. A sure read vouches for its own alone, and a cut one for none."""
+    if plate is None or plate.cut:
+        return set()
+    others = () if plate.is_sure else (text for text, each in plate.candidates.items() if each >= VOUCHES)
+    return {folded(plate.text), *others}
+
+
+def neighbours(key: str) -> list[str]:
+    """The folded plates that differ from one in a single character, a digit for a digit or a letter for a letter."""
+    others = (
+        key[:at] + folded(other) + key[at + 1 :]
+        for at, character in enumerate(key)
+        for other in (string.digits if character.isdigit() else string.ascii_uppercase)
     )
+    return sorted(set(others) - {key})
 
 
-def spellings(plate: PlateRead | None) -> list[str]:
-    """Every plate that the read may be."""
-    options = [_options(*each) for each in zip(plate.characters, plate.text, strict=True)] if plate else [[]]
-    return [*map("".join, product(*options))] if math.prod(map(len, options)) <= MAX_SPELLINGS else []
+def density(registrations: int, key: str, registered_neighbours: int) -> float:
+    """About what share of the plates that could be misread as this one are registered.
+
+    The registry's size tells that for plates spread over a whole format, and the neighbours for a crowded part of one.
+    """
+    return max(registrations / FORMAT_SIZE, registered_neighbours / len(neighbours(key)))
 
 
-def match_plate(plate: PlateRead | None, registry: Mapping[str, Registration]) -> Match:
+def odds_needed(registry_density: float) -> float:
+    return min(MIN_ODDS + ODDS_PER_DENSITY * registry_density, MAX_ODDS)
+
+
+def depends_on_density(probability: float) -> bool:
+    """Whether a plate that is this probable would be admitted in a sparse registry but not in a dense one."""
+    return MIN_ODDS * (1 - probability) <= probability < MAX_ODDS * (1 - probability)
+
+
+def probabilities(plate: PlateRead, registry: Mapping[str, Registration]) -> dict[str, float]:
+    """For each registered plate that the read may be. O is 0 and I is 1, unless two of them differ only so."""
+    spellings = Counter(map(folded, registry))
+    found = {
+        text: plate.candidates.get(folded(text), 0) if spellings[folded(text)] == 1 else _exactly(plate, text, registry)
+        for text in registry
+    }
+    return {text: probability for text, probability in found.items() if probability}
+
+
+def _exactly(plate: PlateRead, text: str, registry: Mapping[str, Registration]) -> float:
+    """A reading that is neither of two such plates counts for both, and so leaves them rivals."""
+    twins = (each for each in plate.readings if folded(each) == folded(text))
+    return sum(plate.readings[each] for each in twins if each == text or each not in registry)
+
+
+def match_plate(plate: PlateRead | None, context: PolicyContext) -> Match:
     if plate is None:
         return Match(Check(Result.NOT_SEEN, Reason.PLATE_UNREADABLE))
-    fitting, sure = [registry[each] for each in spellings(plate) if each in registry], plate.score >= SURE
-    if len(fitting) == 1:
-        return Match(PASSED, fitting[0], bridged=not sure)
-    if fitting:
-        return Match(failed(Reason.PLATE_AMBIGUOUS))
-    return Match(failed(Reason.PLATE_UNKNOWN if sure else Reason.PLATE_UNCERTAIN))
+    registry, fits = context.registry, probabilities(plate, context.registry)
+    blocked = sum(probability for text, probability in fits.items() if registry[text].blocked) >= MAY_BE_BLOCKED
+
+    def unmatched(check: Check) -> Match:
+        return Match(check, may_be_blocked=blocked)
+
+    if plate.cut:
+        return unmatched(Check(Result.NOT_SEEN, Reason.PLATE_CUT_OFF))
+    registered = sum(fits.values())
+    if registered < MAY_BE_REGISTERED:
+        return unmatched(failed(Reason.PLATE_UNKNOWN if plate.is_sure else Reason.PLATE_UNCERTAIN))
+    best = max(fits, key=fits.__getitem__)
+    probability, rivals = fits[best], registered - fits[best]
+    if plate.disputed or probability < MIN_ODDS * (1 - probability):
+        return unmatched(failed(Reason.PLATE_UNCERTAIN))
+    if probability < MIN_LEAD * rivals:
+        return unmatched(failed(Reason.PLATE_AMBIGUOUS))
+    if probability < odds_needed(context.density) * (1 - probability):
+        return unmatched(failed(Reason.PLATE_UNCERTAIN))
+    return Match(PASSED, registry[best], probability, blocked)

@@ -1,14 +1,17 @@
 """A gate's policy: a pure function from evidence and its context to a verdict."""
 
-from gatepost.domain.analysis import FrameAnalysis, Plate
+from collections.abc import Mapping
+
+from gatepost.domain.analysis import SURE, FrameAnalysis, Plate
+from gatepost.domain.names import folded
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, failed
 from gatepost.domain.rules.factors import FITS, check_appearance, check_permit
 from gatepost.domain.rules.history import check_history
 from gatepost.domain.rules.passage import Observation, Passage
-from gatepost.domain.rules.plate import Match, match_plate, spellings
+from gatepost.domain.rules.plate import Match, match_plate
 from gatepost.domain.rules.validity import check_gate, check_hours, check_passback, check_validity
-from gatepost.domain.verdict import FACTORS, Outcome, Result, Verdict
+from gatepost.domain.verdict import Outcome, Result, Verdict
 
 DENYING = {
     Reason.PLATE_UNKNOWN,
@@ -21,6 +24,8 @@ DENYING = {
     Reason.PASSBACK,
 }
 """The reasons that deny a vehicle outright. Any other reason sends it to a guard."""
+UNSURE = {Reason.PLATE_UNCERTAIN, Reason.PLATE_CUT_OFF, Reason.MAY_BE_BLOCKED}
+"""The reasons that leave even a refusal to a guard, because it is not sure whose plate this is."""
 
 
 def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> dict[str, Check]:
@@ -45,32 +50,45 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
             checks["history"] = check_history(analysis, context.earlier.get(registration.plate, ()))
     if registration:
         checks |= {"registration": check_validity(registration, context), "gate": check_gate(registration, context)}
-    if analysis.plate:
+    if analysis.plate and not analysis.plate.cut:
         checks["passback"] = check_passback(registration.plate if registration else analysis.plate.text, context)
-    if match.bridged and evidence != "permit" and PASSED not in map(checks.get, FACTORS[1:]):
-        checks["plate"] = failed(Reason.PLATE_UNCERTAIN)
+    if doubt := _doubt(analysis, match, checks, context):
+        checks["plate"] = failed(doubt)
     return {name: check for name, check in checks.items() if check}
+
+
+def _doubt(
+    analysis: FrameAnalysis, match: Match, checks: Mapping[str, Check | None], context: PolicyContext
+) -> Reason | None:
+    """Why a guard must look at a plate, whatever it was matched with."""
+    refused = any(check and check.reason in DENYING for check in checks.values())
+    if match.may_be_blocked and not (match.registration and match.registration.blocked and match.probability >= SURE):
+        return Reason.MAY_BE_BLOCKED
+    if match.registration and refused and match.probability < SURE:  # It may be another driver who is turned away.
+        return Reason.PLATE_UNCERTAIN
+    lone = analysis.vehicle is None and not context.plate_camera  # Anyone can hold up a plate.
+    if lone and match.check.reason in {None, Reason.PLATE_UNKNOWN}:
+        return Reason.PLATE_WITHOUT_VEHICLE
+    return None
 
 
 def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
     """The verdict on one analysis, which may be a single frame's or a whole passage's."""
-    if analysis.vehicle is None and not analysis.unanswered:
+    if analysis.is_empty:
         return Verdict(outcome=Outcome.NONE, reasons=[Reason.NO_VEHICLE], models=analysis.models)
-    match = match_plate(analysis.plate, context.registry)
+    match = match_plate(analysis.plate, context)
     checks = {} if context.leaving and context.gate.free_exit else _checks(analysis, match, context)
     reasons = [check.reason for check in checks.values() if check.reason]
     if analysis.unanswered:
         # What was not seen may be the silent model's doing, so it is not held against the driver.
         checks = {name: check if check.reason in {None, *DENYING} else NOT_SEEN for name, check in checks.items()}
         outcome, reasons = Outcome.REVIEW, [Reason.MODEL_UNAVAILABLE, *(each for each in reasons if each in DENYING)]
-    elif DENYING.intersection(reasons) and Reason.PLATE_UNCERTAIN not in reasons:
+    elif DENYING.intersection(reasons) and UNSURE.isdisjoint(reasons):
         outcome = Outcome.DENY
     else:
         outcome = Outcome.REVIEW if reasons else Outcome.ALLOW
     alarming = {
-        Reason.BLOCKED: any(
-            context.registry[each].blocked for each in spellings(analysis.plate) if each in context.registry
-        ),
+        Reason.BLOCKED: match.may_be_blocked,
         Reason.PASSBACK: checks.get("passback", PASSED).result is Result.FAILED,
     }
     candidates = analysis.appearance.candidates if analysis.appearance else []
@@ -81,7 +99,7 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         alerts=[reason for reason, raised in alarming.items() if raised],
         registration=match.registration.plate if match.registration else None,
         vehicle=analysis.vehicle,
-        plate=Plate(**analysis.plate.model_dump(exclude={"characters"})) if analysis.plate else None,
+        plate=Plate(**analysis.plate.model_dump(include=set(Plate.model_fields))) if analysis.plate else None,
         windshield=analysis.windshield,
         width=analysis.width,
         stickers=analysis.stickers,
@@ -98,16 +116,20 @@ def held(verdict: Verdict, reason: Reason, outcome: Outcome = Outcome.REVIEW) ->
 
 def needs_no_plate(observation: Observation, context: PolicyContext) -> bool:
     """Whether the vehicle would be allowed without a plate, as at a free exit or where a permit is enough."""
+    if context.leaving and context.gate.free_exit:
+        return not observation.analysis.unanswered
     return judge(observation.analysis.model_copy(update={"plate": None}), context).outcome is Outcome.ALLOW
+
+
+def _vouches(observation: Observation, verdict: Verdict, context: PolicyContext) -> bool:
+    """Whether this frame's own read may be the verdict's plate, and is not some other registration."""
+    alone = match_plate(observation.read, context).registration
+    return folded(verdict.known_as or "") in observation.may_be and (not alone or alone.plate == verdict.registration)
 
 
 def passage_verdict(passage: Passage, context: PolicyContext) -> Verdict:
     """The verdict on all of a passage's evidence. It is `allow` only if the latest frame shows that same vehicle."""
     verdict, latest = judge(passage.evidence(), context), passage.latest
-    if (
-        verdict.outcome is Outcome.ALLOW
-        and verdict.known_as not in latest.may_be
-        and not needs_no_plate(latest, context)
-    ):
+    if verdict.outcome is Outcome.ALLOW and not (_vouches(latest, verdict, context) or needs_no_plate(latest, context)):
         return held(verdict, Reason.PLATE_UNCERTAIN)
     return held(verdict, Reason.GUARD_DENIED) if verdict.outcome is Outcome.ALLOW and passage.turned_away else verdict

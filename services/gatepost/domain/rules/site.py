@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import Annotated, Literal, Self, get_args
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from gatepost.domain.access import NAME
 from gatepost.domain.lane import Point
@@ -33,6 +33,11 @@ def _without_offset(moment: time) -> time:
     if moment.tzinfo:
         raise ValueError("must have no offset: hours are on the site's clock")
     return moment
+
+
+def _whole_number(value: object) -> object:
+    """A form sends a choice as text."""
+    return int(value) if isinstance(value, str) else value
 
 
 Url = Annotated[str, Field(max_length=2000), AfterValidator(_address)]
@@ -109,6 +114,10 @@ class Camera(Setting):
     """A polygon. A vehicle counts when the middle of its lower edge is inside. Empty means the whole picture."""
     near_width: float = Field(0.25, gt=0, lt=1)
     """In a stream, a vehicle narrower than this share of the picture is still far."""
+    rotation: Annotated[Literal[0, 90, 180, 270], BeforeValidator(_whole_number)] = 0
+    """The degrees by which its pictures are turned clockwise to stand upright."""
+    plate_camera: Literal["auto", "yes", "no"] = "auto"
+    """Whether a plate may pass with no vehicle in view. With `auto`, it may once most traffic looks like that."""
 
     @model_validator(mode="after")
     def lane_has_an_inside(self) -> Self:

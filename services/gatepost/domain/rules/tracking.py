@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.geometry import Box
+from gatepost.domain.names import folded
 from gatepost.domain.rules.factors import sure_make
 from gatepost.domain.rules.passage import Observation, Passage
 from gatepost.domain.rules.site import Camera
@@ -57,22 +58,23 @@ def plainly_different(one: FrameAnalysis, other: FrameAnalysis) -> bool:
 
 def track_match(passage: Passage, observation: Observation) -> TrackMatch:
     """How strongly this observation is linked to the passage."""
-    seen, before, plate, read = observation.analysis, passage.latest.analysis, passage.plate, observation.read
-    if seen.vehicle is None or before.vehicle is None:  # The vehicle detector is down.
-        return TrackMatch.SPOT if seen.vehicle is before.vehicle else TrackMatch.NONE
+    seen, before, plate = observation.analysis, passage.latest.analysis, passage.plate
+    place, earlier_place = seen.place, before.place
+    if place is None or earlier_place is None:  # A detector is down.
+        return TrackMatch.SPOT if place is earlier_place else TrackMatch.NONE
     if observation.near and passage.latest.near and plainly_different(seen, before):
         return TrackMatch.NONE
     if observation.shows(plate):
         return TrackMatch.PLATE
-    if plate and read and observation.near and passage.arrived:
+    if plate and not plate.cut and observation.may_be and observation.near and passage.arrived:
         # Only ever to tell vehicles apart: no edit distance leads to a registration.
-        distance = min(Levenshtein.distance(plate.text, text) for text in observation.may_be)
+        distance = min(Levenshtein.distance(folded(plate.text), text) for text in observation.may_be)
         ever_sure = any(each.surely_read for each in passage.observations)
         if observation.surely_read and distance == 1:
             return TrackMatch.ONE_OFF
         if (observation.surely_read and ever_sure) or distance > MAX_MISREAD:
             return TrackMatch.NONE
-    spot = Box(*seen.vehicle.box).iou(Box(*(passage.still_at or before.vehicle.box)))
+    spot = place.iou(Box(*(passage.still_at or earlier_place)))
     return (
         TrackMatch.SPOT
         if spot >= SAME_SPOT_IOU and observation.time - passage.last_seen <= IN_SIGHT_FOR

@@ -1,9 +1,9 @@
 """Checks of whether a registration may use this gate now. A check that is not called for is None."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from gatepost.domain.names import name_key
+from gatepost.domain.names import folded, name_key
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.rules.site import Group
@@ -28,6 +28,23 @@ def governing(entries: Sequence[Registration], wall_clock: datetime) -> Registra
     """
     ranks = {Reason.BLOCKED: 0, None: 1, Reason.PASS_USED_UP: 2}
     return min(entries, key=lambda entry: ranks.get(lapse(entry, wall_clock), 3))
+
+
+def governing_by_plate(
+    registrations: Mapping[str, Registration], others: Sequence[Registration], wall_clock: datetime
+) -> dict[str, Registration]:
+    """The entry that applies to each vehicle, given the registrations and the blocks and passes.
+
+    A block or a pass that was typed with O for 0, or I for 1, is the registered vehicle's. Where two registrations
+    differ only so, it belongs to the one that it spells. If it spells neither, a block covers both.
+    """
+    entries = {plate: [entry] for plate, entry in registrations.items()}
+    for other in others:
+        alike = [plate for plate in entries if folded(plate) == folded(other.plate)]
+        owners = alike if other.plate not in entries and (other.blocked or len(alike) == 1) else []
+        for plate in owners or [other.plate]:
+            entries.setdefault(plate, []).append(other.model_copy(update={"plate": plate}))
+    return {plate: governing(found, wall_clock) for plate, found in entries.items()}
 
 
 def check_validity(registration: Registration, context: PolicyContext) -> Check:

@@ -1,44 +1,54 @@
-"""Several reads of a plate, and several looks at a vehicle, made into one."""
+"""Combines several frames' reads of a plate, and their views of a vehicle, into one."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from gatepost.domain.analysis import Appearance, Character, MakeModel, PlateRead
+from gatepost.domain.analysis import Appearance, MakeModel, PlateRead
+from gatepost.domain.geometry import Box
+from gatepost.domain.names import folded
 from gatepost.domain.rules.history import SAME_IN_OTHER_PAINT, similarity
-from gatepost.domain.rules.plate import SURE
 
 OUTVOTING = 3
-
-
-def _weight(read: PlateRead) -> float:
-    """A clear, near read counts for much more than a blurred or far one."""
-    return read.score**4 * max(read.box[2] - read.box[0], 1) + 1e-6
+"""How many sure reads it takes to set aside each sure read of another text. Chosen by judgement."""
+MAX_INDEPENDENT_READS = 2
+"""Frames of one scene share their mistakes, so any number of them counts as no more than this many separate reads."""
+UNLISTED_TEXTS = 10
+"""Among how many texts the probability that a read leaves over is taken to be spread. Chosen by judgement."""
+MIN_PROBABILITY = 1e-3
+"""The least that one read gives any text, so that no single frame has a veto."""
 
 
 def voted(reads: Sequence[PlateRead]) -> PlateRead | None:
-    """A mean, not a product: frames of one scene share their mistakes, so a doubt does not fade by repetition."""
-    if not reads:
-        return None
-    (leader, votes), *rivals = Counter(read.text for read in reads if read.score >= SURE).most_common() or [("", 0)]
-    if votes >= OUTVOTING * max(1, sum(count for _, count in rivals)):
-        reads = [read for read in reads if read.text == leader]
-    by_length: defaultdict[int, list[PlateRead]] = defaultdict(list)
-    for read in reads:
-        by_length[len(read.text)].append(read)
-    alike, total = max(by_length.values(), key=lambda group: sum(map(_weight, group))), sum(map(_weight, reads))
-    columns: list[defaultdict[str, float]] = [defaultdict(float) for _ in alike[0].text]
-    for read in alike:
-        weight = _weight(read)
-        for column, character in zip(columns, read.characters, strict=True):
-            for option, probability in character.probabilities.items():
-                column[option] += probability * weight / total
-    text = "".join(max(filter(None, column), key=column.__getitem__) for column in columns)
-    characters = [
-        Character(probabilities={option: round(probability, 3) for option, probability in each.items()})
-        for each in columns
-    ]
-    score = min(character.probabilities[letter] for character, letter in zip(characters, text, strict=True))
-    return PlateRead(text=text, score=score, box=alike[-1].box, characters=characters)
+    """Several reads of a plate as one. Their probabilities multiply, so the text that all allow gains most."""
+    reads = [read for read in reads if not read.cut] or reads[-1:]
+    if len(reads) < 2:
+        return next(iter(reads), None)
+    sure = Counter(folded(read.text) for read in reads if read.is_sure)
+    (leader, votes), *rivals = sure.most_common() or [("", 0)]
+    if rivals and votes >= OUTVOTING * (sure.total() - votes):
+        return voted([read for read in reads if folded(read.text) == leader])
+    # A nearer plate is read better.
+    widths = [max(Box(*read.box).width, 1) for read in reads]
+    worth = min(1 + math.log2(len(reads)) / 2, MAX_INDEPENDENT_READS) / sum(widths)
+    candidates = [read.candidates for read in reads]
+    unlisted = [(1 - sum(listed.values())) / UNLISTED_TEXTS for listed in candidates]
+
+    def pooled(key: str) -> float:
+        return math.prod(
+            max(listed.get(key, rest), MIN_PROBABILITY) ** (width * worth)
+            for listed, rest, width in zip(candidates, unlisted, widths, strict=True)
+        )
+
+    spellings, totals = defaultdict[str, float](float), defaultdict[str, float](float)
+    for text, probability in (item for read in reads for item in (read.readings or {read.text: read.score}).items()):
+        spellings[text] += probability
+        totals[folded(text)] += probability
+    weights = {key: pooled(key) for key in totals}
+    whole = sum(weights.values()) + UNLISTED_TEXTS * pooled("")
+    readings = {text: weights[folded(text)] / whole * share / totals[folded(text)] for text, share in spellings.items()}
+    result = PlateRead.of(readings, reads[-1].box, reads[-1].corners)
+    return result and result.model_copy(update={"disputed": bool(sure.keys() - {folded(result.text)})})
 
 
 def mean_appearance(appearances: Sequence[Appearance]) -> Appearance | None:

@@ -125,10 +125,23 @@ def _read_yolo(picture: Path, path: Path | None, names: dict[int, str]) -> Photo
     with Image.open(picture) as image:
         whole = Box(0, 0, *image.size)
     rows = [line.split() for line in _text(path).splitlines() if line.strip()] if path else []
-    if odd := next((row for row in rows if len(row) != 5 or (names and int(row[0]) not in names)), None):
-        raise ValueError(f"{path}: {' '.join(odd)[:60]} is not a named class's number and a box")
+    if odd := next((row for row in rows if not _is_yolo_row(row, names)), None):
+        raise ValueError(f"{path}: {' '.join(odd)[:60]} is not a named class's number and a box or an outline")
     labels = (
-        Label(names[int(index)].strip().lower() if names else index, whole.part(Box.around(*map(float, shares))))
+        _yolo_label(names[int(index)].strip().lower() if names else index, [*map(float, shares)], whole)
         for index, *shares in rows
     )
     return Photo(picture, tuple(labels))
+
+
+def _is_yolo_row(row: list[str], names: dict[int, str]) -> bool:
+    return len(row) >= 5 and len(row) % 2 == 1 and (not names or int(row[0]) in names)
+
+
+def _yolo_label(name: str, shares: list[float], whole: Box) -> Label:
+    """From a box's centre and size, or from an outline's points, in shares of the picture."""
+    if len(shares) == 4:
+        return Label(name, whole.part(Box.around(*shares)))
+    xs, ys = [x * whole.width for x in shares[::2]], [y * whole.height for y in shares[1::2]]
+    outline = tuple(each for point in zip(xs, ys, strict=True) for each in point)
+    return Label(name, Box(min(xs), min(ys), max(xs), max(ys)), outline=outline)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from gatepost.domain.analysis import SURE
 from gatepost.domain.geometry import Box
-from gatepost.domain.rules.plate import SURE
 from gatepost.platform.progress import track
 from gatepost.storage.database import Database
 from gatepost.storage.decisions import records_with_pictures

@@ -1,23 +1,17 @@
-"""A small CTC network that reads one or two rows of characters."""
+"""A small CTC network that reads one or two rows of characters, and tells whether any are hidden."""
 
 import torch
 from torch import Tensor, nn
 
-from gatepost.training.layers import conv
+from gatepost.training.layers import Residual, conv
 from gatepost.vision.labels import ALPHABET
 from gatepost.vision.views import PLATE
 
 WIDTH = 192
 
 
-class Residual(nn.Sequential):
-    def forward(self, input: Tensor) -> Tensor:
-        result: Tensor = input + super().forward(input)  # type: ignore[no-untyped-call]
-        return result
-
-
-def _along_row(kernel: int) -> Residual:
-    layer = nn.Conv2d(WIDTH, WIDTH, (1, kernel), padding=(0, kernel // 2), bias=False)
+def _along_row(kernel: int, dilation: int = 1) -> Residual:
+    layer = nn.Conv2d(WIDTH, WIDTH, (1, kernel), 1, (0, kernel // 2 * dilation), (1, dilation), bias=False)
     return Residual(layer, nn.BatchNorm2d(WIDTH), nn.ReLU())
 
 
@@ -37,17 +31,18 @@ class PlateReader(nn.Module):
             nn.ReLU(),
             _along_row(5),
             _along_row(3),
+            _along_row(3, dilation=4),
+            _along_row(3),
         )
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = nn.Dropout(0.05)
         self.rows = nn.Conv2d(WIDTH, 2 * (len(ALPHABET) + 1), 1)
-
-    def logits(self, images: Tensor) -> Tensor:
-        """By plate, row (the upper one is blank on most plates), column and class."""
-        grey = images.permute(0, 3, 1, 2).float()
-        centred = grey - grey.mean((2, 3), keepdim=True)
-        levelled = centred / (torch.sqrt((centred * centred).mean((2, 3), keepdim=True)) + 4)
-        scores: Tensor = self.rows(self.dropout(self.columns(levelled))).float()
-        return scores.reshape(-1, 2, len(ALPHABET) + 1, PLATE.size[0] // 4).transpose(2, 3)
+        self.cut = nn.Sequential(conv(WIDTH, 48, 1), nn.Conv2d(48, 1, 1))
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.logits(images).softmax(-1)
+        """For each column: the upper and lower rows' logits, the logit that the plate is cut, and its features."""
+        grey = images.float().permute(0, 3, 1, 2)
+        centred = grey - grey.mean((2, 3), keepdim=True)
+        levelled = centred / (torch.sqrt((centred * centred).mean((2, 3), keepdim=True)) + 4)
+        features = self.columns(levelled)
+        parts = [self.rows(self.dropout(features)), self.cut(features), features]
+        return torch.cat([each.float() for each in parts], 1)[:, :, 0].transpose(1, 2)

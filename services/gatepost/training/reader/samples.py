@@ -1,109 +1,139 @@
-"""Plate crops as the part detector would cut them, from real and synthetic plates."""
+"""Straightened plate crops as the locator would give them, from real and synthetic plates."""
 
-import csv
-import math
 import random
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from gatepost.enrolment.folders import pictures_in
+from gatepost.domain.geometry import Box
 from gatepost.synthesis.camera import as_pixels, clouds, degraded, relit
-from gatepost.training.datasets.labelled import is_held_back
-from gatepost.training.synthetic_plates.fonts import installed_faces, stroke_faces
-from gatepost.training.synthetic_plates.plates import synthetic_plate
-from gatepost.vision.picture import Pixels, read_picture, resized
+from gatepost.training.datasets.plates import CUT, PlatePhoto, RealPlate
+from gatepost.training.synthetic_plates.occlusion import covered_up, obstacle
+from gatepost.training.synthetic_plates.pool import PlatePool, pasted
+from gatepost.vision.picture import Pixels, bounds, crop, resized
+from gatepost.vision.quads import Quad, box_of, quad_of, sides
 from gatepost.vision.views import PLATE
 
-TEXT_SETS = {"street_plate_text": 3, "indonesia_plate_text": 1}
-"""With how often each is drawn: the second is all in one font."""
-REAL_SHARE, NO_PLATE_SHARE = 0.22, 0.02
+REAL_SHARE = 0.24
+NO_PLATE_SHARE = 0.015
+OCCLUDED_SHARE = 0.13
+CLIPPED_SHARE = 0.015
+"""Of the crops, those that leave out an end or a row of their plate, as a wrong quad would."""
+PATCH_WIDTH = 220
+"""Pixels. A real plate is kept with its surroundings at no more than this."""
+Straighten = Callable[[Pixels, Quad], Quad]
 
 
 @dataclass(frozen=True)
-class RealPlate:
+class Sample:
     pixels: Pixels
+    text: str | None
+    """With "/" between two rows. None if the crop does not show all of it."""
+    whole: bool | None
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A real plate in its surroundings."""
+
+    grey: Pixels
+    quad: Quad
     text: str
-    weight: int
 
 
-def _grey(path: Path) -> Pixels:
-    return np.asarray(cv2.cvtColor(read_picture(path), cv2.COLOR_RGB2GRAY), np.uint8)
+def patch_of(photo: PlatePhoto, plate: RealPlate, straighten: Straighten) -> Patch:
+    quad = straighten(photo.grey, plate.quad)
+    window = Box(*box_of(quad).grown(0.25, 0.6).rounded())
+    scale = min(1, PATCH_WIDTH / window.width)
+    size = max(1, round(window.width * scale)), max(1, round(window.height * scale))
+    moved = (quad - window[:2]) * np.divide(size, (window.width, window.height))
+    return Patch(crop(photo.grey, window, size), np.asarray(moved, np.float32), plate.text or "")
 
 
-class PlateSamples:
-    def __init__(self, open_data: Path, fonts: Path) -> None:
-        plates = []
-        for name, weight in TEXT_SETS.items():
-            with (open_data / name / "labels.csv").open(newline="") as file:
-                for row in csv.DictReader(file):
-                    plates.append(RealPlate(_grey(open_data / name / "images" / row["file"]), row["text"], weight))
-        self.held_back = [plate for plate in plates if is_held_back(plate.text)]
-        self._real = [plate for plate in plates if not is_held_back(plate.text) for _ in range(plate.weight)]
-        self._faces = stroke_faces() + 4 * installed_faces(fonts)
-        self._scenes = [_grey(path) for path in pictures_in(open_data / "street_vehicles")[::4]]
+class ReaderSamples:
+    def __init__(self, photos: list[PlatePhoto], pool: PlatePool, straighten: Straighten) -> None:
+        plates = [(photo, plate) for photo in photos for plate in photo.plates if plate.text]
+        repeats = Counter(plate.text for _, plate in plates if plate.text != CUT)
+        self._real = [patch_of(photo, plate, straighten) for photo, plate in plates]
+        weights = [photo.weight**1.5 / max(1, repeats[plate.text]) ** 0.5 for photo, plate in plates]
+        self._cumulative = np.cumsum(weights).tolist()
+        self._pool, self._scenes = pool, [photo.grey for photo in photos]
 
-    def draw(self, rng: random.Random) -> tuple[Pixels, str]:
-        probability = rng.random()
-        if probability < NO_PLATE_SHARE:
-            pixels, text = self._scenery(rng), ""
-        elif probability < NO_PLATE_SHARE + REAL_SHARE:
-            plate = rng.choice(self._real)
-            pixels, text = _reframed(plate.pixels, rng), plate.text
+    def draw(self, rng: random.Random) -> Sample:
+        kind = rng.random()
+        if kind < NO_PLATE_SHARE:
+            return Sample(_photographed(self._scenery(rng), 4, 0, rng), "", None)
+        placed, characters = _placed(rng), None
+        whole: bool | None = True
+        if clipped := rng.random() < CLIPPED_SHARE:
+            placed, whole = _clipped(placed, rng), False
+        if kind < NO_PLATE_SHARE + REAL_SHARE:
+            (patch,) = rng.choices(self._real, cum_weights=self._cumulative)
+            pose = cv2.getPerspectiveTransform(patch.quad - 0.5, placed - 0.5)
+            pixels = np.asarray(cv2.warpPerspective(patch.grey, pose, PLATE.size, borderValue=128), np.uint8)
+            pixels = 255 - pixels if rng.random() < 0.12 else pixels
+            text, (width, height) = patch.text, sides(patch.quad)
+            whole = whole and text != CUT
         else:
-            flat, text = synthetic_plate(rng, self._faces)
-            pixels = _mounted(flat, self._scenery(rng), rng)
-        return _photographed(pixels, rng)[..., None], text
+            plate, pixels = self._pool.draw(rng), self._scenery(rng)
+            if rng.random() < 0.6:
+                pixels = as_pixels(pixels * 0.25 + rng.uniform(0, 190))
+            pasted(pixels, plate.pixels, placed, rng, dimmed=rng.random() < 0.5)
+            text, characters, (height, width) = plate.text, plate.characters, plate.pixels.shape
+        legible = whole
+        if whole and not clipped and rng.random() < OCCLUDED_SHARE:
+            covered, whole = obstacle(rng, characters)
+            pixels, legible = covered_up(pixels, placed, covered, self._scenery(rng), rng), whole
+        longest = max(map(len, text.split("/")))
+        # A small real plate has lost enough already.
+        pixels = _photographed(pixels, width / height, longest if width > 75 else 0, rng)
+        return Sample(pixels, text if legible else None, whole)
 
     def _scenery(self, rng: random.Random) -> Pixels:
-        scene, (width, height) = rng.choice(self._scenes), PLATE.size
-        x, y = rng.randrange(scene.shape[1] - width), rng.randrange(scene.shape[0] - height)
-        return scene[y : y + height, x : x + width].copy()
+        scene, x, y = rng.choice(self._scenes), rng.uniform(0, 0.85), rng.uniform(0, 0.9)
+        return crop(scene, bounds(scene).part(Box(x, y, x + 0.15, y + 0.1)), PLATE.size)
 
 
-def _corners(width: int, height: int) -> np.ndarray:
-    return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+def _placed(rng: random.Random) -> Quad:
+    """Where the plate's corners lie in the crop: about at the view's margins, as the locator is only roughly right."""
+    spread, (width, height) = rng.choice([0.6, 1, 1, 1.7]), PLATE.size
+    left, right = (max(-0.015, rng.gauss(0.05, 0.025 * spread)) * width for _ in "ab")
+    top, bottom = (min(0.24, max(-0.05, rng.gauss(0.08, 0.05 * spread))) * height for _ in "ab")
+    lean, slope = rng.gauss(0, 1.5 * spread), rng.gauss(0, 1.5 * spread)
+    errors = [(lean, -slope), (lean, slope), (-lean, slope), (-lean, -slope)]
+    quad = quad_of(Box(left, top, width - right, height - bottom)) + errors
+    return np.asarray(quad + [(rng.gauss(0, spread), rng.gauss(0, spread)) for _ in range(4)], np.float32)
 
 
-def _posed(flat: Pixels, rng: random.Random, tilt: float, margins: tuple[float, float, float, float]) -> np.ndarray:
-    """The perspective that turns the plate and fits it into the crop, between least and most margins."""
-    height, width = flat.shape
-    corners = _corners(width, height) - (width / 2, height / 2)
-    corners[:, 1] *= 1 + corners[:, 0] / width * rng.gauss(0, tilt)
-    corners[:, 0] += corners[:, 1] * rng.gauss(0, tilt * 1.3)
-    corners[:, 1] += corners[:, 0] * math.tan(max(-0.3, min(0.3, rng.gauss(0, tilt * rng.choice([0.4, 1.3])))))
-    low, high = corners.min(0), corners.max(0)
-    before, after = (np.array([rng.uniform(*margins[:2]), rng.uniform(*margins[2:])]) * (high - low) for _ in "ab")
-    placed = (corners - low + before) / (high - low + before + after) * PLATE.size
-    return cv2.getPerspectiveTransform(_corners(width, height), placed.astype(np.float32))
+def _clipped(placed: Quad, rng: random.Random) -> Quad:
+    """Moves one side of the plate well out of the crop."""
+    corners, axis, reach = rng.choice([([1, 2], 0, 45), ([0, 3], 0, -45), ([2, 3], 1, 42), ([0, 1], 1, -42)])
+    moved = placed.copy()
+    moved[corners, axis] += reach * rng.uniform(0.85, 1.3)
+    return moved
 
 
-def _mounted(flat: Pixels, scenery: Pixels, rng: random.Random) -> Pixels:
-    if rng.random() < 0.6:
-        scenery = as_pixels(scenery * 0.2 + rng.uniform(0, 200))
-    pose = _posed(flat, rng, 0.09, (-0.02, 0.15, -0.04, 0.26))
-    return np.asarray(cv2.warpPerspective(flat, pose, PLATE.size, scenery, borderMode=cv2.BORDER_TRANSPARENT), np.uint8)
-
-
-def _reframed(real: Pixels, rng: random.Random) -> Pixels:
-    real = resized(real, (160, max(16, 160 * real.shape[0] // real.shape[1])))
-    pose = _posed(real, rng, 0.05, (-0.04, 0.08, -0.1, 0.14))
-    pixels = np.asarray(cv2.warpPerspective(real, pose, PLATE.size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
-    return 255 - pixels if rng.random() < 0.2 else pixels
-
-
-def _photographed(pixels: Pixels, rng: random.Random) -> Pixels:
+def _photographed(pixels: Pixels, aspect: float, characters: int, rng: random.Random) -> Pixels:
+    """In other light and, given the length of its longest row, from as far as that can still be read."""
     width, height = PLATE.size
-    if rng.random() < 0.5:
+    if rng.random() < 0.45:
         light = 1 - clouds(rng, height, width, rng.randint(2, 6)) * rng.uniform(0, 0.5)
-        if rng.random() < 0.35:  # The bumper's shadow.
-            light[: rng.randint(height // 5, height * 3 // 5)] *= rng.uniform(0.4, 0.8)
+        if rng.random() < 0.4:  # The bumper's shadow.
+            light[: rng.randint(height // 6, height * 3 // 5)] *= rng.uniform(0.35, 0.8)
         pixels = as_pixels(pixels * light)
+    if rng.random() < 0.1:  # A headlamp's glare, or infrared on a reflective plate.
+        pixels = as_pixels(pixels * rng.uniform(0.6, 1.3) + clouds(rng, height, width, 3) * rng.uniform(30, 130))
     pixels = relit(pixels, rng)
-    if rng.random() < 0.55:
-        far = rng.randint(52, 120)
-        small = resized(pixels, (far, max(18, round(far * rng.uniform(0.28, 0.55)))))
-        return resized(degraded(small, rng, blur=0.7), PLATE.size)
-    return degraded(pixels, rng, blur=1.4)
+    if characters and rng.random() < 0.68:
+        narrowest = max(34, 5.4 * characters)
+        across = narrowest * (width / narrowest) ** rng.random()
+        squeezed = across < 75 and rng.random() < 0.55
+        down = min(height, max(15, across / aspect * rng.uniform(0.9, 1.3) * (2 if squeezed else 1)))
+        small = resized(pixels, (round(across), round(down)))
+        pixels = resized(degraded(small, rng, blur=0.7 if across < 85 else 1), PLATE.size)
+    else:
+        pixels = degraded(pixels, rng, blur=1.5 if characters else 0.8)
+    return pixels

@@ -12,8 +12,7 @@ from gatepost.training.datasets.augment import Framing, cached_picture, reduced_
 from gatepost.training.datasets.labelled import Label, Photo
 from gatepost.training.datasets.vehicles import carrier
 from gatepost.training.ssd.loss import Truth
-from gatepost.training.synthetic_plates.fonts import stroke_faces
-from gatepost.training.synthetic_plates.plates import synthetic_plate
+from gatepost.training.synthetic_plates.plates import PlateFactory
 from gatepost.vision.picture import GREY, Pixels, Size, bounds, crop, resized
 from gatepost.vision.views import FRAME, VEHICLE
 
@@ -145,7 +144,7 @@ def _with_other_plate(
     old = next((each for each in labels if each.name == "plate" and vehicle.contains_centre(each.box)), None)
     if old is None:
         return pixels, labels
-    flat, _ = synthetic_plate(rng, stroke_faces(), two_rows_share=0.7)
+    flat = PlateFactory(None).draw(rng, two_rows=rng.random() < 0.7).pixels
     width = old.box.width * rng.uniform(1, 1.1)
     height = max(old.box.height * 1.05, width * flat.shape[0] / flat.shape[1] * rng.uniform(0.75, 1))
     x0, y0, x1, y1 = Box.around(*old.box.centre, width, height).intersection(bounds(pixels)).rounded()

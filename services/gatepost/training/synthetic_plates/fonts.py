@@ -1,6 +1,5 @@
-"""Character shapes for synthetic plates: installed fonts, and stroke lettering in many styles."""
+"""Installed fonts that resemble plate lettering."""
 
-import random
 from functools import cache
 from pathlib import Path
 
@@ -8,15 +7,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gatepost.platform.errors import UserError
-from gatepost.synthesis.lettering import HEIGHT, StrokeStyle, stroke_glyph
+from gatepost.training.synthetic_plates.strokes import HEIGHT
+from gatepost.training.synthetic_plates.typefaces import Face, trimmed
 from gatepost.vision.labels import ALPHABET
-from gatepost.vision.picture import Pixels, resized
-
-Glyphs = dict[str, Pixels]
+from gatepost.vision.picture import resized
 
 FONTS_BY_PACKAGE = {
     "fonts-liberation": "LiberationSansNarrow-Bold LiberationSansNarrow-Regular LiberationSans-Bold "
-    "LiberationMono-Bold",
+    "LiberationMono-Bold LiberationSans-BoldItalic LiberationSerif-Bold",
     "fonts-dejavu-extra": "DejaVuSansCondensed-Bold DejaVuSansCondensed DejaVuSerifCondensed-Bold",
     "fonts-roboto-unhinted": "RobotoCondensed-Bold RobotoCondensed-Medium RobotoCondensed-Regular",
     "fonts-open-sans": "OpenSans-CondBold OpenSans-Semibold",
@@ -28,34 +26,40 @@ FONTS_BY_PACKAGE = {
     "fonts-b612": "B612-Bold B612Mono-Bold",
     "fonts-league-mono": "LeagueMono-CondensedSemiBold LeagueMono-NarrowMedium",
 }
+CAPTION_FONTS_BY_PACKAGE = {
+    "fonts-liberation": "LiberationSerif-Bold LiberationSerif-BoldItalic LiberationSerif-Regular LiberationSans-Bold",
+    "fonts-kaushanscript": "KaushanScript-Regular",
+    "fonts-dancingscript": "DancingScript-Bold",
+}
 
 
 @cache
-def installed_faces(folder: Path) -> list[Glyphs]:
+def installed_faces(folder: Path) -> list[Face]:
+    return [_rendered(path) for path in _files(folder, FONTS_BY_PACKAGE)]
+
+
+@cache
+def caption_fonts(folder: Path) -> tuple[Path, ...]:
+    return _files(folder, CAPTION_FONTS_BY_PACKAGE)
+
+
+def _files(folder: Path, wanted: dict[str, str]) -> tuple[Path, ...]:
     files = {path.stem: path for path in folder.rglob("*.[ot]tf")}
-    if absent := [package for package, names in FONTS_BY_PACKAGE.items() if not set(names.split()) <= files.keys()]:
+    needed = [*FONTS_BY_PACKAGE.items(), *CAPTION_FONTS_BY_PACKAGE.items()]
+    if absent := sorted({package for package, names in needed if not set(names.split()) <= files.keys()}):
         raise UserError(f"Fonts are missing from {folder}. On Debian: apt-get install {' '.join(absent)}")
-    return [_rendered(files[name]) for names in FONTS_BY_PACKAGE.values() for name in names.split()]
+    return tuple(files[name] for names in wanted.values() for name in names.split())
 
 
-@cache
-def stroke_faces() -> list[Glyphs]:
-    rng = random.Random(0)
-    styles = [
-        StrokeStyle(rng.uniform(0.42, 0.66), rng.uniform(0.09, 0.18), rng.uniform(0.08, 0.3), seed)
-        for seed in range(150)
-    ]
-    return [{character: stroke_glyph(character, style) for character in ALPHABET} for style in styles]
-
-
-def _rendered(path: Path) -> Glyphs:
-    font = ImageFont.truetype(path, 96)
-    _, top, _, bottom = font.getbbox("HOQ")
-    glyphs = {}
+def _rendered(path: Path) -> Face:
+    font = ImageFont.truetype(path, 128)
+    _, top, _, baseline = font.getbbox("HO")
+    face = {}
     for character in ALPHABET:
-        image = Image.new("L", (160, int(bottom - top)))
+        # A tail below the baseline is squeezed into the character's height, as on a plate.
+        bottom = max(baseline, font.getbbox(character)[3])
+        image = Image.new("L", (200, int(bottom - top)))
         ImageDraw.Draw(image).text((20, -top), character, 255, font)
-        left, _, right, _ = image.getbbox() or (0, 0, 1, 0)
-        ink = np.asarray(image)[:, left - 1 : right + 1]
-        glyphs[character] = resized(ink, (max(2, ink.shape[1] * HEIGHT // ink.shape[0]), HEIGHT))
-    return glyphs
+        ink = trimmed(np.array(image))
+        face[character] = resized(ink, (max(2, int(ink.shape[1] * HEIGHT / (baseline - top))), HEIGHT))
+    return face

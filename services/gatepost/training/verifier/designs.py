@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from gatepost.domain.geometry import Box
 from gatepost.enrolment.permit.artwork import another_colour
 from gatepost.synthesis.stickers import BLACK, SHAPES, WHITE, Colour, random_colour
-from gatepost.training.synthetic_plates.fonts import Glyphs
+from gatepost.training.synthetic_plates.typefaces import Face
 from gatepost.vision.picture import Pixels, resized
 
 SIDE = 72
@@ -41,7 +41,7 @@ class Design:
     ornament: str
     rim: tuple[int, int] | None
     """The colour and width of its border, if it has one."""
-    faces: list[Glyphs]
+    faces: list[Face]
 
     def in_another_colour(self, rng: random.Random) -> "Design":
         """The same design as last year's permit might have had it."""
@@ -86,7 +86,7 @@ ORNAMENTS: dict[str, list[tuple[float, float]]] = {
 }
 
 
-def random_design(rng: random.Random, faces: list[Glyphs], like: Design | None = None) -> Design:
+def random_design(rng: random.Random, faces: list[Face], like: Design | None = None) -> Design:
     """A random design. One that is `like` another shares its colours, and half of the time its shape."""
     shape = rng.choice(["square", "square", "square", "disc", "disc", *SHAPES])
     aspect = rng.choice([1, rng.uniform(0.7, 1), rng.uniform(1, 2)]) if shape == "square" else rng.uniform(0.85, 1.25)

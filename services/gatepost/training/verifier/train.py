@@ -19,7 +19,7 @@ from gatepost.platform.progress import track
 from gatepost.synthesis.camera import relit
 from gatepost.training.loop import Run, fit
 from gatepost.training.sticker.samples import StickerSamples
-from gatepost.training.synthetic_plates.fonts import Glyphs
+from gatepost.training.synthetic_plates.typefaces import Face
 from gatepost.training.verifier.designs import random_design
 from gatepost.training.verifier.network import StickerVerifier
 from gatepost.vision.detections import nms
@@ -62,7 +62,7 @@ def candidates(detector: Path, samples: StickerSamples, count: int) -> tuple[lis
     return right, wrong
 
 
-def _design_views(samples: StickerSamples, faces: list[Glyphs], rng: random.Random) -> list[Pixels]:
+def _design_views(samples: StickerSamples, faces: list[Face], rng: random.Random) -> list[Pixels]:
     def real_glass() -> tuple[Pixels, Box]:
         shield = rng.choice(samples.windshields)
         side = shield.box.width * rng.uniform(0.12, 0.22)
@@ -90,7 +90,7 @@ def _contrast(features: Tensor, views: int) -> Tensor:
 
 
 def train_verifier(
-    detector: Path, samples: StickerSamples, faces: list[Glyphs], run: Run
+    detector: Path, samples: StickerSamples, faces: list[Face], run: Run
 ) -> tuple[StickerVerifier, np.ndarray]:
     """Trains the verifier. It also returns some candidates' features, as examples of what is no site's permit."""
     model, (right, wrong) = StickerVerifier(), candidates(detector, samples, WINDSHIELDS_PER_STEP * run.steps)

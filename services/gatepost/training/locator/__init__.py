@@ -1,0 +1,1 @@
+"""The plate locator: its network, its training images and its loss."""
