@@ -194,10 +194,13 @@ def test_a_manager_adds_a_camera_and_draws_its_lane(console, sign_in, frames):
     size = lane.bounding_box()
     for x, y in ((0.01, 0.99), (0.5, 0.25), (0.99, 0.99)):
         lane.click(position={"x": x * size["width"], "y": y * size["height"]})
+    page.get_by_label("Turn its pictures").select_option("90")
+    page.get_by_label("A plate with no vehicle in view").select_option("yes")
     press(page, "Save")
     shows(page, "Saved.")
     corners = [value for corner in console.api.get("/v1/cameras/yard").json()["lane"] for value in corner.values()]
     assert corners == pytest.approx([0, 1, 0.5, 0.25, 1, 1], abs=0.01)
+    assert {"rotation": 90, "plate_camera": "yes"}.items() <= console.api.get("/v1/cameras/yard").json().items()
 
 
 def test_a_manager_sets_rules_and_tests_outputs(console, sign_in, device):

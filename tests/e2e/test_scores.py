@@ -29,3 +29,15 @@ def test_stickers_are_found(score):
 def test_plates_are_read(score):
     figures = score("plates")
     assert figures["read"] >= 0.88 and figures["vehicle_found"] >= 0.99
+
+
+def test_honest_drivers_get_in_and_near_misses_do_not(score):
+    figures = score("admission")
+    assert figures["admitted"] >= 0.94 and figures["denied"] <= 0.01 and figures["near_miss_allowed"] <= 0.005
+    assert min(figures[group] for group in ("br", "eu", "us", "mono", "motorcycles")) >= 0.88
+
+
+def test_badly_mounted_cameras_admit_too_but_never_on_a_cut_plate(score):
+    figures = score("conditions")
+    assert min(figures[each] for each in ("tilted", "wide", "close_up", "squeezed")) >= 0.88
+    assert figures["cut_allowed"] == 0

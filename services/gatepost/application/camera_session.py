@@ -8,11 +8,13 @@ from uuid import UUID
 
 from gatepost.application.policy_context import PolicyContextLoader
 from gatepost.application.recorder import DecisionRecorder
+from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.health import Health
 from gatepost.domain.rules.history import view_of
 from gatepost.domain.rules.passage import Passage
+from gatepost.domain.rules.plate import may_be
 from gatepost.domain.rules.plate_camera import is_plate_camera
 from gatepost.domain.rules.policy import held, judge
 from gatepost.domain.rules.site import Camera, Gate
@@ -68,6 +70,16 @@ class CameraSession:
             admitted=passage.admitted,
             appearance_doubted=passage.appearance_doubted,
         )
+
+    def takes_for_a_sign(self, analysis: FrameAnalysis) -> bool:
+        """Returns whether a plate with no vehicle is to be passed over. In a stream, a sign would never leave."""
+        plate = analysis.plate
+        if plate is None or analysis.vehicle or analysis.unanswered or self.camera.mode != "stream":
+            return False
+        if is_plate_camera(self.camera, self.health.arrivals, analysis.greyscale):
+            return False
+        arrived = any(may_be(plate) & may_be(each.plate) for each in self.open_passages.values())
+        return not arrived and not self.context_loader.load(self.recorder.transaction, plate, self.now).registry
 
     def end(self, decision: UUID) -> None:
         """Ends a passage. If it was still pending, it gets its final verdict, which opens nothing."""

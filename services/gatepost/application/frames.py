@@ -50,7 +50,7 @@ class FrameJudge:
         repeat = self.camera_time is not None and health.is_repeat(f"{self.camera_time} {self.frame.digest}")
         late = self.time < (health.last_frame or self.time)
         health.note_frame(self.frame.digest, self.time)
-        if analysis.is_empty:
+        if analysis.is_empty or self.camera_session.takes_for_a_sign(analysis):
             if not (backlog or repeat or late):
                 self._lane_is_empty()
             return self._no_vehicle(analysis)

@@ -31,6 +31,15 @@ MIN_LONE_PROBABILITY = 0.15
 """The probability that the text of such a plate needs, so that signs and clocks are passed over. Chosen likewise."""
 MIN_LONE_LENGTH = 4
 """The fewest characters in such a plate. Chosen by judgement."""
+CAPTION_BAND = 0.12
+"""The share of a picture's height, at its top and at its bottom, in which cameras write their name. Chosen by eye."""
+MAX_CAPTION_HEIGHT = 0.08
+"""The tallest such caption, as a share of the picture's height. Chosen by eye."""
+
+
+def _is_caption(box: Box, frame: Box) -> bool:
+    in_band = not CAPTION_BAND < box.centre[1] / frame.height < 1 - CAPTION_BAND
+    return in_band and box.height < MAX_CAPTION_HEIGHT * frame.height
 
 
 async def _reads(runtime: Runner, pixels: Pixels, places: Sequence[Located]) -> list[PlateRead]:
@@ -54,6 +63,7 @@ async def plate_in_lane(runtime: Runner, pixels: Pixels, lane: Lane, elsewhere: 
             each
             for each in await search(runtime, pixels, frame, side)
             if each.score >= MIN_LONE_SCORE
+            and not _is_caption(each.box, frame)
             and in_lane(body_around(each.box).intersection(frame), frame, lane)
             and not any(vehicle.contains_centre(each.box) for vehicle in elsewhere)
         ]

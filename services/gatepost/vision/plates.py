@@ -29,7 +29,7 @@ MIN_LENGTH = 2
 """The fewest characters that count as a plate."""
 MIN_PROBABILITY = 0.02
 """Below this for its likeliest text, a plate is unreadable. Chosen by judgement."""
-MAX_CUT = 0.5
+MAX_CUT = 0.2
 """The probability of a hidden part, by the locator and the reader together, from which a plate counts as cut."""
 END_CLEARANCE = 0.04
 """How far inside the picture a plate's ends must lie, as a share of its width. It is twice the corners' usual error."""

@@ -19,10 +19,11 @@ from gatepost.vision.quads import Quad, box_of, grown, projected, sides
 SIZE = (160, 96)
 CLOSE_SHARE = 0.6
 """Of the images, those framed around one plate, as when its corners are refined. The rest are searched."""
-SCENERY_SHARE = 0.14
+SCENERY_SHARE = 0.16
 SYNTHETIC_SHARE = 0.5
 OCCLUDED_SHARE = 0.35
-"""Of the close images."""
+"""The share of the close images in which something stands over or beside the plate."""
+CAMERA_NAMES = ("Cam", "Camera", "Gate", "Lane", "Entry", "Exit", "North", "CH", "IPC", "Door", "Level")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class LocatorSamples:
             image, targets = self._scenery(rng)
         else:
             image, targets = self._around_a_plate(rng)
-        if rng.random() < 0.12:
+        if rng.random() < (0.12 if targets else 0.5):
             _letter(image, targets, rng)
         image = relit(image, rng)
         if rng.random() < 0.25:  # A small plate, enlarged.
@@ -146,15 +147,21 @@ def _in_place_of(plate: RealPlate, shape: tuple[int, ...], rng: random.Random) -
 
 
 def _letter(image: Pixels, targets: list[Target], rng: random.Random) -> None:
-    """Writes a camera's clock or a van's lettering, which is no plate, clear of the plates."""
+    """Writes a camera's clock or name, or a van's lettering, which is no plate, clear of the plates."""
     clock = f"{rng.randint(1, 28):02}/{rng.randint(1, 12):02}/20{rng.randint(10, 39)} {rng.randint(10, 23)}:"
-    word = "".join(rng.choices(string.ascii_uppercase + "  0123456789", k=rng.randint(4, 16)))
-    text, scale = rng.choice([f"{clock}{rng.randint(10, 59)}", word]), 2 ** rng.uniform(-2, -0.2)
-    font, weight = rng.choice([0, 2, 3]), rng.choice([1, 1, 2])
+    word = "".join(rng.choices(string.ascii_uppercase + "  0123456789", k=rng.randint(4, 12)))
+    name = f"{rng.choice(CAMERA_NAMES)} {rng.randint(1, 12):0{rng.randint(1, 2)}}"
+    text, scale = rng.choice([f"{clock}{rng.randint(10, 59)}", word, name, name.upper()]), 2 ** rng.uniform(-1.3, 0.2)
+    font, weight, ink = rng.choice([0, 2, 3]), rng.choice([1, 2, 2]), rng.choice([0, 255, 255, 255])
     (width, height), _ = cv2.getTextSize(text, font, scale, weight)
-    x, y = rng.randint(-20, SIZE[0] - 40), rng.randint(height, SIZE[1])
-    if not any(Box(x, y - height, x + width, y).intersection(box_of(each.quad)).area for each in targets):
-        ink = rng.choice([0, 255, 255])
-        if rng.random() < 0.2:
-            image[max(0, y - height - 2) : y + 3] = 255 - ink
-        cv2.putText(image, text, (x, y), font, scale, ink, weight, cv2.LINE_AA)
+    pad = rng.randint(1, 5)
+    letters = np.zeros((height + 2 * pad + 2, width + 2 * pad), np.uint8)
+    cv2.putText(letters, text, (pad, height + pad), font, scale, 255, weight, cv2.LINE_AA)
+    shrink = 2 ** rng.uniform(-2, 0) if rng.random() < 0.6 else 1
+    width = min(SIZE[0], max(2, round(letters.shape[1] * shrink * rng.uniform(0.8, 1.2))))
+    height = max(2, round(letters.shape[0] * shrink))
+    x, y = rng.randint(0, SIZE[0] - width), rng.randint(0, SIZE[1] - height)
+    if not any(Box(x, y, x + width, y + height).intersection(box_of(each.quad)).area for each in targets):
+        place, cover = image[y : y + height, x : x + width], resized(letters, (width, height)) / 255
+        behind = place * rng.choice([0, 0.4, 1, 1]) if ink else place
+        place[:] = behind + (ink - behind.astype(float)) * cover

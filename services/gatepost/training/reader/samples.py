@@ -9,12 +9,13 @@ import cv2
 import numpy as np
 
 from gatepost.domain.geometry import Box
-from gatepost.synthesis.camera import as_pixels, clouds, degraded, relit
+from gatepost.synthesis.camera import as_pixels, clouds, degraded, noise_source, relit
 from gatepost.training.datasets.plates import CUT, PlatePhoto, RealPlate
 from gatepost.training.synthetic_plates.occlusion import covered_up, obstacle
+from gatepost.training.synthetic_plates.plates import SyntheticPlate
 from gatepost.training.synthetic_plates.pool import PlatePool, pasted
-from gatepost.vision.picture import Pixels, bounds, crop, resized
-from gatepost.vision.quads import Quad, box_of, quad_of, sides
+from gatepost.vision.picture import GREY, Pixels, bounds, crop, resized
+from gatepost.vision.quads import Quad, box_of, part_of, quad_of, sides
 from gatepost.vision.views import PLATE
 
 REAL_SHARE = 0.24
@@ -24,6 +25,7 @@ CLIPPED_SHARE = 0.015
 """Of the crops, those that leave out an end or a row of their plate, as a wrong quad would."""
 PATCH_WIDTH = 220
 """Pixels. A real plate is kept with its surroundings at no more than this."""
+_GRID = np.stack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in PLATE.size)), -1)
 Straighten = Callable[[Pixels, Quad], Quad]
 
 
@@ -66,31 +68,38 @@ class ReaderSamples:
         kind = rng.random()
         if kind < NO_PLATE_SHARE:
             return Sample(_photographed(self._scenery(rng), 4, 0, rng), "", None)
-        placed, characters = _placed(rng), None
-        whole: bool | None = True
-        if clipped := rng.random() < CLIPPED_SHARE:
-            placed, whole = _clipped(placed, rng), False
+        source: Patch | SyntheticPlate
         if kind < NO_PLATE_SHARE + REAL_SHARE:
-            (patch,) = rng.choices(self._real, cum_weights=self._cumulative)
-            pose = cv2.getPerspectiveTransform(patch.quad - 0.5, placed - 0.5)
-            pixels = np.asarray(cv2.warpPerspective(patch.grey, pose, PLATE.size, borderValue=128), np.uint8)
-            pixels = 255 - pixels if rng.random() < 0.12 else pixels
-            text, (width, height) = patch.text, sides(patch.quad)
-            whole = whole and text != CUT
+            (source,) = rng.choices(self._real, cum_weights=self._cumulative)
+            characters, (width, height) = None, sides(source.quad)
         else:
-            plate, pixels = self._pool.draw(rng), self._scenery(rng)
-            if rng.random() < 0.6:
-                pixels = as_pixels(pixels * 0.25 + rng.uniform(0, 190))
-            pasted(pixels, plate.pixels, placed, rng, dimmed=rng.random() < 0.5)
-            text, characters, (height, width) = plate.text, plate.characters, plate.pixels.shape
-        legible = whole
-        if whole and not clipped and rng.random() < OCCLUDED_SHARE:
+            source = self._pool.draw(rng)
+            characters, (height, width) = source.characters, source.pixels.shape
+        placed, covered = _placed(rng), None
+        whole: bool | None = source.text != CUT
+        if rng.random() < CLIPPED_SHARE:
+            placed, whole = _clipped(placed, rng), False
+        elif whole and rng.random() < OCCLUDED_SHARE:
             covered, whole = obstacle(rng, characters)
-            pixels, legible = covered_up(pixels, placed, covered, self._scenery(rng), rng), whole
-        longest = max(map(len, text.split("/")))
+            placed = _framed_without(placed, covered, rng)
+        pixels = self._mounted(source, placed, rng)
+        if covered:
+            pixels = covered_up(pixels, placed, covered, self._scenery(rng), rng)
         # A small real plate has lost enough already.
-        pixels = _photographed(pixels, width / height, longest if width > 75 else 0, rng)
-        return Sample(pixels, text if legible else None, whole)
+        longest = max(map(len, source.text.split("/"))) if width > 75 else 0
+        return Sample(_photographed(pixels, width / height, longest, rng), source.text if whole else None, whole)
+
+    def _mounted(self, source: Patch | SyntheticPlate, placed: Quad, rng: random.Random) -> Pixels:
+        """A crop with the plate between these corners."""
+        if isinstance(source, Patch):
+            pose = cv2.getPerspectiveTransform(source.quad - 0.5, placed - 0.5)
+            pixels = np.asarray(cv2.warpPerspective(source.grey, pose, PLATE.size, borderValue=GREY), np.uint8)
+            return 255 - pixels if rng.random() < 0.12 else pixels
+        pixels = self._scenery(rng)
+        if rng.random() < 0.6:
+            pixels = as_pixels(pixels * 0.25 + rng.uniform(0, 190))
+        pasted(pixels, source.pixels, placed, rng, dimmed=rng.random() < 0.5)
+        return _reshaped(pixels, rng)
 
     def _scenery(self, rng: random.Random) -> Pixels:
         scene, x, y = rng.choice(self._scenes), rng.uniform(0, 0.85), rng.uniform(0, 0.9)
@@ -102,10 +111,20 @@ def _placed(rng: random.Random) -> Quad:
     spread, (width, height) = rng.choice([0.6, 1, 1, 1.7]), PLATE.size
     left, right = (max(-0.015, rng.gauss(0.05, 0.025 * spread)) * width for _ in "ab")
     top, bottom = (min(0.24, max(-0.05, rng.gauss(0.08, 0.05 * spread))) * height for _ in "ab")
-    lean, slope = rng.gauss(0, 1.5 * spread), rng.gauss(0, 1.5 * spread)
+    lean, slope = rng.gauss(0, 2.2 * spread), rng.gauss(0, 1.5 * spread)
     errors = [(lean, -slope), (lean, slope), (-lean, slope), (-lean, -slope)]
     quad = quad_of(Box(left, top, width - right, height - bottom)) + errors
     return np.asarray(quad + [(rng.gauss(0, spread), rng.gauss(0, spread)) for _ in range(4)], np.float32)
+
+
+def _framed_without(placed: Quad, covered: Box, rng: random.Random) -> Quad:
+    """Where an end is hidden, the locator frames the visible part, or a little more."""
+    more = rng.uniform(0, 0.2)
+    if covered.x0 > 0 and covered.x1 > 1:
+        return part_of(placed, Box(0, 0, 1 / min(1, covered.x0 + more), 1))
+    if covered.x1 < 1 and covered.x0 < 0:
+        return part_of(placed, Box(1 - 1 / min(1, 1 - covered.x1 + more), 0, 1, 1))
+    return placed
 
 
 def _clipped(placed: Quad, rng: random.Random) -> Quad:
@@ -114,6 +133,19 @@ def _clipped(placed: Quad, rng: random.Random) -> Quad:
     moved = placed.copy()
     moved[corners, axis] += reach * rng.uniform(0.85, 1.3)
     return moved
+
+
+def _reshaped(pixels: Pixels, rng: random.Random) -> Pixels:
+    """With its strokes bent, thickened or thinned a little, since no real typeface is quite like a drawn one."""
+    result: np.ndarray = pixels
+    if rng.random() < 0.5:
+        shifts = noise_source(rng).normal(0, rng.uniform(0.3, 0.9), (5, 14, 2)).astype(np.float32)
+        places = _GRID + cv2.resize(shifts, PLATE.size, interpolation=cv2.INTER_CUBIC)
+        result = cv2.remap(result, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    if rng.random() < 0.35:
+        spread = rng.choice([cv2.erode, cv2.dilate])(result, np.ones(rng.choice([(1, 3), (3, 1), (3, 3)]), np.uint8))
+        result = cv2.addWeighted(spread, share := rng.uniform(0.2, 0.65), result, 1 - share, 0)
+    return result
 
 
 def _photographed(pixels: Pixels, aspect: float, characters: int, rng: random.Random) -> Pixels:

@@ -18,7 +18,7 @@ from gatepost.training.synthetic_plates.typefaces import TYPEFACES, Face, drawn_
 from gatepost.vision.picture import Pixels, resized
 
 # Shares of plates, chosen by judgement.
-_ANY_CHARACTER_SHARE = 0.15
+_ANY_CHARACTER_SHARE = 0.08
 _OTHER_TYPEFACE_SHARE = 0.12
 _FREE_TWO_ROWS_SHARE = 0.15
 _EMBOSSED_SHARE = 0.4
