@@ -12,15 +12,15 @@ from gatepost.vision.quads import Quad, box_of, sides
 from gatepost.vision.views import PLATE_SURROUNDINGS
 
 MIN_SCORE = 0.25
-"""The locator's probability below which a place is not worth reading. Chosen on held-back photos."""
+"""The locator's probability below which a place is not worth reading. Chosen by judgement."""
 FILL = 0.6
 """How much of the close view a plate takes up, across or down. It is the middle of the range trained on."""
 SIDE_STEP = 32
-"""Pixels. The network's coarsest stride, of which each side must be a multiple."""
+"""The network's coarsest stride in pixels, of which each side must be a multiple."""
 
 
 @dataclass(frozen=True)
-class Located:
+class PlateCandidate:
     """A place that may be a plate."""
 
     quad: Quad
@@ -33,7 +33,7 @@ class Located:
         return box_of(self.quad)
 
 
-async def _locate(runtime: Runner, pixels: Pixels, window: Box, size: Size) -> list[Located]:
+async def _locate(runtime: Runner, pixels: Pixels, window: Box, size: Size) -> list[PlateCandidate]:
     """The plates in a window that is shown at `size`, the best first."""
     window = Box(*window.rounded())
     rows = (await runtime.run(Model.PLATE_LOCATOR, in_grey(crop(pixels, window, size))[None, ..., None]))[0]
@@ -45,12 +45,12 @@ async def _locate(runtime: Runner, pixels: Pixels, window: Box, size: Size) -> l
         votes = rows[:, 8] ** 2 * near / (rows[near, 8] ** 2).sum()
         quad = np.tensordot(votes, quads, 1).astype(np.float32)
         if min(sides(quad)) >= 2 and cv2.isContourConvex(quad):
-            found.append(Located(quad, float(rows[0, 8]), float(votes @ rows[:, 9])))
+            found.append(PlateCandidate(quad, float(rows[0, 8]), float(votes @ rows[:, 9])))
         rows, quads = rows[~near], quads[~near]
     return found
 
 
-async def search(runtime: Runner, pixels: Pixels, region: Box, longer_side: int) -> list[Located]:
+async def search(runtime: Runner, pixels: Pixels, region: Box, longer_side: int) -> list[PlateCandidate]:
     """The plates in a region that is scaled to so many pixels. It finds those from 13 to 130 of them wide."""
     scale = longer_side / max(region.width, region.height)
     width, height = (
@@ -61,7 +61,7 @@ async def search(runtime: Runner, pixels: Pixels, region: Box, longer_side: int)
     return await _locate(runtime, pixels, window, (width, height))
 
 
-async def close_look(runtime: Runner, pixels: Pixels, rough: Box) -> Located | None:
+async def refine(runtime: Runner, pixels: Pixels, rough: Box) -> PlateCandidate | None:
     """The exact corners of the plate that a rough box is on."""
     width, height = PLATE_SURROUNDINGS.size
     scale = max(rough.width / width, rough.height / height) / FILL

@@ -11,7 +11,7 @@ from gatepost.vision.detections import Detection
 from gatepost.vision.lane import in_lane
 from gatepost.vision.parts import belongs
 from gatepost.vision.picture import Pixels, bounds
-from gatepost.vision.plate_locator import Located, search
+from gatepost.vision.plate_locator import PlateCandidate, search
 from gatepost.vision.plates import read_plate
 from gatepost.vision.vehicles import find_vehicles
 
@@ -42,7 +42,7 @@ def _is_caption(box: Box, frame: Box) -> bool:
     return in_band and box.height < MAX_CAPTION_HEIGHT * frame.height
 
 
-async def _reads(runtime: Runner, pixels: Pixels, places: Sequence[Located]) -> list[PlateRead]:
+async def _reads(runtime: Runner, pixels: Pixels, places: Sequence[PlateCandidate]) -> list[PlateRead]:
     return [read for place in places[:MAX_TRIED] if (read := await read_plate(runtime, pixels, place.box))]
 
 

@@ -11,7 +11,7 @@ from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.vision.ctc import beam_search
 from gatepost.vision.labels import ALPHABET
 from gatepost.vision.picture import Pixels, bounds, in_grey
-from gatepost.vision.plate_locator import Located, close_look
+from gatepost.vision.plate_locator import PlateCandidate, refine
 from gatepost.vision.quads import Quad, grown, straightened
 from gatepost.vision.views import PLATE
 
@@ -53,7 +53,7 @@ def readings_of(outputs: Floats) -> dict[str, float]:
     return {text: probability for text, probability in readings.items() if len(text) >= MIN_LENGTH}
 
 
-def is_cut(plate: Located, outputs: Floats, picture: Box) -> bool:
+def is_cut(plate: PlateCandidate, outputs: Floats, picture: Box) -> bool:
     """Whether the picture's edge or something in front may hide a part of the plate."""
     x, y = grown(plate.quad, END_CLEARANCE, 0).T
     at_the_side = x.min() < picture.x0 or x.max() > picture.x1
@@ -65,7 +65,7 @@ def is_cut(plate: Located, outputs: Floats, picture: Box) -> bool:
     )
 
 
-async def read_located(runtime: Runner, pixels: Pixels, plate: Located) -> PlateRead | None:
+async def read_candidate(runtime: Runner, pixels: Pixels, plate: PlateCandidate) -> PlateRead | None:
     """None if it is unreadable."""
     outputs = await runtime.run(Model.PLATE_READER, crops_of(pixels, plate.quad, FIRST_FRAMINGS))
     box, corners = plate.box.intersection(bounds(pixels)).rounded(), plate.quad.round().astype(int).ravel().tolist()
@@ -80,7 +80,7 @@ async def read_located(runtime: Runner, pixels: Pixels, plate: Located) -> Plate
 
 async def read_plate(runtime: Runner, pixels: Pixels, rough: Box) -> PlateRead | None:
     """The plate that a rough box is on. None if there is none, or it is unreadable."""
-    plate = await close_look(runtime, pixels, rough)
+    plate = await refine(runtime, pixels, rough)
     if plate and plate.box.iou(rough) < LOOK_AGAIN_IOU:
-        plate = await close_look(runtime, pixels, plate.box)
-    return await read_located(runtime, pixels, plate) if plate else None
+        plate = await refine(runtime, pixels, plate.box)
+    return await read_candidate(runtime, pixels, plate) if plate else None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from gatepost.domain.rules.plate_camera import Arrival, with_arrival
+from gatepost.domain.rules.plate_camera import RecentVehicle, with_arrival
 from gatepost.domain.rules.site import Camera
 
 Status = Literal["never_seen", "ok", "stale", "frozen"]
@@ -41,7 +41,7 @@ class Health(BaseModel):
     """A skew that may be a clock set back rather than a backlog, and since when it has held."""
     events: list[str] = []
     last_snapshot: datetime | None = None
-    arrivals: list[Arrival] = []
+    arrivals: list[RecentVehicle] = []
 
     @property
     def last_frame(self) -> datetime | None:

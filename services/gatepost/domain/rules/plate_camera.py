@@ -13,7 +13,7 @@ MIN_LONE_SHARE = 0.75
 """The share of them that must have shown a plate and no vehicle. Chosen by judgement."""
 
 
-class Arrival(Frozen):
+class RecentVehicle(Frozen):
     """One registered vehicle at a camera."""
 
     vehicle: int
@@ -22,18 +22,18 @@ class Arrival(Frozen):
     lone: bool
 
 
-def with_arrival(arrivals: list[Arrival], plate: str, greyscale: bool, lone: bool) -> list[Arrival]:
+def with_arrival(arrivals: list[RecentVehicle], plate: str, greyscale: bool, lone: bool) -> list[RecentVehicle]:
     """Each vehicle counts once, so showing one plate again and again teaches nothing."""
-    new = Arrival(vehicle=zlib.crc32(plate.encode()) % 4096, greyscale=greyscale, lone=lone)
+    new = RecentVehicle(vehicle=zlib.crc32(plate.encode()) % 4096, greyscale=greyscale, lone=lone)
     alike = [each for each in arrivals if each.greyscale == greyscale and each.vehicle != new.vehicle]
     return [each for each in arrivals if each.greyscale != greyscale] + [*alike, new][-RECENT:]
 
 
-def sees_plates_alone(arrivals: list[Arrival], greyscale: bool) -> bool:
+def sees_plates_alone(arrivals: list[RecentVehicle], greyscale: bool) -> bool:
     """In this light. Many cameras see whole vehicles by day and only their plates by night."""
     lone = [each.lone for each in arrivals if each.greyscale == greyscale]
     return len(lone) >= MIN_VEHICLES and sum(lone) >= MIN_LONE_SHARE * len(lone)
 
 
-def is_plate_camera(camera: Camera, arrivals: list[Arrival], greyscale: bool) -> bool:
+def is_plate_camera(camera: Camera, arrivals: list[RecentVehicle], greyscale: bool) -> bool:
     return sees_plates_alone(arrivals, greyscale) if camera.plate_camera == "auto" else camera.plate_camera == "yes"

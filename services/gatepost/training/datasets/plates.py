@@ -24,13 +24,15 @@ MORE_TEXTS = Path(__file__).with_name("more_plate_texts.csv")
 CUT = "#"
 """The text of a plate that is partly hidden."""
 STORED_SIDE = 1280
-"""Pixels. It keeps every photo in memory at once."""
+"""The longest side, in pixels, at which a photo is kept. All of them then take about 3 GB of memory."""
 MIN_OUTLINE_FIT = 0.9
 """The share of an outline's area that its four corners must span, or only its box is used. Chosen by eye."""
 
 
 @dataclass(frozen=True)
 class RealPlate:
+    """A labelled plate in a photo."""
+
     quad: Quad
     has_corners: bool
     """Otherwise the quad is only the box around the plate."""
@@ -40,6 +42,8 @@ class RealPlate:
 
 @dataclass(frozen=True)
 class PlatePhoto:
+    """A photo in grey, with its plates and how often they are drawn."""
+
     grey: Pixels
     plates: list[RealPlate]
     weight: int

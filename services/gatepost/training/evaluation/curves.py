@@ -14,7 +14,7 @@ class Prediction(NamedTuple):
     weight: float = 1
 
 
-class Point(NamedTuple):
+class OperatingPoint(NamedTuple):
     """The precision and recall at one threshold."""
 
     threshold: float
@@ -36,7 +36,7 @@ class Curve:
         scores, right, weights = ranked.T
         self.total, hits = total, (right * weights).cumsum()
         rows = zip(scores, hits / weights.cumsum(), hits / max(total, 1), strict=True)
-        self.points = [Point(*map(float, row)) for row in rows]
+        self.points = [OperatingPoint(*map(float, row)) for row in rows]
 
     @property
     def average_precision(self) -> float:
@@ -46,11 +46,11 @@ class Curve:
         envelope = np.maximum.accumulate([each.precision for each in reversed(self.points)] or [0])[::-1]
         return float(np.diff([0, *(each.recall for each in self.points)]) @ envelope[: len(self.points)])
 
-    def at(self, threshold: float) -> Point:
-        reached = next((each for each in reversed(self.points) if each.threshold >= threshold), Point(0, 0, 0))
+    def at(self, threshold: float) -> OperatingPoint:
+        reached = next((each for each in reversed(self.points) if each.threshold >= threshold), OperatingPoint(0, 0, 0))
         return reached._replace(threshold=threshold)
 
     @property
-    def best(self) -> Point:
+    def best(self) -> OperatingPoint:
         """The point with the highest F1."""
-        return max(self.points, key=lambda each: each.f1, default=Point(0, 0, 0))
+        return max(self.points, key=lambda each: each.f1, default=OperatingPoint(0, 0, 0))

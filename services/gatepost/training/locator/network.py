@@ -7,13 +7,15 @@ from torch.nn.functional import interpolate
 from gatepost.training.layers import Residual, conv
 
 STRIDE = 8
-KEPT = 100
-"""Rows in the output, the best first."""
+OUTPUT_ROWS = 100
+"""How many of the best cells the output lists."""
 TYPICAL_REACH = 24
 """Pixels from a cell to a corner when the network's scale output is zero."""
 
 
 class PlateLocator(nn.Module):
+    """Three residual stages, blended back to a grid of cells that each answer for the plate around them."""
+
     def __init__(self) -> None:
         super().__init__()
         self.stages = nn.ModuleList(
@@ -49,5 +51,5 @@ class PlateLocator(nn.Module):
         """The best rows: four corners in pixels, the probability of a plate, and the probability that it is whole."""
         logits, corners = self.predict(images)
         rows = torch.cat([corners, logits.sigmoid()], -1)
-        best = logits[..., 0].topk(KEPT).indices
+        best = logits[..., 0].topk(OUTPUT_ROWS).indices
         return rows.gather(1, best[..., None].expand(-1, -1, 10))

@@ -15,12 +15,15 @@ from gatepost.training.synthetic_plates.occlusion import covered_up, obstacle
 from gatepost.training.synthetic_plates.pool import PlatePool, pasted
 from gatepost.vision.picture import GREY, Pixels, resized
 from gatepost.vision.quads import Quad, box_of, grown, projected, sides
+from gatepost.vision.views import PLATE_SURROUNDINGS
 
-SIZE = (160, 96)
+SIZE = PLATE_SURROUNDINGS.size
 CLOSE_SHARE = 0.6
-"""Of the images, those framed around one plate, as when its corners are refined. The rest are searched."""
+"""The share of plates that are framed close up, as when corners are refined. All shares are chosen by judgement."""
 SCENERY_SHARE = 0.16
+"""The share of images that are cut from anywhere in a photo, and so mostly show no plate."""
 SYNTHETIC_SHARE = 0.5
+"""The share of real plates that are covered by a synthetic one, whose corners are known exactly."""
 OCCLUDED_SHARE = 0.35
 """The share of the close images in which something stands over or beside the plate."""
 CAMERA_NAMES = ("Cam", "Camera", "Gate", "Lane", "Entry", "Exit", "North", "CH", "IPC", "Door", "Level")
@@ -28,14 +31,17 @@ CAMERA_NAMES = ("Cam", "Camera", "Gate", "Lane", "Entry", "Exit", "North", "CH",
 
 @dataclass(frozen=True)
 class Target:
+    """A plate in a training image."""
+
     quad: Quad
-    """In the image."""
     to_photo: np.ndarray | None
     """Set when only the plate's box is known: the affine map under which the quad is that upright box."""
     whole: bool | None = None
 
 
 class LocatorSamples:
+    """An endless source of training images, each with the plates in it."""
+
     def __init__(self, photos: list[PlatePhoto], pool: PlatePool) -> None:
         self._pool, self._photos = pool, photos
         self._pyramids = [_pyramid(photo.grey) for photo in photos]

@@ -20,11 +20,13 @@ from gatepost.vision.quads import UNIT, box_of, projected, sides
 
 BATCH = 32
 MIN_WIDTH = 11
-"""Pixels. A narrower plate is neither a target nor background."""
+"""The width, in pixels, below which a plate is neither a target nor background. Chosen by judgement."""
 MIDDLE = 0.25
 """A cell answers for a plate if it is within this share of the plate's width and height from its centre."""
 CORNER_WEIGHT = 8
+"""The weight of the corners' loss against that of finding the plate. Chosen by judgement."""
 WHOLE_WEIGHT = 0.6
+"""The weight of the loss on whether the plate is whole. Chosen by judgement."""
 CELLS = (np.stack(np.meshgrid(*(np.arange(side // STRIDE) for side in SIZE)), -1).reshape(-1, 2) + 0.5) * STRIDE
 
 
@@ -34,7 +36,7 @@ class Matches:
 
     images: list[int] = field(default_factory=list)
     cells: list[int] = field(default_factory=list)
-    facts: list[list[float]] = field(default_factory=list)
+    truths: list[list[float]] = field(default_factory=list)
 
     def add(self, image: int, cells: list[int], target: Target) -> None:
         to_photo = np.eye(3) if target.to_photo is None else target.to_photo
@@ -44,14 +46,14 @@ class Matches:
         units = [(width + 0.3 * height) / 1.1, (height + 0.25 * width) / 1.1]
         whole = -1 if target.whole is None else target.whole
         weight = (0.3 if target.whole is False else 1) / len(cells)
-        facts = [*quad.flat, *to_photo[:2].flat, *units, boxed, whole, weight, 1 / len(cells)]
+        truths = [*quad.flat, *to_photo[:2].flat, *units, boxed, whole, weight, 1 / len(cells)]
         self.images += [image] * len(cells)
         self.cells += cells
-        self.facts += [facts] * len(cells)
+        self.truths += [truths] * len(cells)
 
 
 def _matched(targets: list[list[Target]]) -> tuple[Matches, np.ndarray]:
-    """With the cells that are background."""
+    """The cells that answer for each plate, and a mask of those that are background."""
     matches, background = Matches(), np.ones((len(targets), len(CELLS)), bool)
     for image, plates in enumerate(targets):
         for target in plates:
@@ -68,9 +70,9 @@ def locator_loss(model: PlateLocator, images: Tensor, targets: list[list[Target]
     logits, corners = model.predict(images)
     matches, background = _matched(targets)
     with torch.autocast(images.device.type, enabled=False):
-        facts = logits.new_tensor(np.array(matches.facts))
-        quads, to_photo, units = facts[:, :8].view(-1, 4, 2), facts[:, 8:14].view(-1, 2, 3), facts[:, None, 14:16]
-        boxed, whole, corner_weights, weights = facts[:, 16:].T
+        truths = logits.new_tensor(np.array(matches.truths))
+        quads, to_photo, units = truths[:, :8].view(-1, 4, 2), truths[:, 8:14].view(-1, 2, 3), truths[:, None, 14:16]
+        boxed, whole, corner_weights, weights = truths[:, 16:].T
         found = corners[matches.images, matches.cells].view(-1, 4, 2) @ to_photo[..., :2].mT + to_photo[:, None, :, 2]
         exact = ((found - quads) / units).abs().mean((1, 2))
         # Where only a box was labelled, the corners must touch its four sides, whichever way the plate leans in it.

@@ -16,6 +16,8 @@ def _along_row(kernel: int, dilation: int = 1) -> Residual:
 
 
 class PlateReader(nn.Module):
+    """Convolutions that reduce a crop to 32 columns, each classified once for each row of the plate."""
+
     def __init__(self) -> None:
         super().__init__()
         self.columns = nn.Sequential(

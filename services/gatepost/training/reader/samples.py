@@ -19,18 +19,23 @@ from gatepost.vision.quads import Quad, box_of, part_of, quad_of, sides
 from gatepost.vision.views import PLATE
 
 REAL_SHARE = 0.24
+"""The share of crops that show a real plate. All shares are chosen by judgement."""
 NO_PLATE_SHARE = 0.015
+"""The share of crops that show only scenery."""
 OCCLUDED_SHARE = 0.13
+"""The share of plates that have something standing over or beside them."""
 CLIPPED_SHARE = 0.015
-"""Of the crops, those that leave out an end or a row of their plate, as a wrong quad would."""
+"""The share of crops that leave out an end or a row of their plate, as a wrong quad would."""
 PATCH_WIDTH = 220
-"""Pixels. A real plate is kept with its surroundings at no more than this."""
+"""The greatest width, in pixels, at which a real plate is kept with its surroundings."""
 _GRID = np.stack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in PLATE.size)), -1)
 Straighten = Callable[[Pixels, Quad], Quad]
 
 
 @dataclass(frozen=True)
 class Sample:
+    """One training crop. `whole` is None where it is unclear whether a character is hidden."""
+
     pixels: Pixels
     text: str | None
     """With "/" between two rows. None if the crop does not show all of it."""
@@ -56,6 +61,8 @@ def patch_of(photo: PlatePhoto, plate: RealPlate, straighten: Straighten) -> Pat
 
 
 class ReaderSamples:
+    """An endless source of training crops."""
+
     def __init__(self, photos: list[PlatePhoto], pool: PlatePool, straighten: Straighten) -> None:
         plates = [(photo, plate) for photo in photos for plate in photo.plates if plate.text]
         repeats = Counter(plate.text for _, plate in plates if plate.text != CUT)

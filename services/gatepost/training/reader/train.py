@@ -18,7 +18,7 @@ from gatepost.training.synthetic_plates.plates import PlateFactory
 from gatepost.training.synthetic_plates.pool import PlatePool
 from gatepost.vision.labels import ALPHABET
 from gatepost.vision.picture import Pixels
-from gatepost.vision.plate_locator import close_look
+from gatepost.vision.plate_locator import refine
 from gatepost.vision.plates import CLASSES
 from gatepost.vision.quads import Quad, box_of
 
@@ -46,7 +46,7 @@ def straightener(locator: Path) -> Straighten:
     runtime = LocalRuntime({Model.PLATE_LOCATOR: locator})
 
     def straighten(grey: Pixels, labelled: Quad) -> Quad:
-        found = asyncio.run(close_look(runtime, grey, box_of(labelled)))
+        found = asyncio.run(refine(runtime, grey, box_of(labelled)))
         return found.quad if found and found.box.iou(box_of(labelled)) >= MIN_AGREEMENT else labelled
 
     return straighten

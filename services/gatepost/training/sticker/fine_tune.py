@@ -14,7 +14,7 @@ from gatepost.training.sticker.recipes import Recipe
 from gatepost.training.sticker.samples import StickerSamples
 from gatepost.training.sticker.site_frames import has_clear_sticker, sticker_photos, with_vehicles
 from gatepost.training.sticker.train import train_sticker
-from gatepost.training.sticker.windshields import Windshield, windshields_in
+from gatepost.training.sticker.windshields import WindshieldCrop, windshields_in
 from gatepost.training.tuning import Tuning, adopt_if_better, load_newest, resumable_run, write_for_comparison
 from gatepost.vision.detections import nms
 from gatepost.vision.views import WINDSHIELD
@@ -62,7 +62,7 @@ def train_afresh(
     write_for_comparison(train_sticker(StickerYolo(recipe), samples, run), MODEL, run, out, recipe.size)
 
 
-def average_precision(detector: Path, shields: list[Windshield]) -> float:
+def average_precision(detector: Path, shields: list[WindshieldCrop]) -> float:
     """A detector's average precision, on each windshield as it is and with its stickers painted out.
 
     Doubtful stickers count neither way.

@@ -13,7 +13,7 @@ from gatepost.training.datasets.augment import Framing, restyled
 from gatepost.training.datasets.labelled import Label
 from gatepost.training.sticker.glass import reflect, see_through, weather
 from gatepost.training.sticker.recipes import OURS, Recipe
-from gatepost.training.sticker.windshields import Windshield
+from gatepost.training.sticker.windshields import WindshieldCrop
 from gatepost.vision.picture import Pixels, bounds, crop
 from gatepost.vision.views import WINDSHIELD
 
@@ -30,7 +30,7 @@ class Samples(Protocol):
 class StickerSamples:
     """The shipped detector's training images, made from labelled windshields."""
 
-    def __init__(self, windshields: list[Windshield], streets: list[Pixels], recipe: Recipe = OURS) -> None:
+    def __init__(self, windshields: list[WindshieldCrop], streets: list[Pixels], recipe: Recipe = OURS) -> None:
         self.windshields, self._streets, self._recipe = windshields, streets, recipe
         self._patches = [
             (_patch(each.pixels, sticker.box), sticker.box.width / each.box.width)
@@ -61,7 +61,7 @@ class StickerSamples:
         framing = Framing(self._window(shield, rng), self._recipe.size, rng.random() < 0.5, rng.gauss(0, 2))
         return restyled(framing.cut(pixels), rng, blur=1.3), framed_labels(labels, framing)
 
-    def _window(self, shield: Windshield, rng: random.Random) -> Box:
+    def _window(self, shield: WindshieldCrop, rng: random.Random) -> Box:
         if self._recipe.whole_frame:
             return jittered(bounds(shield.pixels), rng, -0.07, 0.03)
         window = jittered(WINDSHIELD.window(shield.box), rng, -0.07, 0.1)
@@ -71,7 +71,7 @@ class StickerSamples:
             window = window._replace(y0=top, y1=top + window.height - spare)
         return window
 
-    def _add_sticker(self, pixels: Pixels, shield: Windshield, labels: list[Label], rng: random.Random) -> None:
+    def _add_sticker(self, pixels: Pixels, shield: WindshieldCrop, labels: list[Label], rng: random.Random) -> None:
         art, width = random_artwork(rng), rng.uniform(0.04, 0.11) * shield.box.width
         if self._patches and rng.random() < 0.4:
             art, share = rng.choice(self._patches)
@@ -88,7 +88,7 @@ class StickerSamples:
                 labels.append(Label("sticker", box, doubtful=bool(np.percentile(change, 75) < VISIBLE_CHANGE)))
                 return
 
-    def _add_neighbours_sticker(self, pixels: Pixels, shield: Windshield, rng: random.Random) -> None:
+    def _add_neighbours_sticker(self, pixels: Pixels, shield: WindshieldCrop, rng: random.Random) -> None:
         """Adds an unlabelled sticker outside the glass.
 
         The corners of a windshield's box show what is behind the vehicle, and a sticker there is not ours.

@@ -23,7 +23,7 @@ MORE_LABELS = Path(__file__).with_name("more_windshields.json")
 
 
 @dataclass(frozen=True)
-class Windshield:
+class WindshieldCrop:
     """A windshield with its surroundings. All places are in these pixels."""
 
     pixels: Pixels
@@ -48,7 +48,7 @@ def more_windshields(open_data: Path) -> list[Photo]:
     return [Photo(paths[key], tuple(labels(boxes))) for key, boxes in stored.items() if key in paths]
 
 
-def windshields_in(photos: Iterable[Photo], whole_frames: bool = False) -> list[Windshield]:
+def windshields_in(photos: Iterable[Photo], whole_frames: bool = False) -> list[WindshieldCrop]:
     return [_cut_out(photo, glass, whole_frames) for photo in photos for glass in photo.named("windshield")]
 
 
@@ -61,7 +61,7 @@ def painted_out(pixels: Pixels, stickers: list[Label]) -> Pixels:
     return np.asarray(cv2.inpaint(pixels, holes, 3, cv2.INPAINT_TELEA), np.uint8)
 
 
-def _cut_out(photo: Photo, glass: Label, whole_frame: bool) -> Windshield:
+def _cut_out(photo: Photo, glass: Label, whole_frame: bool) -> WindshieldCrop:
     picture = read_picture(photo.path)
     window = Box(0, 0, *picture.shape[1::-1]) if whole_frame else glass.box.grown(*MARGIN)
     width = round(window.width if whole_frame else min(STORED_WIDTH, window.width))
@@ -74,4 +74,4 @@ def _cut_out(photo: Photo, glass: Label, whole_frame: bool) -> Windshield:
     roof = 0.1 * glass.box.width
     outline = np.array(glass.outline or (left + roof, top, right - roof, top, right, bottom, left, bottom))
     corners = framing.points(outline.reshape(-1, 2))
-    return Windshield(pixels, painted_out(pixels, stickers), framing.box(glass.box), corners, stickers)
+    return WindshieldCrop(pixels, painted_out(pixels, stickers), framing.box(glass.box), corners, stickers)

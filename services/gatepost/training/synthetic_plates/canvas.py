@@ -8,7 +8,7 @@ import numpy as np
 
 from gatepost.vision.picture import Pixels, resized
 
-Box = tuple[float, float, float, float]
+Edges = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 
 
@@ -28,16 +28,16 @@ class Canvas:
         """A grey between the paper (0) and the paint (1)."""
         return round(self.paper + (self.paint - self.paper) * self.rng.uniform(least, most))
 
-    def region(self, box: Box) -> Pixels:
+    def region(self, box: Edges) -> Pixels:
         left, top, right, bottom = (max(0.0, edge) for edge in box)
         return self.pixels[
             round(top * self.height) : round(bottom * self.height), round(left * self.width) : round(right * self.width)
         ]
 
-    def fill(self, box: Box, grey: int) -> None:
+    def fill(self, box: Edges, grey: int) -> None:
         self.region(box)[:] = grey
 
-    def stamp(self, mark: Pixels, box: Box, grey: int) -> None:
+    def stamp(self, mark: Pixels, box: Edges, grey: int) -> None:
         place = self.region(box)
         if place.size:
             blend(place, resized(mark, (place.shape[1], place.shape[0])), grey)

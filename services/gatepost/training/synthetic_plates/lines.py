@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gatepost.training.synthetic_plates import marks
-from gatepost.training.synthetic_plates.canvas import Box
+from gatepost.training.synthetic_plates.canvas import Edges
 from gatepost.training.synthetic_plates.strokes import HEIGHT
 from gatepost.training.synthetic_plates.typefaces import Face
 from gatepost.vision.labels import ALPHABET
@@ -43,7 +43,7 @@ class Line:
         self._lettering, self._rng = lettering, rng
         self.cell: int = lettering.face["8"].shape[1]
         self.text = ""
-        self.boxes: list[Box] = []
+        self.boxes: list[Edges] = []
         self._ink = np.zeros((MARGIN + HEIGHT, 128 * len(pattern)), np.uint8)
         x, spacing = 0, max(1, round(gap * self.cell))
         for kind in pattern:

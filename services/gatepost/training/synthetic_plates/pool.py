@@ -12,11 +12,14 @@ from gatepost.vision.picture import Pixels, resized
 from gatepost.vision.quads import Quad, quad_of, sides
 
 STOCK = 3000
+"""How many plates are kept. Chosen by judgement."""
 FRESH_SHARE = 0.4
-"""Drawing a plate takes longer than mounting it, so each is used two or three times."""
+"""The share of plates that are new. Drawing one takes longer than mounting it, so each is used two or three times."""
 
 
 class PlatePool:
+    """Hands out synthetic plates, some new and some used before."""
+
     def __init__(self, factory: PlateFactory) -> None:
         self._factory = factory
         self._stock: list[SyntheticPlate] = []

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gatepost.training.synthetic_plates import marks
-from gatepost.training.synthetic_plates.canvas import Box, Canvas
+from gatepost.training.synthetic_plates.canvas import Canvas, Edges
 
 
 def _variant(canvas: Canvas) -> int:
@@ -18,7 +18,7 @@ def _caption(canvas: Canvas, top: float, bottom: float, grey: int, widest: float
     canvas.stamp(mark, (0.5 - half, top, 0.5 + half, bottom), grey)
 
 
-def _number(canvas: Canvas, box: Box, grey: int) -> None:
+def _number(canvas: Canvas, box: Edges, grey: int) -> None:
     canvas.stamp(marks.word(f"{canvas.rng.randrange(100):02}", canvas.rng.randrange(4)), box, grey)
 
 

@@ -18,7 +18,7 @@ INSETS = {"square": 0.07, "shield": 0.12, "triangle": 0.3, "diamond": 0.24}
 
 
 @dataclass(frozen=True)
-class Line:
+class PrintedLine:
     """One line of text on a design."""
 
     text: str
@@ -30,20 +30,20 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Design:
+class MadeUpDesign:
     """A made-up permit design."""
 
     shape: str
     aspect: float
     colours: tuple[Colour, ...]
     """The paper, a second colour, white and black."""
-    lines: tuple[Line, ...]
+    lines: tuple[PrintedLine, ...]
     ornament: str
     rim: tuple[int, int] | None
     """The colour and width of its border, if it has one."""
     faces: list[Face]
 
-    def in_another_colour(self, rng: random.Random) -> "Design":
+    def in_another_colour(self, rng: random.Random) -> "MadeUpDesign":
         """The same design as last year's permit might have had it."""
         colours = list(self.colours)
         colours[0] = another_colour(colours[0], rng)
@@ -86,7 +86,7 @@ ORNAMENTS: dict[str, list[tuple[float, float]]] = {
 }
 
 
-def random_design(rng: random.Random, faces: list[Face], like: Design | None = None) -> Design:
+def random_design(rng: random.Random, faces: list[Face], like: MadeUpDesign | None = None) -> MadeUpDesign:
     """A random design. One that is `like` another shares its colours, and half of the time its shape."""
     shape = rng.choice(["square", "square", "square", "disc", "disc", *SHAPES])
     aspect = rng.choice([1, rng.uniform(0.7, 1), rng.uniform(1, 2)]) if shape == "square" else rng.uniform(0.85, 1.25)
@@ -109,8 +109,8 @@ def random_design(rng: random.Random, faces: list[Face], like: Design | None = N
         word = "".join(rng.choices(string.ascii_uppercase, k=rng.choice([1, 1, 2, 4, 5, 7])))
         text = "#" * rng.randint(3, 5) if row == serial and rng.random() < 0.85 else word
         half = min(0.5 - inset, len(text) * tall * 0.36 / aspect)
-        lines.append(Line(text, Box(0.5 - half, top, 0.5 + half, top + tall * 0.82), ink, band))
+        lines.append(PrintedLine(text, Box(0.5 - half, top, 0.5 + half, top + tall * 0.82), ink, band))
         top += tall
     rim = (rng.randint(1, 3), rng.randint(4, 16)) if rng.random() < 0.4 else None
     ornament = rng.choice([*ORNAMENTS, "spot"]) if rng.random() < 0.3 else ""
-    return Design(shape, aspect, colours, tuple(lines), ornament, rim, rng.choices(faces, k=3))
+    return MadeUpDesign(shape, aspect, colours, tuple(lines), ornament, rim, rng.choices(faces, k=3))
