@@ -14,7 +14,7 @@ from statistics import fmean
 import typer
 
 from gatepost.domain.geometry import Box
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 from gatepost.inference.local import LocalRuntime
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Model

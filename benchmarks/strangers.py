@@ -18,7 +18,7 @@ from rapidfuzz.distance import Levenshtein
 
 from gatepost.bootstrap.wiring import open_embedded
 from gatepost.domain.analysis import PlateRead
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 from gatepost.domain.rules.context import PolicyContext, Registration
 from gatepost.domain.rules.plate import density, depends_on_density, match_plate, neighbours
 from gatepost.platform.settings import load_settings

@@ -101,7 +101,7 @@ def test_an_import_with_one_bad_row_changes_nothing(site, tmp_path):
     before = gatepost("registry", "list", data=site).stdout
     done = gatepost("registry", "import", tmp_path / "new.csv", "--replace", data=site, check=False)
     assert done.returncode == 1 and "Row 3" in done.stderr
-    assert "KX21MRT" in before and gatepost("registry", "list", data=site).stdout == before
+    assert "KX21 MRT" in before and gatepost("registry", "list", data=site).stdout == before
 
 
 def test_commands_that_start_together_share_a_new_site(settings):

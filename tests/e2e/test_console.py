@@ -73,7 +73,7 @@ def test_the_live_page_shows_each_vehicle_without_a_reload(console, sign_in, fra
     page = sign_in("north-desk")
     gate = page.get_by_role("region", name="gate")
     for story, words in {
-        "A resident": "Allowed KX21MRT Passed",
+        "A resident": "Allowed KX21 MRT Passed",
         "A stranger": "Denied WJ73NXE The plate is not registered",
     }.items():
         console.camera.send_frame(frames[story])
@@ -132,12 +132,37 @@ def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, f
     expect(page.get_by_role("row", name="VV11SIT")).to_be_visible()
 
 
+def test_plates_show_as_typed_and_a_guard_picks_one_of_two_that_read_the_same(console, sign_in, frames, tmp_path):
+    rows = "plate,holder\nW-J 73 NXE,Unit 8\nWJ 73 N-XE,Unit 9\n京A12345,Unit 10\nЖД-Ы,Unit 11\n"
+    (tmp_path / "list.csv").write_text(rows, encoding="utf-8")
+    page = sign_in("manager", "/import")
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "list.csv")
+    press(page, "Preview")
+    shows(page, "No camera can match these plates")
+    press(page, "Import")
+    expect(page.get_by_role("row", name="京A12345")).to_contain_text("Needs a permit or make")
+    page.get_by_role("row", name="京A12345").get_by_role("link", name="Edit").click()
+    press(page, "Delete the registration")
+    page.wait_for_url("/registrations")
+
+    console.camera.send_frame(frames["Nobody"])
+    held = console.camera.send_frame(frames["A stranger"])
+    assert (held["outcome"], held["reasons"]) == ("review", ["plate_ambiguous"])
+    page.goto(f"/review?show={held['id']}")
+    page.get_by_role("row", name="Unit 9").get_by_role("button", name="It is this one").click()
+    expect(page.get_by_role("row", name="Holder")).to_contain_text("Unit 9")
+    assert console.api.get(f"/v1/decisions/{held['id']}").json()["corrected_plate"] == "WJ73N-XE"
+    assert console.api.get("/v1/registrations/WJ73NXE").status_code == 409
+    for plate in ("W-J73NXE", "WJ73N-XE", "ЖДЫ"):
+        console.api.delete(f"/v1/plates/{plate}").raise_for_status()
+
+
 def test_a_manager_keeps_the_registry_and_text_stays_text(sign_in, tmp_path):
     page, holder = sign_in("manager", "/registration"), '<img src=x onerror="alert(1)">\'&'
     page.get_by_label("Plate").fill("ab-1")
     page.get_by_label("Holder").fill(holder)
     press(page, "Save")
-    row = page.get_by_role("row", name="AB1")
+    row = page.get_by_role("row", name="ab-1")
     expect(row).to_contain_text(holder)
     expect(row).to_contain_text("Weak")
     row.get_by_role("button", name="Block").click()
@@ -157,7 +182,7 @@ def test_a_manager_keeps_the_registry_and_text_stays_text(sign_in, tmp_path):
     press(page, "Preview")
     shows(page, "<b>Unit 2</b>")
     press(page, "Import")
-    expect(page.get_by_role("row", name="CD2")).to_contain_text("2030-02-01")
+    expect(page.get_by_role("row", name="cd 2")).to_contain_text("2030-02-01")
 
 
 def test_a_manager_teaches_and_retires_a_design_and_tries_a_photo(console, sign_in, frames, tmp_path):

@@ -26,7 +26,8 @@ def contents(engine):
     (tables := MetaData()).reflect(engine)
     with engine.connect() as connection:
         return {
-            table.name: [row._asdict() for row in connection.execute(select(table))] for table in tables.sorted_tables
+            table.name: [row._asdict() for row in connection.execute(select(table).order_by(*table.primary_key))]
+            for table in tables.sorted_tables
         }
 
 

@@ -51,7 +51,7 @@ def test_a_running_site_learns_makes_from_its_own_passages_and_keeps_a_better_he
         a_day_passes()
         everyone_comes()
         with database.transaction() as session:
-            front = decode(session.exec(select(SampleRow.png)).first())
+            front = decode(session.exec(select(SampleRow.png).where(SampleRow.network == "mmr_classifier")).first())
             session.exec(delete(RetrainRow))
         assert (np.ptp(front, axis=2) == 0)[front[..., 0] == 128].sum() > 500  # Where the plate was.
 

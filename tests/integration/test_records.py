@@ -1,6 +1,7 @@
 """The audit trail, erasure, figures and reminders."""
 
 import json
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -14,12 +15,14 @@ from support.gatehouse import FULL, Gatehouse
 
 from gatepost.application.erasure import erase_plate
 from gatepost.application.guards import report_unanswered
+from gatepost.application.passes import issue_pass
 from gatepost.application.pictures import store_evidence
 from gatepost.application.reports import traffic_statistics
+from gatepost.application.retention import forget_old
 from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.rules.site import Webhook
 from gatepost.storage.audit import audit
-from gatepost.storage.tables import AuditRow, BlockRow, DeliveryRow, PictureRow
+from gatepost.storage.tables import AuditRow, BlockRow, DeliveryRow, PassRow, PictureRow
 
 
 @pytest.mark.parametrize(
@@ -53,6 +56,17 @@ def test_erasing_a_plate_leaves_no_trace_of_it_and_all_of_the_others(settings, c
     assert [trace for trace in ("AB0123", "ab0 123", "Unit 77") if trace in held.replace("AB01234", "")] == []
     assert (len(gate.decisions), len(gate.stored(PictureRow)), len(gate.stored(AuditRow))) == (1, 1, entries + 1)
     assert gate.send(analysis()).outcome == "deny"
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+def test_a_pass_is_kept_for_its_days_on_the_sites_own_clock(settings, zone):
+    gate = Gatehouse(settings.model_copy(update={"time_zone": ZoneInfo(zone), "decision_days": 1}))
+    for plate, hours_ago in (("KEPT", 23), ("GONE", 25)):
+        end = gate.now - timedelta(hours=hours_ago)
+        period = {"valid_from": end - timedelta(hours=1), "valid_until": end}
+        issue_pass(gate.site, plate, holder=None, group=None, entries=1, by="a test", **period)
+    forget_old(gate.site)
+    assert [row.plate for row in gate.stored(PassRow)] == ["KEPT"]
 
 
 def test_a_review_that_nobody_answers_goes_out_once(gate):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.analyses import analysis, appearance, read
 
 from gatepost.domain.analysis import FrameAnalysis
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 from gatepost.domain.reasons import IN_WORDS, Reason
 from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
 from gatepost.domain.rules.policy import judge

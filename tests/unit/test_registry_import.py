@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from gatepost.application.spreadsheets.dates import DateOrder, parse_moment
 from gatepost.application.spreadsheets.importing import exported_rows, read_import
 from gatepost.application.spreadsheets.sheet import csv_lines
-from gatepost.domain.names import plate_key
+from gatepost.domain.plate_keys import plate_key, typed_plate
 from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import UserError
 
@@ -79,7 +79,7 @@ AS_SAVED = {
 
 @pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(entries, content):
-    assert entries(content) == ENTRIES
+    assert [entry | {"plate": plate_key(entry["plate"])} for entry in entries(content)] == ENTRIES
 
 
 REFUSED = {
@@ -144,7 +144,7 @@ def test_any_rows_give_entries_or_a_message(entries, rows):
     except UserError as error:
         assert str(error)
     else:
-        assert all(plate_key(entry["plate"]) == entry["plate"] for entry in found)
+        assert all(typed_plate(entry["plate"]) == entry["plate"] for entry in found)
 
 
 words = st.none() | st.text("aÜ1=+-@',;\"", min_size=1, max_size=8)

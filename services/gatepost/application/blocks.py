@@ -1,6 +1,8 @@
 """Use cases for the block list."""
 
+from gatepost.application.registry import require_readable
 from gatepost.application.site import Site
+from gatepost.domain.plate_keys import plate_key
 from gatepost.domain.plates import Block
 from gatepost.platform.errors import NotFound
 from gatepost.storage import blocks as store
@@ -14,13 +16,14 @@ def list_blocks(site: Site) -> list[Block]:
 
 def block_plate(site: Site, plate: str, note: str, by: str) -> None:
     """Puts a plate on the block list, or changes its note."""
+    require_readable(plate)
     with site.transaction() as transaction:
-        store.save_block(transaction, Block(plate=plate, note=note))
-        audit(transaction, by, "plate.blocked", plate, note)
+        store.save_block(transaction, Block(plate=plate_key(plate), typed_plate=plate, note=note))
+        audit(transaction, by, "plate.blocked", plate_key(plate), note)
 
 
 def unblock_plate(site: Site, plate: str, by: str) -> None:
     with site.transaction() as transaction:
-        if not store.delete_block(transaction, plate):
+        if not store.delete_block(transaction, plate_key(plate)):
             raise NotFound("This plate is not on the block list.")
-        audit(transaction, by, "plate.unblocked", plate)
+        audit(transaction, by, "plate.unblocked", plate_key(plate))

@@ -68,6 +68,7 @@ class CameraSession:
             camera=self.camera,
             plate_camera=is_plate_camera(self.camera, self.health.arrivals, seen.greyscale),
             admitted=passage.admitted,
+            admitted_as=passage.admitted_as,
             appearance_doubted=passage.appearance_doubted,
         )
 

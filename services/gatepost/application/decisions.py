@@ -6,6 +6,7 @@ from uuid import UUID
 
 from gatepost.application.site import Site
 from gatepost.domain.decision import Decision
+from gatepost.domain.plate_keys import plate_key
 from gatepost.domain.search import Position, Search
 from gatepost.storage import decisions as store
 from gatepost.storage.audit import audit
@@ -38,7 +39,7 @@ def all_decisions(site: Site, search: Search) -> Iterator[Decision]:
 def export_decisions(site: Site, search: Search, as_typed: str, by: str) -> Iterator[Decision]:
     """Audits an export, with its filters as they were typed, and then returns the decisions that match."""
     with site.transaction() as transaction:
-        audit(transaction, by, "decisions.exported", search.plate or "", as_typed)
+        audit(transaction, by, "decisions.exported", plate_key(search.plate or ""), as_typed)
     return all_decisions(site, search)
 
 

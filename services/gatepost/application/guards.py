@@ -6,16 +6,20 @@ from uuid import UUID
 
 from gatepost.application.camera_session import open_camera_session
 from gatepost.application.decisions import search_decisions
+from gatepost.application.learning import learn_from_guard
 from gatepost.application.site import Site
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import Answer, BarrierState, Decision
+from gatepost.domain.plate_keys import match_key
+from gatepost.domain.plates import AboutPlate
 from gatepost.domain.search import Search
+from gatepost.domain.spellings import stored_as
 from gatepost.domain.verdict import Outcome
 from gatepost.platform.errors import Conflict
 from gatepost.storage.audit import audit
 from gatepost.storage.decisions import claim_unanswered_reviews, get_record, update_record
 from gatepost.storage.presence import correct_presence
-from gatepost.storage.samples import unlearn
+from gatepost.storage.samples import touch_plate_crop, unlearn
 
 UNANSWERED_AFTER = timedelta(seconds=30)
 """How long a review waits for a guard before webhooks hear of it. Chosen by judgement."""
@@ -50,9 +54,12 @@ def answer_decision(site: Site, decision: UUID, outcome: Outcome, note: str, by:
                 if passage and camera_session.at_gate(decision):
                     passage.opened, passage.last_vouched = False, now
                     plate = record.corrected_plate or (record.verdict.known_as if record.verdict else None)
-                    camera_session.recorder.let_through(record, passage, plate, camera_session.policy_context(passage))
+                    context = camera_session.policy_context(passage)
+                    learn_from_guard(camera_session, record, passage, context.registry.get(plate or ""))
+                    camera_session.recorder.let_through(record, passage, plate, context)
                 else:
                     record.barrier = BarrierState.VEHICLE_GONE
+                touch_plate_crop(transaction, decision, now)
             if passage:
                 passage.outcome, passage.by_guard = outcome, True
             announce(transaction, "decision.made", record, now)
@@ -65,11 +72,14 @@ def correct_plate(site: Site, decision: UUID, plate: str, by: str) -> Decision:
     """Records the plate that a guard saw. The camera's read stays as it was."""
     with site.transaction() as transaction:
         record = get_record(transaction, decision)
-        update_record(transaction, record, corrected := replace(record, corrected_plate=plate))
-        if plate != record.registration:
+        key = stored_as(plate, site.context_loader.governing_entries(transaction, [match_key(plate)], site.clock()))
+        corrected = replace(record, corrected_plate=key, typed_corrected_plate=plate)
+        update_record(transaction, record, corrected)
+        if key != record.registration:
             unlearn(transaction, decision)
-        correct_presence(transaction, decision, plate)
-        audit(transaction, by, "decision.plate_corrected", str(decision), plate)
+        touch_plate_crop(transaction, decision, site.clock())
+        correct_presence(transaction, decision, AboutPlate(plate=key, typed_plate=plate))
+        audit(transaction, by, "decision.plate_corrected", str(decision), key)
         return corrected.as_decision()
 
 

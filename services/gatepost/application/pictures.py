@@ -12,7 +12,7 @@ from gatepost.domain.messages import EvidenceImage
 from gatepost.platform.errors import NotFound
 from gatepost.storage import pictures as store
 from gatepost.storage.decisions import get_record, touch_record
-from gatepost.storage.samples import store_front
+from gatepost.storage.samples import store_front, store_plate_crop
 from gatepost.vision.picture import crop, decode, encoded
 
 Part = Literal["plate", "permit"]
@@ -33,6 +33,7 @@ def store_evidence(site: Site, image: EvidenceImage) -> None:
         # A decision that was erased meanwhile gets no picture.
         if decision and touch_record(transaction, decision, now):
             store.save_picture(transaction, decision, image.jpeg, now)
+            store_plate_crop(transaction, decision, image.plate, now)
             if image.front:
                 store_front(transaction, decision, image.front, now)
 

@@ -1,27 +1,32 @@
 """Loads what the rules need to know about a plate."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
 from gatepost.domain.analysis import PlateRead
-from gatepost.domain.names import folded, name_key
+from gatepost.domain.names import name_key
+from gatepost.domain.plate_keys import folded, match_key
 from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
-from gatepost.domain.rules.plate import density, depends_on_density, neighbours, probabilities
+from gatepost.domain.rules.plate import MAY_BE_REGISTERED, density, depends_on_density, neighbours, probabilities
 from gatepost.domain.rules.site import Group
 from gatepost.domain.rules.validity import governing_by_plate
 from gatepost.platform.settings import Settings
 from gatepost.storage import examples
 from gatepost.storage.database import Transaction
+from gatepost.storage.decisions import corrections_of
 from gatepost.storage.presence import plates_on_site
 from gatepost.storage.registration_cache import RegistrationCache
 from gatepost.storage.registrations import (
     count_registrations,
-    fitting_registrations,
+    find_registrations,
     passes_and_blocks,
     registry_revision,
 )
 from gatepost.storage.site_settings import all_settings
+
+CORRECTIONS_COUNT_FOR = timedelta(days=90)
+"""How long a guard's correction keeps the same read from being denied as unknown. Chosen by judgement."""
 
 
 class PolicyContextLoader:
@@ -38,8 +43,8 @@ class PolicyContextLoader:
         return now.astimezone(self.zone).replace(tzinfo=None)
 
     def governing_entries(self, transaction: Transaction, keys: list[str], now: datetime) -> dict[str, Registration]:
-        """Returns the registration, visitor pass or block of each vehicle that these folded texts may be, by plate."""
-        load = partial(fitting_registrations, transaction, keys)
+        """Returns the registration, visitor pass or block of each vehicle with one of these match keys, by plate."""
+        load = partial(find_registrations, transaction, keys)
         registered = self.cache.find(registry_revision(transaction), keys, load) if self.cache else load()
         return governing_by_plate(registered, passes_and_blocks(transaction, keys), self.wall_clock(now))
 
@@ -54,6 +59,15 @@ class PolicyContextLoader:
             self._registry_size = current, size
         return density(size, folded(best), count_registrations(transaction, neighbours(folded(best))))
 
+    def _corrected_to(self, transaction: Transaction, plate: PlateRead, now: datetime) -> Registration | None:
+        """Returns the registration to which a guard last corrected this read. A blocked one earns no review."""
+        for corrected in corrections_of(transaction, folded(plate.text), now - CORRECTIONS_COUNT_FOR):
+            entries = self.governing_entries(transaction, [match_key(corrected)], now)
+            entry = entries.get(corrected) or next(iter(entries.values()), None)
+            if entry and not entry.blocked:
+                return entry
+        return None
+
     def load(self, transaction: Transaction, plate: PlateRead | None, now: datetime) -> PolicyContext:
         """Returns the context for every plate that this read might be."""
         current, keys = examples.heads_revision(transaction), sorted(plate.candidates if plate else ())
@@ -67,11 +81,14 @@ class PolicyContextLoader:
         registry = self.governing_entries(transaction, keys, now)
         groups = all_settings(transaction, Group) if any(entry.group for entry in registry.values()) else {}
         on_site = plates_on_site(transaction, keys)
+        fits = probabilities(plate, registry)
+        may_be_unknown = plate.is_sure and sum(fits.values()) < MAY_BE_REGISTERED
         return PolicyContext(
             wall_clock,
             registry,
             enrolled,
             groups={name_key(name): each for name, each in groups.items()},
             on_site=on_site,
-            density=self._density(transaction, probabilities(plate, registry)),
+            corrected_to=self._corrected_to(transaction, plate, now) if may_be_unknown else None,
+            density=self._density(transaction, fits),
         )

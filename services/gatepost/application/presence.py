@@ -1,7 +1,9 @@
 """Use cases for the list of vehicles that are on site."""
 
 from gatepost.application.site import Site
+from gatepost.domain.plate_keys import match_key
 from gatepost.domain.plates import Presence
+from gatepost.domain.spellings import stored_as
 from gatepost.platform.errors import NotFound
 from gatepost.storage import presence as store
 from gatepost.storage.audit import audit
@@ -15,6 +17,7 @@ def list_on_site(site: Site) -> list[Presence]:
 def mark_as_gone(site: Site, plate: str, by: str) -> None:
     """Takes a vehicle whose exit no camera saw off the list."""
     with site.transaction() as transaction:
-        if not store.delete_presence(transaction, plate):
+        key = stored_as(plate, store.plates_on_site(transaction, [match_key(plate)]))
+        if not store.delete_presence(transaction, key):
             raise NotFound("This plate is not on site.")
-        audit(transaction, by, "plate.marked_gone", plate)
+        audit(transaction, by, "plate.marked_gone", key)

@@ -6,8 +6,8 @@ from uuid import UUID, uuid4
 
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
-from gatepost.domain.names import folded
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
+from gatepost.domain.plate_keys import match_key
 from gatepost.domain.plates import Presence
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
@@ -62,7 +62,8 @@ class DecisionRecorder:
         """
         earlier, plate = record.verdict, verdict.plate.text if verdict.plate else None
         said = verdict.outcome, verdict.reasons, verdict.alerts
-        if earlier and plate == record.plate and (earlier.outcome, earlier.reasons, earlier.alerts) == said:
+        same_plate = (plate, verdict.registered_plate) == (record.plate, record.registration)
+        if earlier and same_plate and (earlier.outcome, earlier.reasons, earlier.alerts) == said:
             return False
         record.outcome, record.verdict = verdict.outcome, verdict
         record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
@@ -85,16 +86,22 @@ class DecisionRecorder:
         if plate and not passage.admitted:
             self._count(record, passage, plate, context)
         passage.opened = passage.admitted = True
+        passage.admitted_as = plate
 
     def _count(self, record: DecisionRecord, passage: Passage, plate: str, context: PolicyContext) -> None:
         """Updates who is on site, and uses up one entry of a visitor pass."""
-        leaving = self.camera.direction == "exit"
-        # A doubted read on the way out still frees its plate, unless it could be either of two that are on site.
-        candidates = [each for each in context.on_site if folded(each) in may_be(passage.plate)]
-        delete_presence(self.transaction, candidates[0] if leaving and len(candidates) == 1 else plate)
-        if leaving:
-            return
-        add_presence(self.transaction, Presence(decision=record.id, plate=plate, gate=record.gate, since=self.now))
         entry = context.registry.get(plate)
+        if self.camera.direction == "exit":
+            # A doubted read on the way out still frees its plate, unless it could be either of two that are on site.
+            rivals = {each for each in context.registry if entry and match_key(each) == entry.match_key} - {plate}
+            candidates = [each for each in context.on_site - rivals if match_key(each) in may_be(passage.plate)]
+            delete_presence(self.transaction, candidates[0] if len(candidates) == 1 else plate)
+            return
+        delete_presence(self.transaction, plate)
+        typed = entry.typed_plate if entry else record.typed_corrected_plate or plate
+        add_presence(
+            self.transaction,
+            Presence(decision=record.id, plate=plate, typed_plate=typed, gate=record.gate, since=self.now),
+        )
         if entry and entry.visitor_pass and entry.entries_left:
             set_entries_left(self.transaction, entry.visitor_pass, entry.entries_left - 1)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from gatepost.application.site import Site
 from gatepost.application.spreadsheets.importing import parse_entry
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import match_key
 from gatepost.domain.registry import Entry, Plan, plan_import, summary
 from gatepost.domain.rules.context import Registration
+from gatepost.domain.spellings import named_by, stored_as
 from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.storage import registrations as store
 from gatepost.storage.audit import audit
@@ -39,23 +40,37 @@ def get_registration(site: Site, plate: str) -> Registration:
         return _get(transaction, plate)
 
 
-def find_governing_entry(site: Site, plate: str) -> Registration | None:
-    """Returns the registration, visitor pass or block by which a plate would be judged now."""
+def find_candidates(site: Site, plate: str) -> dict[str, Registration]:
+    """Returns the registration, visitor pass or block that applies now to each plate that reads as this one does."""
     with site.transaction() as transaction:
-        return site.context_loader.governing_entries(transaction, [folded(plate)], site.clock()).get(plate)
+        return site.context_loader.governing_entries(transaction, [match_key(plate)], site.clock())
 
 
 def find_holders(site: Site, plates: Iterable[str | None]) -> dict[str, str | None]:
-    """Returns the holder of each plate that has a registration or a visitor pass."""
+    """Returns the holder of each typed plate that names one registration or visitor pass."""
+    keys = {plate: match_key(plate) for plate in plates if plate}
     with site.transaction() as transaction:
-        return store.holders_of(transaction, [plate for plate in plates if plate])
+        holders = store.holders_by_key(transaction, list(keys.values()))
+    named = {plate: named_by(plate, holders[key]) for plate, key in keys.items()}
+    return {plate: holders[keys[plate]][found[0]] for plate, found in named.items() if len(found) == 1}
+
+
+def require_readable(plate: str) -> None:
+    """Refuses a plate that no read could ever match."""
+    if not match_key(plate):
+        raise UserError(f"{plate} has no Latin-looking letter or digit, so no camera can match it.")
 
 
 def add_registration(site: Site, plate: str, cells: dict[str, str], by: str) -> Registration:
     """Registers a plate. The cells are read as one row of an import."""
+    require_readable(plate)
     with site.transaction() as transaction:
-        if store.find_registrations(transaction, [plate]):
-            raise Conflict(f"{plate} is already registered.")
+        alike = store.registered_alike(transaction, plate)
+        if known := alike.get(stored_as(plate, alike)):
+            hint = (
+                "" if named_by(plate, [known.typed_plate]) else f" To keep {plate} too, import a file that lists both."
+            )
+            raise Conflict(f"{known.typed_plate} is already registered.{hint}")
         _apply(transaction, [_parsed(site, plate, cells)], False, by)
         return _get(transaction, plate)
 
@@ -63,16 +78,16 @@ def add_registration(site: Site, plate: str, cells: dict[str, str], by: str) -> 
 def change_registration(site: Site, plate: str, cells: dict[str, str], by: str) -> Registration:
     """Changes the given fields of a registration. The cells are read as one row of an import."""
     with site.transaction() as transaction:
-        _get(transaction, plate)
-        _apply(transaction, [_parsed(site, plate, cells)], False, by)
+        _apply(transaction, [_parsed(site, _get(transaction, plate).typed_plate, cells)], False, by)
         return _get(transaction, plate)
 
 
 def remove_registration(site: Site, plate: str, by: str) -> None:
     with site.transaction() as transaction:
-        if not store.delete_registration(transaction, plate):
+        key = _get(transaction, plate).plate
+        if not store.delete_registration(transaction, key):
             raise NotFound(NOT_REGISTERED)
-        audit(transaction, by, "registration.removed", plate)
+        audit(transaction, by, "registration.removed", key)
 
 
 def preview_import(site: Site, entries: list[Entry], replace: bool) -> Plan:
@@ -88,7 +103,8 @@ def apply_import(site: Site, entries: list[Entry], replace: bool, by: str) -> Pl
 
 
 def _get(transaction: Transaction, plate: str) -> Registration:
-    if (found := store.find_registrations(transaction, [plate]).get(plate)) is None:
+    alike = store.registered_alike(transaction, plate)
+    if (found := alike.get(stored_as(plate, alike))) is None:
         raise NotFound(NOT_REGISTERED)
     return found
 

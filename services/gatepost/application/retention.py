@@ -38,6 +38,7 @@ def forget_old(site: Site) -> None:
         with site.transaction() as transaction:
             more_decisions = store.delete_old_decisions(transaction, oldest)
     with site.transaction() as transaction:
+        store.delete_plate_crops(transaction, oldest_picture)
         store.delete_older_than(
             transaction,
             snapshots=oldest_picture,
@@ -46,6 +47,6 @@ def forget_old(site: Site) -> None:
             sessions=now,
             sign_in_attempts=now - ATTEMPT_WINDOW,
             presence=oldest,
-            passes=oldest,
+            passes=site.context_loader.wall_clock(oldest),
             digest_responses=now - 2 * NONCE_LIFE,
         )

@@ -10,7 +10,8 @@ from gatepost.application.site import Site
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import WITH_HEADS, Model, ModelUnavailable
 from gatepost.platform.errors import Conflict
-from gatepost.storage.examples import backbones
+from gatepost.storage.database import Transaction
+from gatepost.storage.examples import backbones, drop_head
 from gatepost.storage.samples import claim_retraining, release_retraining
 
 log = logging.getLogger(__name__)
@@ -20,13 +21,20 @@ PERMIT_REFIT_INTERVAL = timedelta(minutes=5)
 """The shortest time between two fits of the permit head to guards' answers. Chosen by judgement."""
 
 
+def relearn_plates(transaction: Transaction) -> None:
+    """Deletes the plate reader's head, and makes a retraining on the stored crops due at once."""
+    drop_head(transaction, Model.PLATE_READER)
+    release_retraining(transaction, Model.PLATE_READER)
+
+
 class RetrainSchedule:
     """Fits the site's heads again when their network has changed or there are new samples."""
 
     def __init__(self, site: Site, open_trainer: OpenTrainer) -> None:
         self._site, self._open_trainer = site, open_trainer
         self._fingerprints = {
-            network: Repository.from_settings(site.settings).fingerprint(network) for network in WITH_HEADS
+            network: Repository.from_settings(site.settings).fingerprint(network)
+            for network in (*WITH_HEADS, Model.PLATE_READER)
         }
 
     async def refit_outdated(self) -> None:
@@ -35,6 +43,9 @@ class RetrainSchedule:
             outdated = [
                 name for name, backbone in backbones(transaction).items() if backbone != self._fingerprints[name]
             ]
+            if Model.PLATE_READER in outdated:  # No start waits for this head, since the reader is safe without it.
+                outdated.remove(Model.PLATE_READER)
+                relearn_plates(transaction)
         for network in outdated:
             log.warning("%s has changed: learning again from the site's pictures", network)
             try:
@@ -53,7 +64,9 @@ class RetrainSchedule:
             async with self._open_trainer(self._site.settings, [network], BY) as trainer:
                 if network is Model.STICKER_VERIFIER:
                     await trainer.refit(network)
-                elif result := await trainer.learn_from_traffic():
+                    return
+                learn = trainer.learn_plates if network is Model.PLATE_READER else trainer.learn_from_traffic
+                if result := await learn():
                     log.info("%s", result)
         except (Conflict, ModelUnavailable):
             with self._site.transaction() as transaction:
@@ -62,4 +75,5 @@ class RetrainSchedule:
     def do_what_is_due(self) -> None:
         asyncio.run(self.refit_outdated())
         asyncio.run(self._retrain(Model.STICKER_VERIFIER, PERMIT_REFIT_INTERVAL))
-        asyncio.run(self._retrain(Model.MMR_CLASSIFIER, timedelta(hours=self._site.settings.learn_every_hours)))
+        for network in (Model.PLATE_READER, Model.MMR_CLASSIFIER):
+            asyncio.run(self._retrain(network, timedelta(hours=self._site.settings.learn_every_hours)))

@@ -40,7 +40,7 @@ async def open_runtime(settings: Settings, models: Iterable[Model] | None = None
         from gatepost.inference.triton import TritonRuntime
 
         token = settings.service_token and settings.required_service_token()
-        pinned = {model: Repository.from_settings(settings).graph(model).parent.name for model in WITH_HEADS}
+        pinned = {model: Repository.from_settings(settings).version(model) for model in WITH_HEADS}
         runtime = TritonRuntime(
             settings.triton_url, settings.model_timeout_seconds, token or None, settings.tls, pinned
         )

@@ -6,7 +6,7 @@ import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, open_site
 from gatepost.domain.audit import COMMAND_LINE
-from gatepost.domain.names import plate_key
+from gatepost.domain.plate_keys import plate_key, typed_plate
 from gatepost.platform.errors import UserError
 
 
@@ -19,9 +19,9 @@ def erase(
     from gatepost.application.erasure import erase_plate
 
     try:
-        key = plate_key(plate)
+        typed = typed_plate(plate)
     except ValueError as error:
         raise UserError(str(error)) from None
     if not yes:
-        typer.confirm(f"Erase all about {key}? This cannot be undone.", abort=True, err=True)
-    print(f"Erased {key}, with {erase_plate(open_site(data), key, COMMAND_LINE)} decisions.")
+        typer.confirm(f"Erase all about {typed}? This cannot be undone.", abort=True, err=True)
+    print(f"Erased {plate_key(typed)}, with {erase_plate(open_site(data), typed, COMMAND_LINE)} decisions.")

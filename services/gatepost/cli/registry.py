@@ -37,6 +37,8 @@ def import_file(
     print(summary(registry.apply_import(site, found.entries, replace, COMMAND_LINE)))
     if found.ignored_columns:
         console.print(f"Columns not used: {', '.join(map(repr, found.ignored_columns))}")
+    for warning in found.warnings:
+        console.print(warning)
     for design in permits.find_untaught(site, (entry.get("permit") for entry in found.entries)):
         console.print(f"The design {design!r} is not taught: its holders go to review until `gatepost permit add`.")
 
@@ -49,7 +51,7 @@ def list_registrations(data: Data = DEFAULT_DATA) -> None:
     registrations = registry.list_registrations(open_site(data))
     rows = [
         [
-            *(text or "-" for text in (each.plate, each.holder, each.make, each.model, each.permit, each.group)),
+            *(text or "-" for text in (each.typed_plate, each.holder, each.make, each.model, each.permit, each.group)),
             *(f"{moment:%F %R}" if moment else "-" for moment in (each.valid_from, each.valid_until)),
             "blocked" if each.blocked else "active",
         ]

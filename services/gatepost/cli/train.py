@@ -13,7 +13,7 @@ from gatepost.platform.errors import UserError
 if TYPE_CHECKING:
     from gatepost.training.tuning import Tuning
 
-app = typer.Typer(help="Teach a site its own vehicles and stickers, or build the shipped models.")
+app = typer.Typer(help="Teach a site its own vehicles, plates and stickers, or build the shipped models.")
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -76,6 +76,16 @@ def mmr(
     else:
         result = teach(data, lambda trainer: trainer.learn_from_traffic())
         print(result or "Nothing was learned: that takes new passages from two days, one of which is held back.")
+
+
+@app.command()
+def plates(data: Data = DEFAULT_DATA) -> None:
+    """Learn to read the site's plates from guards' corrections and admitted traffic. Needs no torch.
+
+    A running site does this every day. The result is used only if it does better on the days held back.
+    """
+    result = teach(data, lambda trainer: trainer.learn_plates())
+    print(result or "Nothing was learned: that takes a plate that was corrected or admitted on two different days.")
 
 
 @app.command()

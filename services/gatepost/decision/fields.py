@@ -11,7 +11,7 @@ from fastapi import Depends, Query
 from pydantic import AfterValidator, BaseModel, Field
 
 from gatepost.domain.audit import MAX_AUDIT_ID
-from gatepost.domain.names import plate_key
+from gatepost.domain.plate_keys import typed_plate
 from gatepost.platform.errors import NotFound
 
 MAX_TEXT_LENGTH = 500
@@ -54,7 +54,7 @@ MomentText = Annotated[
     Field(description="ISO 8601; on the site's clock unless it has an offset", examples=["2027-03-25"]),
     AfterValidator(_is_moment),
 ]
-PlateText = Annotated[str, Field(examples=["AB12CDE"]), AfterValidator(plate_key)]
+PlateText = Annotated[str, Field(examples=["AB12CDE"]), AfterValidator(typed_plate)]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 
 

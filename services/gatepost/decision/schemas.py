@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from gatepost.application.spreadsheets.importing import as_cells
 from gatepost.decision.fields import Text
+from gatepost.domain.plate_keys import is_wholly_readable
 from gatepost.domain.rules.context import Registration
 
 
@@ -37,10 +38,20 @@ class Listed(Details):
     """A registration as it is shown to staff."""
 
     plate: str
+    """Its key, which names it in a URL."""
+    typed_plate: str
+    readable: Literal["whole", "part", "none"]
+    """How much of the plate a camera can read."""
     weak: bool
     """Whether it is admitted on its plate alone."""
 
 
 def listed(registration: Registration) -> Listed:
-    weak = not (registration.permit or registration.make or registration.model)
-    return Listed.model_validate(as_cells(registration) | {"weak": weak})
+    whole = is_wholly_readable(registration.plate)
+    shown = {
+        "plate": registration.plate,
+        "typed_plate": registration.typed_plate,
+        "readable": "whole" if whole else "part" if registration.match_key else "none",
+        "weak": whole and not (registration.permit or registration.make or registration.model),
+    }
+    return Listed.model_validate(as_cells(registration) | shown)

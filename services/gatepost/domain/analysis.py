@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.geometry import Box, PixelBox, body_around
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 
 SURE = 0.9
 """The probability of its whole text from which a read is sure. Chosen on real frames, where such reads are right

@@ -43,3 +43,9 @@ class Decision(Verdict):
     barrier_error: str | None = None
     answer: Answer | None = None
     corrected_plate: str | None = None
+    typed_corrected_plate: str | None = None
+
+    @property
+    def shown_plate(self) -> str | None:
+        """The plate as people know it: a guard's correction, or else the registration's, or else the read."""
+        return self.typed_corrected_plate or self.corrected_plate or self.typed_plate or self.known_as

@@ -31,6 +31,8 @@ class EvidenceImage:
     camera: str = ""
     front: bytes = b""
     """The masked front as a PNG, if the response asked for a sample."""
+    plate: bytes = b""
+    """The straightened plate as a PNG, if all of it is in this decision's picture."""
 
 
 class CameraRead(Frozen):

@@ -3,14 +3,30 @@
 from datetime import datetime
 from uuid import UUID
 
+from pydantic import Field
+
 from gatepost.domain.frozen import Frozen
+from gatepost.domain.plate_keys import match_key
 
 
-class VisitorPass(Frozen):
+class AboutPlate(Frozen):
+    """The base of all that is held about one plate."""
+
+    plate: str
+    """The key that it is stored under."""
+    typed_plate: str = Field(default_factory=lambda fields: fields["plate"])
+    """The plate as a person typed it."""
+
+    @property
+    def match_key(self) -> str:
+        """What a folded read of this plate is."""
+        return match_key(self.plate)
+
+
+class VisitorPass(AboutPlate):
     """Permission for one plate to enter during a period. Its times are in the site's time zone."""
 
     id: UUID
-    plate: str
     holder: str | None
     group: str | None
     valid_from: datetime
@@ -18,17 +34,15 @@ class VisitorPass(Frozen):
     entries_left: int | None
 
 
-class Block(Frozen):
+class Block(AboutPlate):
     """A plate on the block list."""
 
-    plate: str
     note: str = ""
 
 
-class Presence(Frozen):
+class Presence(AboutPlate):
     """A vehicle that is on site, with the decision that let it in."""
 
     decision: UUID
-    plate: str
     gate: str
     since: datetime

@@ -11,9 +11,11 @@ class Reason(StrEnum):
     PLATE_UNREADABLE = auto()
     PLATE_UNCERTAIN = auto()
     PLATE_AMBIGUOUS = auto()
+    PLATE_PARTLY_READ = auto()
     PLATE_CUT_OFF = auto()
     PLATE_WITHOUT_VEHICLE = auto()
     PLATE_UNKNOWN = auto()
+    PLATE_CORRECTED_BEFORE = auto()
     MAY_BE_BLOCKED = auto()
     BLOCKED = auto()
     EXPIRED = auto()
@@ -44,10 +46,12 @@ IN_WORDS = {
     Reason.PLATE_UNREADABLE: "No plate could be read.",
     Reason.PLATE_UNCERTAIN: "The plate was not read surely.",
     Reason.PLATE_AMBIGUOUS: "The plate could be more than one registration.",
+    Reason.PLATE_PARTLY_READ: "Only the plate's Latin part can be read, and nothing else confirms the vehicle.",
     Reason.PLATE_CUT_OFF: "A part of the plate may be hidden or out of the picture.",
     Reason.PLATE_WITHOUT_VEHICLE: "A plate is in view, but no vehicle.",
     Reason.MAY_BE_BLOCKED: "The plate may be a blocked one.",
     Reason.PLATE_UNKNOWN: "The plate is not registered.",
+    Reason.PLATE_CORRECTED_BEFORE: "The plate as read is not registered, but a guard has corrected it to one that is.",
     Reason.BLOCKED: "The registration is blocked.",
     Reason.EXPIRED: "The registration has expired.",
     Reason.NOT_YET_VALID: "The registration has not begun.",

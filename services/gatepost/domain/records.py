@@ -33,6 +33,7 @@ class DecisionRecord:
     barrier_error: str | None = None
     answer: Answer | None = None
     corrected_plate: str | None = None
+    typed_corrected_plate: str | None = None
 
     @property
     def plate(self) -> str | None:
@@ -41,8 +42,8 @@ class DecisionRecord:
 
     @property
     def registration(self) -> str | None:
-        """The plate of the registration that the vehicle was judged against."""
-        return self.verdict.registration if self.verdict else None
+        """The key of the registration that the vehicle was judged against."""
+        return self.verdict.registered_plate if self.verdict else None
 
     def as_decision(self, verdict: Verdict | None = None) -> Decision:
         """Returns the decision that callers see, with a later frame's verdict in place of its own if one is given."""

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from pydantic import Field
+
 from gatepost.domain.analysis import MakeModel, Permit, Plate, Sticker, Vehicle, Windshield
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS, Reason
@@ -40,7 +42,14 @@ class Verdict(Frozen):
     """The results of the checks that this gate and this registration call for."""
     alerts: list[Reason] = []
     registration: str | None = None
-    """The plate of the registration that the vehicle was judged against."""
+    """The plate of the registration that the vehicle was judged against, or that a guard corrected this read to.
+
+    It has only the characters that the reader can give.
+    """
+    registered_plate: str | None = Field(default_factory=lambda fields: fields["registration"])
+    """That registration's key, which tells it from others that read the same."""
+    typed_plate: str | None = Field(default_factory=lambda fields: fields["registration"])
+    """That registration's plate as it was typed."""
     vehicle: Vehicle | None = None
     plate: Plate | None = None
     windshield: Windshield | None = None
@@ -65,4 +74,4 @@ class Verdict(Frozen):
     @property
     def known_as(self) -> str | None:
         """The plate of the matched registration, or else the plate as it was read, if all of it was in view."""
-        return self.registration or (self.plate.text if self.plate and not self.plate.cut else None)
+        return self.registered_plate or (self.plate.text if self.plate and not self.plate.cut else None)

@@ -1,4 +1,4 @@
-"""Teaches a site its permit designs and its makes and models, without torch."""
+"""Teaches a site its permit designs, its makes and models and its plates, without torch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,26 +10,30 @@ from gatepost.domain.audit import COMMAND_LINE
 from gatepost.domain.examples import Example, StoredHead
 from gatepost.domain.geometry import Box
 from gatepost.domain.names import model_key, name_key
+from gatepost.domain.rules.plate_labels import plate_label
 from gatepost.enrolment.folders import pictures_by_model
 from gatepost.enrolment.mmr.head import fit_mmr_head, mirrored_features
 from gatepost.enrolment.mmr.traffic import RetrainResult, days_to_hold_back, recognised, thinned
 from gatepost.enrolment.permit.artwork import to_keep
 from gatepost.enrolment.permit.head import PermitFit, fit_permit_head
 from gatepost.enrolment.permit.photo import permit_in
+from gatepost.enrolment.plates.traffic import MAX_CONSIDERED, PlateResult, learn_plates
 from gatepost.inference.repository import Repository
-from gatepost.inference.runtime import Model, Runtime
+from gatepost.inference.runtime import Model, ModelUnavailable, Runtime
 from gatepost.platform.errors import NotFound, UserError
 from gatepost.platform.progress import track
 from gatepost.storage import examples as store
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Database
-from gatepost.storage.samples import drop_samples, stored_samples
+from gatepost.storage.decisions import records_with_plate_crops
+from gatepost.storage.samples import drop_samples, plate_crops, stored_samples
 from gatepost.vision.heads import Head
 from gatepost.vision.make_model import front_in
 from gatepost.vision.picture import Pixels, encoded, read_picture
 
 PERMITS = Model.STICKER_VERIFIER
 MAKES = Model.MMR_CLASSIFIER
+PLATES = Model.PLATE_READER
 ALIKE = 0.04
 """The share of views confused between two designs from which a manager is warned. Chosen by judgement."""
 TOO_ALIKE = 0.2
@@ -124,6 +128,27 @@ class HeadTrainer:
             self._store(taught, examples, head, "makes.learned", f"{len(earlier)} passages", list(earlier))
         return result
 
+    async def learn_plates(self) -> PlateResult | None:
+        """Fits a head to the plates of the site's passages, and adopts it if it does better on the days held back.
+
+        Returns None until some plate has come on two days.
+        """
+
+        def crops_for(decisions: list[UUID]) -> dict[UUID, bytes]:
+            with self.database.transaction() as transaction:
+                return plate_crops(transaction, decisions)
+
+        taught = self._load(PLATES)
+        with self.database.transaction() as transaction:
+            records = records_with_plate_crops(transaction, MAX_CONSIDERED)
+        labels = [label for record in records if (label := plate_label(record, self.zone))]
+        result = await learn_plates(self.runtime, self.repository.fingerprint(PLATES), taught.head, labels, crops_for)
+        if result and self.runtime.versions[PLATES] != self.repository.version(PLATES):  # Triton lags or leads.
+            raise ModelUnavailable(PLATES)
+        if result and result.adopted:
+            self._store(taught, [], result.head, "plates.learned", f"{result.learned} passages")
+        return result
+
     async def refit(self, network: Model) -> None:
         """Fits a head again, after its network has changed or guards have named more stickers."""
         taught = self._load(network)
@@ -132,10 +157,8 @@ class HeadTrainer:
     def _load(self, network: Model) -> TrainingSet:
         with self.database.transaction() as transaction:
             revision, stored = store.heads_revision(transaction), store.stored_heads(transaction).get(network)
-            examples, samples = (
-                store.stored_examples(transaction, network),
-                stored_samples(transaction, network, self.zone),
-            )
+            examples = store.stored_examples(transaction, network)
+            samples = {} if network is PLATES else stored_samples(transaction, network, self.zone)
         fits = stored is not None and stored.backbone == self.repository.fingerprint(network)
         head = Head.from_bytes(stored.data) if stored and fits else None
         return TrainingSet(network, revision, examples, samples, head)

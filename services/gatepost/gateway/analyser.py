@@ -12,12 +12,13 @@ from gatepost.domain.lane import Lane
 from gatepost.domain.messages import CameraContext
 from gatepost.gateway.decision_client import DecisionClient
 from gatepost.inference.repository import Repository
-from gatepost.inference.runtime import WITH_HEADS, Floats, Model, ModelUnavailable, Runtime
+from gatepost.inference.runtime import WITH_HEADS, Floats, Model, ModelUnavailable, Runner, Runtime
 from gatepost.platform import metrics
 from gatepost.vision.encoded_frame import EncodedFrame, unchanged
 from gatepost.vision.heads import Head, Heads
 from gatepost.vision.picture import Pixels
 from gatepost.vision.pipeline import analyse
+from gatepost.vision.reader_head import WithReaderHead
 from gatepost.vision.recheck import FullAnalysis, recheck
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,8 @@ class FrameAnalyser:
 
     def __init__(self, runtime: Runtime, repository: Repository, decisions: DecisionClient) -> None:
         self._runtime, self._decisions = runtime, decisions
-        self._fingerprints = {model: repository.fingerprint(model) for model in WITH_HEADS}
+        self._fingerprints = {model: repository.fingerprint(model) for model in (*WITH_HEADS, Model.PLATE_READER)}
+        self._reader_version = repository.version(Model.PLATE_READER)
         self._revision = ""
         self._heads: Heads = {}
         self._stale_heads: list[str] = []
@@ -72,10 +74,17 @@ class FrameAnalyser:
         if camera_context.revision != known:
             heads = {Model(network): Head.from_bytes(data) for network, data in camera_context.heads.items()}
             self._heads = {model: head for model, head in heads.items() if head.backbone == self._fingerprints[model]}
-            self._revision, self._stale_heads = camera_context.revision, sorted(heads.keys() - self._heads.keys())
+            # The reader is safe without its head, so only the others are missed.
+            self._stale_heads = sorted(model for model in WITH_HEADS if model in heads and model not in self._heads)
+            self._revision = camera_context.revision
             for model in self._stale_heads:
                 log.error("The site's head was fitted to another %s. Run one version of Gatepost throughout.", model)
         return camera_context
+
+    def _runner(self, used: dict[str, str]) -> Runner:
+        """The models, with the site's head on the plate reader. The versions that answer are noted in `used`."""
+        head = self._heads.get(Model.PLATE_READER)
+        return WithReaderHead(_InstrumentedRuntime(self._runtime, used), used, head, self._reader_version)
 
     async def analyse(self, pixels: Pixels, camera: str = "") -> FrameAnalysis:
         """Runs every model on a picture, without the cache."""
@@ -83,7 +92,7 @@ class FrameAnalyser:
 
     async def _analyse(self, pixels: Pixels, lane: Lane) -> FrameAnalysis:
         stale_heads, versions = self._stale_heads, {"gatepost": VERSION, "site_heads": self._revision[:8]}
-        analysis = await analyse(_InstrumentedRuntime(self._runtime, versions), self._heads, pixels, lane)
+        analysis = await analyse(self._runner(versions), self._heads, pixels, lane)
         appearance = analysis.appearance and analysis.appearance.model_copy(
             update={"network": self._fingerprints[Model.MMR_CLASSIFIER]}
         )
@@ -113,9 +122,7 @@ class FrameAnalyser:
             pixels = await asyncio.to_thread(encoded_frame.pixels)
         if cached and cached.vehicle and cached.decision in camera_context.decided:
             with suppress(ModelUnavailable):
-                if analysis := await recheck(
-                    _InstrumentedRuntime(self._runtime, {}), pixels, camera_context.lane, cached.vehicle
-                ):
+                if analysis := await recheck(self._runner({}), pixels, camera_context.lane, cached.vehicle):
                     metrics.ANALYSES.labels(camera, "glance").inc()
                     return analysis
         analysis = await self._analyse(pixels, camera_context.lane)

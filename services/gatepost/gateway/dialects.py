@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError
 from defusedxml.ElementTree import fromstring
 
 from gatepost.domain.messages import CameraRead
-from gatepost.domain.names import plate_key
+from gatepost.domain.plate_keys import plate_key, typed_plate
 from gatepost.gateway.forms import Part, form_parts
 from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat, open_picture
 
@@ -84,8 +84,8 @@ def _event(time: str | None, plate: str | None, percent: str | None, picture: by
     """A vendor's event as an upload, leaving out a plate or time that is not valid."""
     read = None
     with suppress(ValueError):
-        text, score = plate_key(plate or ""), float(percent) / 100 if percent else UNSTATED_CONFIDENCE
-        if text not in NO_PLATE and 0 < score <= 1:
+        text, score = plate_key(typed_plate(plate or "")), float(percent) / 100 if percent else UNSTATED_CONFIDENCE
+        if text.isascii() and text not in NO_PLATE and 0 < score <= 1:
             read = CameraRead(text=text, score=score)
     return Upload(picture, True, time.strip() if time and time.isascii() and len(time) < 50 else None, read)
 

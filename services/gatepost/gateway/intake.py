@@ -19,6 +19,7 @@ from gatepost.platform.errors import Unavailable
 from gatepost.vision.encoded_frame import EncodedFrame
 from gatepost.vision.make_model import sample_of
 from gatepost.vision.picture import MAX_BYTES, BadPicture
+from gatepost.vision.reader_head import plate_crop
 from gatepost.web.bodies import declared_size, read_body
 
 UNDECLARED_SIZE = MAX_BYTES // 2
@@ -45,6 +46,7 @@ def _evidence_image(
         jpeg=encoded_frame.evidence(),
         camera=camera if response.wants_snapshot else "",
         front=sample_of(encoded_frame.pixels(), analysis) if response.wants_sample else b"",
+        plate=plate_crop(encoded_frame.pixels(), analysis.plate) if response.wants_picture else b"",
     )
 
 

@@ -48,6 +48,10 @@ class Repository:
     def graph(self, model: Model) -> Path:
         return self.graphs(model)[0]
 
+    def version(self, model: Model) -> str:
+        """The number of the newest graph, as a runtime reports it."""
+        return self.graph(model).parent.name
+
     def fingerprint(self, model: Model) -> str:
         """A short hash of the newest graph, by which a head names the network that it was fitted to."""
         return digest(self.graph(model))[:16]

@@ -28,7 +28,7 @@ class Model(StrEnum):
 
 
 WITH_HEADS = (Model.STICKER_VERIFIER, Model.MMR_CLASSIFIER)
-"""The networks to which a site fits heads. A head means nothing on any other version's features."""
+"""The networks whose checks need a site's head. A head means nothing on any other version's features."""
 
 
 class ModelUnavailable(Unavailable):

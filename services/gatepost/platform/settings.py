@@ -53,7 +53,7 @@ class Settings(BaseSettings):
     decision_days: float = Field(365, ge=1)
     """How long decisions are kept."""
     learn_every_hours: float = Field(24, ge=0, le=24 * 365)
-    """How often makes and models are learned from the gate's traffic. 0 leaves that to `gatepost train mmr`."""
+    """How often makes, models and plates are learned from the gate's traffic. 0 leaves that to `gatepost train`."""
 
     @property
     def tls(self) -> Tls | None:

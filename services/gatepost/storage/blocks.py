@@ -13,7 +13,7 @@ def all_blocks(transaction: Transaction) -> list[Block]:
 
 
 def save_block(transaction: Transaction, block: Block) -> None:
-    transaction.merge(BlockRow(**dict(block)))
+    transaction.merge(BlockRow(**dict(block), match_key=block.match_key))
 
 
 def delete_block(transaction: Transaction, plate: str) -> bool:

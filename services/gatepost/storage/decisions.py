@@ -6,19 +6,25 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Executable, Row, bindparam, insert, tuple_, update
+from sqlalchemy import ColumnElement, Executable, Row, and_, bindparam, func, insert, tuple_, update
 from sqlmodel import col, or_, select
 
 from gatepost.domain.decision import Answer, BarrierState
+from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key
 from gatepost.domain.records import DecisionRecord, DecisionSummary
 from gatepost.domain.search import Position, Search, tag
+from gatepost.domain.spellings import grouped_key, named_by
 from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run
-from gatepost.storage.tables import DecisionRow, PassRow, PictureRow, RegistrationRow
+from gatepost.storage.registrations import contains_key, registered_alike
+from gatepost.storage.samples import IS_PLATE_CROP
+from gatepost.storage.tables import DecisionRow, PassRow, PictureRow, RegistrationRow, SampleRow
 
-PLATE_COLUMNS = [col(each) for each in (DecisionRow.plate, DecisionRow.registration, DecisionRow.corrected_plate)]
+_KEY_COLUMNS = [col(DecisionRow.corrected_plate), col(DecisionRow.registration)]
+_KNOWN_AS = func.coalesce(*_KEY_COLUMNS, "")
+"""The key of the plate that a guard or the registry gave a decision's vehicle, or nothing."""
 _FIELDS = [each.name for each in fields(DecisionRecord)]
 _ONE = select(DecisionRow).where(DecisionRow.id == bindparam("key"))
 _INSERT = insert(DecisionRow)
@@ -41,6 +47,7 @@ def _record(row: Row[*tuple[Any, ...]]) -> DecisionRecord:
         barrier_error=row.barrier_error,
         answer=Answer.model_validate(row.answer) if row.answer else None,
         corrected_plate=row.corrected_plate,
+        typed_corrected_plate=row.typed_corrected_plate,
     )
 
 
@@ -52,7 +59,11 @@ def _columns(record: DecisionRecord, names: list[str]) -> dict[str, Any]:
     """Returns the column values for these fields of a record."""
     values = {name: getattr(record, name) for name in names}
     if "verdict" in values:
-        values |= {"plate": record.plate, "registration": record.registration}
+        values |= {
+            "plate": record.plate,
+            "match_key": record.plate and match_key(record.plate),
+            "registration": record.registration,
+        }
     return {
         name: value.model_dump(mode="json") if isinstance(value, Verdict | Answer) else value
         for name, value in values.items()
@@ -85,19 +96,37 @@ def touch_record(transaction: Transaction, decision: UUID, now: datetime) -> boo
     return bool(run(transaction, _UPDATE, key=decision, changed=now).rowcount)
 
 
-def _condition(field: str, value: str | datetime) -> ColumnElement[bool]:
+def _is_about(transaction: Transaction, plate: str) -> ColumnElement[bool]:
+    """Returns the condition that a decision is a typed plate's, and not that of another that reads the same."""
+    alike = registered_alike(transaction, plate)
+    own = named_by(plate, alike)
+    others = alike.keys() - own if own or not is_wholly_readable(plate) else set()
+    keys = {*own, plate_key(plate), grouped_key(plate)}
+    read = and_(col(DecisionRow.match_key) == match_key(plate), _KNOWN_AS.not_in(others))
+    return or_(read, *(column.in_(keys) for column in _KEY_COLUMNS))
+
+
+def _has_part(part: str) -> ColumnElement[bool]:
+    """Returns the condition that a decision's plate contains a typed part. An unknown vehicle has only its read."""
+    found = [contains_key(column, plate_key(part)) for column in (col(DecisionRow.plate), *_KEY_COLUMNS)]
+    if key := match_key(part):
+        found.append(and_(col(DecisionRow.match_key).contains(key), _KNOWN_AS == ""))
+    return or_(*found)
+
+
+def _condition(transaction: Transaction, field: str, value: str | datetime) -> ColumnElement[bool]:
     """Returns the SQL condition for one filter of a search."""
     if isinstance(value, datetime):
         return col(DecisionRow.time) >= value if field == "since" else col(DecisionRow.time) <= value
     match field:
         case "plate":
-            return or_(*(column == value for column in PLATE_COLUMNS))
+            return _is_about(transaction, value)
         case "plate_part":
-            return or_(*(column.contains(value, autoescape=True) for column in PLATE_COLUMNS))
+            return _has_part(value)
         case "holder":
             tables = (RegistrationRow, PassRow)
             held = [select(table.plate).where(col(table.holder).icontains(value, autoescape=True)) for table in tables]
-            return or_(*(column.in_(plates) for column in PLATE_COLUMNS[1:] for plates in held))
+            return or_(*(column.in_(plates) for column in _KEY_COLUMNS for plates in held))
         case "outcome" | "gate" | "camera":
             return col(getattr(DecisionRow, field)) == value
     return col(DecisionRow.tags).contains(tag(field, value), autoescape=True)
@@ -108,7 +137,7 @@ def search_records(
 ) -> list[DecisionRecord]:
     """Returns the records that match, newest first."""
     time, row_id = col(DecisionRow.time), col(DecisionRow.id)
-    query = select(DecisionRow).where(*(_condition(field, value) for field, value in search if value))
+    query = select(DecisionRow).where(*(_condition(transaction, field, value) for field, value in search if value))
     if before:
         query = query.where(tuple_(time, row_id) < before)
     return _records(transaction, query.order_by(time.desc(), row_id.desc()).limit(limit))
@@ -118,6 +147,21 @@ def records_with_pictures(transaction: Transaction, limit: int) -> list[Decision
     """Returns the newest records whose evidence picture is still kept."""
     query = select(DecisionRow).join(PictureRow, col(PictureRow.decision) == DecisionRow.id)
     return _records(transaction, query.order_by(col(DecisionRow.time).desc()).limit(limit))
+
+
+def records_with_plate_crops(transaction: Transaction, limit: int) -> list[DecisionRecord]:
+    """Returns the corrected records whose plate's crop is still kept, and then the newest allowed ones."""
+    corrected = col(DecisionRow.corrected_plate).is_not(None)
+    query = select(DecisionRow).join(SampleRow, col(SampleRow.decision) == DecisionRow.id)
+    query = query.where(IS_PLATE_CROP, or_(corrected, DecisionRow.outcome == Outcome.ALLOW))
+    return _records(transaction, query.order_by(corrected.desc(), col(DecisionRow.time).desc()).limit(limit))
+
+
+def corrections_of(transaction: Transaction, key: str, since: datetime) -> list[str]:
+    """Returns the plates to which guards have corrected reads with this match key, the latest passage's first."""
+    plate = col(DecisionRow.corrected_plate)
+    query = select(plate).where(DecisionRow.match_key == key, DecisionRow.time >= since, plate.is_not(None))
+    return list(filter(None, transaction.exec(query.group_by(plate).order_by(func.max(DecisionRow.time).desc()))))
 
 
 def records_changed_since(transaction: Transaction, since: datetime) -> list[tuple[datetime, DecisionRecord]]:

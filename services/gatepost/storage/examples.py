@@ -79,6 +79,12 @@ def set_retired(transaction: Transaction, design: str, retired: bool) -> None:
         transaction.add(RetiredDesignRow(key=name_key(design)))
 
 
+def drop_head(transaction: Transaction, network: Model) -> None:
+    """Deletes a network's head. A fit that is under way can then no longer be stored."""
+    transaction.exec(update(SiteRow).values(heads_revision=uuid4()))
+    transaction.exec(delete(HeadRow).where(col(HeadRow.network) == network))
+
+
 def replace_examples(
     transaction: Transaction, network: Model, examples: list[Example], head: StoredHead | None, revision: UUID
 ) -> None:

@@ -20,7 +20,8 @@ def _period(source: VisitorPass | PassRow, zone: ZoneInfo | None) -> dict[str, d
 
 
 def add_pass(transaction: Transaction, visitor_pass: VisitorPass) -> None:
-    transaction.add(PassRow.model_validate(visitor_pass.model_dump() | _period(visitor_pass, None)))
+    values = visitor_pass.model_dump() | _period(visitor_pass, None)
+    transaction.add(PassRow.model_validate(values, update={"match_key": visitor_pass.match_key}))
 
 
 def unexpired_passes(transaction: Transaction, now: datetime, zone: ZoneInfo) -> list[VisitorPass]:

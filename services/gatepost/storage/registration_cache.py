@@ -37,19 +37,19 @@ class RegistrationCache:
             raise UserError("GATEPOST_REDIS_URL is not a URL such as redis://host:6379/0") from None
         self._retry_at = 0.0
 
-    def forget(self, plate: str) -> None:
-        """Deletes every entry that names a plate."""
+    def forget(self, match_key: str) -> None:
+        """Deletes every entry for a match key."""
         try:
-            for key in self._redis.scan_iter(f"gatepost:registrations:*{plate}*"):
+            for key in self._redis.scan_iter(f"gatepost:registrations:*{match_key}*"):
                 self._redis.delete(key)
         except RedisError:
             log.warning("Redis failed, so its entries for an erased plate stay until they expire, within a day")
 
-    def find(self, revision: UUID, plates: Sequence[str], load: Callable[[], Found]) -> Found:
-        """Returns the plates' registrations from Redis, or from `load` if Redis lacks them or is down."""
+    def find(self, revision: UUID, match_keys: Sequence[str], load: Callable[[], Found]) -> Found:
+        """Returns the match keys' registrations from Redis, or from `load` if Redis lacks them or is down."""
         if time.monotonic() < self._retry_at:
             return load()
-        key = f"gatepost:registrations:{revision}:{','.join(plates)}"
+        key = f"gatepost:registrations:{revision}:fitting:{','.join(match_keys)}"
         try:
             if cached := self._redis.get(key):
                 return _FOUND.validate_json(cached)

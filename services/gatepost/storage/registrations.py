@@ -1,27 +1,27 @@
 """The registry in the database."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete, func, insert, update
+from sqlalchemy import ColumnElement, String, delete, func, insert, update
+from sqlalchemy.orm import Mapped
 from sqlmodel import col, or_, select
 
-from gatepost.domain.names import name_key
-from gatepost.domain.registry import Entry, Plan
+from gatepost.domain.plate_keys import folded, match_key, plate_key
+from gatepost.domain.registry import KEEPS_HISTORY, REPLACES, Entry, Plan
 from gatepost.domain.rules.context import Registration
 from gatepost.storage.database import BATCH_ROWS, Transaction
-from gatepost.storage.prepared import PLATES, fits_keys, run
-from gatepost.storage.tables import BlockRow, PassRow, RegistrationRow, SiteRow
+from gatepost.storage.prepared import KEYS, run
+from gatepost.storage.tables import AppearanceRow, BlockRow, DecisionRow, PassRow, PresenceRow, RegistrationRow, SiteRow
 
 _REVISION = select(SiteRow.registry_revision)
 _ALL = select(RegistrationRow).order_by("plate")
-_REGISTERED = _ALL.where(col(RegistrationRow.plate).in_(PLATES))
-_FITTING = _ALL.where(fits_keys(RegistrationRow.plate))
+_FITTING = _ALL.where(col(RegistrationRow.match_key).in_(KEYS))
 _COUNT = select(func.count()).select_from(RegistrationRow)
-_COUNT_FITTING = _COUNT.where(fits_keys(RegistrationRow.plate))
-_BLOCKED = select(BlockRow.plate).where(fits_keys(BlockRow.plate))
-_PASSES = select(PassRow).where(fits_keys(PassRow.plate)).order_by("valid_until").with_for_update()
+_COUNT_FITTING = _COUNT.where(col(RegistrationRow.match_key).in_(KEYS))
+_BLOCKED = select(BlockRow.plate, BlockRow.typed_plate).where(col(BlockRow.match_key).in_(KEYS)).order_by("plate")
+_PASSES = select(PassRow).where(col(PassRow.match_key).in_(KEYS)).order_by("valid_until").with_for_update()
 
 
 def registry_revision(transaction: Transaction) -> UUID:
@@ -30,28 +30,27 @@ def registry_revision(transaction: Transaction) -> UUID:
     return revision
 
 
-def find_registrations(transaction: Transaction, plates: Sequence[str] | None = None) -> dict[str, Registration]:
-    """Returns the registrations of these plates, or all of them, by plate."""
-    rows = run(transaction, _ALL) if plates is None else run(transaction, _REGISTERED, plates=plates)
+def find_registrations(transaction: Transaction, keys: Sequence[str] | None = None) -> dict[str, Registration]:
+    """Returns the registrations that have these match keys, or all of them, by plate."""
+    rows = run(transaction, _ALL) if keys is None else run(transaction, _FITTING, keys=keys)
     return {row.plate: Registration(**row._asdict()) for row in rows}
 
 
-def fitting_registrations(transaction: Transaction, keys: Sequence[str]) -> dict[str, Registration]:
-    """Returns the registrations that these folded texts may be, by plate."""
-    return {row.plate: Registration(**row._asdict()) for row in run(transaction, _FITTING, plates=keys)}
+def registered_alike(transaction: Transaction, plate: str) -> dict[str, Registration]:
+    """Returns the registrations that read as this plate does, by plate."""
+    return find_registrations(transaction, [match_key(plate)])
 
 
 def count_registrations(transaction: Transaction, keys: Sequence[str] | None = None) -> int:
-    """Returns how many registrations these folded texts may be, or how many there are in all."""
-    counted = run(transaction, _COUNT) if keys is None else run(transaction, _COUNT_FITTING, plates=keys)
+    """Returns how many registrations have these match keys, or how many there are in all."""
+    counted = run(transaction, _COUNT) if keys is None else run(transaction, _COUNT_FITTING, keys=keys)
     return int(counted.scalar_one())
 
 
 def passes_and_blocks(transaction: Transaction, keys: Sequence[str]) -> list[Registration]:
-    """Returns these folded texts' blocks and passes. Passes are locked, as two gates may want the last entry."""
-    blocks = run(transaction, _BLOCKED, plates=keys).scalars().all()
-    passes = [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, plates=keys)]
-    return [Registration(plate=plate, blocked=True) for plate in blocks] + passes
+    """Returns these match keys' blocks and passes. Passes are locked, as two gates may want the last entry."""
+    blocks = [Registration(**row._asdict(), blocked=True) for row in run(transaction, _BLOCKED, keys=keys)]
+    return blocks + [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, keys=keys)]
 
 
 def begin_change(transaction: Transaction) -> None:
@@ -60,17 +59,34 @@ def begin_change(transaction: Transaction) -> None:
 
 
 def stored_entries(transaction: Transaction, plate: str | None) -> dict[str, Entry]:
-    """Returns one plate's registration, or all of them, in the form that an import is compared with."""
-    query = select(RegistrationRow)
-    rows = run(transaction, query if plate is None else query.where(RegistrationRow.plate == plate))
+    """Returns the registrations that read as one plate does, or all, in the form that an import is compared with."""
+    rows = run(transaction, _ALL) if plate is None else run(transaction, _FITTING, keys=[match_key(plate)])
     return {row.plate: row._asdict() for row in rows}
+
+
+def _replace(transaction: Transaction, entry: Entry) -> None:
+    """Gives a registration another key with the same match key. What was recorded of its vehicle may follow."""
+    old, plate = entry[REPLACES], entry["plate"]
+    values = {name: value for name, value in entry.items() if name not in {REPLACES, KEEPS_HISTORY}}
+    transaction.exec(update(RegistrationRow).where(col(RegistrationRow.plate) == old).values(values))
+    if entry[KEEPS_HISTORY]:
+        for statement in (
+            update(AppearanceRow).where(col(AppearanceRow.plate) == old).values(plate=plate),
+            update(PresenceRow).where(col(PresenceRow.plate) == old).values(plate=plate),
+            update(DecisionRow).where(col(DecisionRow.registration) == old).values(registration=plate),
+        ):
+            transaction.exec(statement)
 
 
 def apply_plan(transaction: Transaction, plan: Plan) -> None:
     """Makes the changes of a plan that was worked out after `begin_change`."""
     added, updated, removed = (
-        [entry for change, entry in plan if change == kind] for kind in ("added", "updated", "removed")
+        [entry for change, entry in plan if change == kind and REPLACES not in entry]
+        for kind in ("added", "updated", "removed")
     )
+    for _, entry in plan:
+        if REPLACES in entry:
+            _replace(transaction, entry)
     if added:
         transaction.exec(insert(RegistrationRow), params=added)
     if updated:
@@ -95,16 +111,24 @@ def search_registrations(transaction: Transaction, text: str, after: str, limit:
             col(each).icontains(text, autoescape=True)
             for each in (RegistrationRow.holder, RegistrationRow.make, RegistrationRow.model)
         )
-        query = query.where(or_(plate.contains(name_key(text).upper() or text, autoescape=True), *in_text))
+        key = plate_key(text) or text
+        query = query.where(or_(contains_key(plate, key), RegistrationRow.match_key == folded(key), *in_text))
     return [Registration(**row.model_dump()) for row in transaction.exec(query)]
 
 
-def holders_of(transaction: Transaction, plates: Sequence[str]) -> dict[str, str | None]:
-    """Returns the holder of each plate. A registration's holder comes before a visitor pass's."""
-    queries = (
-        select(each.plate, each.holder).where(col(each.plate).in_(plates)) for each in (PassRow, RegistrationRow)
-    )
-    return {plate: holder for query in queries for plate, holder in transaction.exec(query)}
+def contains_key(plate: Mapped[Any], part: str) -> ColumnElement[bool]:
+    """Returns the condition that a column of keys, some of which may be grouped, contains a part of a key."""
+    return func.replace(plate, "-", "", type_=String).contains(part, autoescape=True)
+
+
+def holders_by_key(transaction: Transaction, keys: Sequence[str]) -> dict[str, dict[str, str | None]]:
+    """Returns the holder of each plate that has one of these match keys. A registration's comes before a pass's."""
+    holders: dict[str, dict[str, str | None]] = {key: {} for key in keys}
+    for table in (PassRow, RegistrationRow):
+        query = select(table.match_key, table.plate, table.holder).where(col(table.match_key).in_(keys))
+        for key, plate, holder in transaction.exec(query):
+            holders[key][plate] = holder
+    return holders
 
 
 def count_by(transaction: Transaction, field: Literal["permit", "group"]) -> dict[str, int]:

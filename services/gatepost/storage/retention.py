@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from gatepost.inference.runtime import Model
 from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.samples import IS_PLATE_CROP
 from gatepost.storage.tables import (
     AppearanceRow,
     DecisionRow,
@@ -41,6 +42,15 @@ def delete_old_decisions(transaction: Transaction, before: datetime) -> bool:
     return transaction.exec(delete(DecisionRow).where(col(DecisionRow.id).in_(batch))).rowcount == BATCH_ROWS
 
 
+def delete_plate_crops(transaction: Transaction, before: datetime) -> None:
+    """Deletes the crops of plates whose picture has gone. A corrected one stays until its time, whatever the space."""
+    pictured = select(PictureRow.decision).where(PictureRow.decision == SampleRow.decision).exists()
+    corrected = select(DecisionRow.id).where(
+        DecisionRow.id == SampleRow.decision, DecisionRow.time >= before, col(DecisionRow.corrected_plate).is_not(None)
+    )
+    transaction.exec(delete(SampleRow).where(IS_PLATE_CROP, ~pictured, ~corrected.exists()))
+
+
 def delete_older_than(
     transaction: Transaction,
     *,
@@ -53,7 +63,7 @@ def delete_older_than(
     passes: datetime,
     digest_responses: datetime,
 ) -> None:
-    """Deletes the rows of the small tables, each kind by its own cut-off time."""
+    """Deletes the rows of the small tables, each kind by its own cut-off time. `passes` is on the site's clock."""
     for statement in (
         delete(SnapshotRow).where(col(SnapshotRow.time) < snapshots),
         delete(SampleRow).where(col(SampleRow.network) == Model.MMR_CLASSIFIER, col(SampleRow.time) < fronts),
@@ -61,7 +71,7 @@ def delete_older_than(
         delete(SessionRow).where(col(SessionRow.expires) < sessions),
         delete(SignInRow).where(col(SignInRow.time) < sign_in_attempts),
         delete(PresenceRow).where(col(PresenceRow.since) < presence),
-        delete(PassRow).where(col(PassRow.valid_until) < passes.replace(tzinfo=None)),
+        delete(PassRow).where(col(PassRow.valid_until) < passes),
         delete(DigestUseRow).where(col(DigestUseRow.time) < digest_responses),
     ):
         transaction.exec(statement)

@@ -20,6 +20,7 @@ MAX_RETRAIN_SAMPLES = {
     Model.MMR_CLASSIFIER: 3000,
 }
 """How many samples one retraining of each head reads. Chosen by judgement."""
+IS_PLATE_CROP = col(SampleRow.network) == Model.PLATE_READER
 
 
 def store_front(transaction: Transaction, decision: UUID, png: bytes, now: datetime) -> None:
@@ -42,6 +43,23 @@ def store_sticker(transaction: Transaction, decision: UUID, design: str | None, 
     transaction.add(SampleRow(network=Model.STICKER_VERIFIER, name=name, png=png, time=now, decision=decision))
 
 
+def store_plate_crop(transaction: Transaction, decision: UUID, png: bytes, now: datetime) -> None:
+    """Replaces the crop of a decision's plate. It has no label of its own, because the decision says what it shows."""
+    transaction.exec(delete(SampleRow).where(col(SampleRow.decision) == decision, IS_PLATE_CROP))
+    if png:
+        transaction.add(SampleRow(network=Model.PLATE_READER, name=[], png=png, time=now, decision=decision))
+
+
+def touch_plate_crop(transaction: Transaction, decision: UUID, now: datetime) -> None:
+    """Makes a crop count as new for the next retraining, because a guard has said what it shows."""
+    transaction.exec(update(SampleRow).where(col(SampleRow.decision) == decision, IS_PLATE_CROP).values(time=now))
+
+
+def plate_crops(transaction: Transaction, decisions: list[UUID]) -> dict[UUID, bytes]:
+    query = select(SampleRow.decision, SampleRow.png).where(col(SampleRow.decision).in_(decisions), IS_PLATE_CROP)
+    return dict(transaction.exec(query).all())
+
+
 def unlearn(transaction: Transaction, decision: UUID) -> None:
     """Deletes what was learned from a passage that turned out to be another vehicle's."""
     front = col(SampleRow.network) == Model.MMR_CLASSIFIER
@@ -62,15 +80,17 @@ def drop_samples(transaction: Transaction, samples: list[UUID]) -> None:
 
 
 def release_retraining(transaction: Transaction, network: Model) -> None:
-    """Gives up the claim on a retraining that failed, so that it is due again."""
+    """Gives up the claim on a retraining that failed or no longer holds, so that it is due again."""
     transaction.exec(delete(RetrainRow).where(col(RetrainRow.network) == network))
 
 
 def claim_retraining(transaction: Transaction, network: Model, every: timedelta, now: datetime) -> bool:
     """Claims a retraining if there are new samples, it is time, and no other replica has claimed it."""
-    newest = transaction.exec(select(func.max(SampleRow.time)).where(SampleRow.network == network)).one()
     last = transaction.exec(select(RetrainRow.time).where(RetrainRow.network == network)).first()
-    if newest is None or (last and (newest <= last or now - last < every)):
+    if last and now - last < every:
+        return False
+    newest = transaction.exec(select(func.max(SampleRow.time)).where(SampleRow.network == network)).one()
+    if newest is None or (last and newest <= last):
         return False
     if last:
         unchanged = col(RetrainRow.network) == network, col(RetrainRow.time) == last

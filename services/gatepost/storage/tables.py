@@ -1,17 +1,37 @@
 """The database's tables. A change here needs a migration."""
 
 import secrets
+from collections.abc import Callable
 from datetime import UTC, date, datetime
 from typing import Any
 from uuid import UUID, uuid4
 
 from pydantic import NaiveDatetime
 from sqlalchemy import JSON, Index
+from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlmodel import Field, SQLModel
+
+from gatepost.domain.plate_keys import match_key
 
 
 def _now() -> datetime:
     return datetime.now(UTC)
+
+
+def _from_plate(derive: Callable[[str], str]) -> dict[str, object]:
+    """Returns the arguments of a column that an insert fills from the row's plate, unless it gives a value."""
+
+    def default(context: DefaultExecutionContext) -> str:
+        return derive(context.get_current_parameters()["plate"])  # type: ignore[no-untyped-call]
+
+    return {"default": default}
+
+
+class PlateColumns(SQLModel):
+    """The other forms of a row's plate. An update that changes the plate must set them too."""
+
+    typed_plate: str = Field(default=None, nullable=False, sa_column_kwargs=_from_plate(str))
+    match_key: str = Field(default=None, nullable=False, index=True, sa_column_kwargs=_from_plate(match_key))
 
 
 class SiteRow(SQLModel, table=True):
@@ -25,7 +45,7 @@ class SiteRow(SQLModel, table=True):
     """Signs Digest nonces."""
 
 
-class RegistrationRow(SQLModel, table=True):
+class RegistrationRow(PlateColumns, table=True):
     """A registered vehicle. Its times are on the site's wall clock."""
 
     __tablename__ = "registration"
@@ -128,7 +148,7 @@ class DecisionRow(SQLModel, table=True):
     __tablename__ = "decision"
     __table_args__ = (
         Index("decision_by_time", "time", "id"),
-        Index("decision_by_plate", "plate", "time"),
+        Index("decision_by_match_key", "match_key", "time"),
         Index("decision_by_registration", "registration", "time"),
         Index("decision_by_camera", "camera", "time"),
         Index("decision_by_gate", "gate", "time"),
@@ -141,6 +161,8 @@ class DecisionRow(SQLModel, table=True):
     camera_time: datetime | None = None
     outcome: str
     plate: str | None = None
+    """The plate as it was read, which `match_key` holds folded."""
+    match_key: str | None = None
     registration: str | None = None
     verdict: dict[str, Any] = Field(sa_type=JSON)
     other_reads: list[str] = Field(default_factory=list, sa_type=JSON)
@@ -148,6 +170,7 @@ class DecisionRow(SQLModel, table=True):
     barrier_error: str | None = None
     answer: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     corrected_plate: str | None = Field(default=None, index=True)
+    typed_corrected_plate: str | None = None
     tags: str = ""
     """What else it can be searched by, as " reason:blocked make:audi "."""
     notified: bool = False
@@ -174,7 +197,7 @@ class PictureRow(SQLModel, table=True):
     jpeg: bytes
 
 
-class PassRow(SQLModel, table=True):
+class PassRow(PlateColumns, table=True):
     """A visitor pass. Its times are on the site's wall clock."""
 
     __tablename__ = "visitor_pass"
@@ -187,7 +210,7 @@ class PassRow(SQLModel, table=True):
     entries_left: int | None = None
 
 
-class BlockRow(SQLModel, table=True):
+class BlockRow(PlateColumns, table=True):
     """A plate on the block list."""
 
     __tablename__ = "block"
@@ -195,7 +218,7 @@ class BlockRow(SQLModel, table=True):
     note: str = ""
 
 
-class PresenceRow(SQLModel, table=True):
+class PresenceRow(PlateColumns, table=True):
     """A vehicle that is on site."""
 
     __tablename__ = "presence"

@@ -10,17 +10,23 @@ from gatepost.inference.runtime import Floats, Model
 
 @dataclass(frozen=True)
 class Head:
-    """A linear softmax classifier over a network's features, for the site's permit designs or vehicle models."""
+    """A linear map of a network's features.
+
+    It is a softmax classifier of the site's permit designs or vehicle models, or a correction to the plate reader.
+    """
 
     backbone: str
     """The fingerprint of the network whose features it was fitted to."""
     names: list[list[str]]
-    """Each class's design, or its make and model. One more class, the last, is all else."""
+    """Each class's design, or its make and model. One more class, the last, is all else. A correction has none."""
     weights: Floats
     biases: Floats
 
+    def logits(self, features: Floats) -> Floats:
+        return features @ self.weights.T + self.biases
+
     def probabilities(self, features: Floats) -> Floats:
-        logits = features @ self.weights.T + self.biases
+        logits = self.logits(features)
         powers = np.exp(logits - logits.max(-1, keepdims=True))
         return np.asarray(powers / powers.sum(-1, keepdims=True))
 

@@ -9,7 +9,7 @@ import numpy as np
 from gatepost.domain.analysis import SURE, FrameAnalysis, Permit, Sticker, Windshield
 from gatepost.domain.geometry import Box
 from gatepost.domain.lane import Lane
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 from gatepost.inference.runtime import Runner
 from gatepost.vision.encoded_frame import THUMBNAIL, unchanged
 from gatepost.vision.lane import queue_of

@@ -1,5 +1,6 @@
 """Turns a manager's spreadsheet into registry entries, and registrations back into rows."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import time
@@ -7,9 +8,11 @@ from zoneinfo import ZoneInfo
 
 from gatepost.application.spreadsheets.dates import DateOrder, order_shown, parse_moment
 from gatepost.application.spreadsheets.sheet import Row, read_sheet
-from gatepost.domain.names import name_key, plate_key
+from gatepost.domain.names import name_key
+from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key, typed_plate
 from gatepost.domain.registry import Entry
 from gatepost.domain.rules.context import Registration
+from gatepost.domain.spellings import ambiguity, grouping, named_by
 from gatepost.platform.errors import UserError
 
 HEADINGS = {
@@ -30,15 +33,16 @@ DATES = ("valid_from", "valid_until")
 MAX_TEXT_LENGTH = 200
 """The most characters in one cell. Chosen by judgement."""
 PROBLEMS_SHOWN = 20
-"""How many faulty rows an error message lists. Chosen by judgement."""
+"""How many faulty rows an error message lists, and how many plates a warning does. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Import:
-    """The entries that a file holds, and the headings of the columns that were not used."""
+    """The entries that a file holds, the headings of the columns that were not used, and what to know of its plates."""
 
     entries: list[Entry]
     ignored_columns: list[str]
+    warnings: list[str]
 
 
 def _is_header(row: Row) -> bool:
@@ -57,25 +61,67 @@ def read_import(data: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> 
     columns = _columns(header)
     rows = [(number, row + [""] * (len(header) - len(row))) for number, row in sheet[1:] if row != header]
     order = order or order_shown(row[columns[field]] for _, row in rows for field in DATES if field in columns)
-    entries: dict[str, tuple[int, Entry]] = {}
-    problems = []
+    by_key, problems = defaultdict[str, dict[int, Entry]](dict), dict[int, str]()
     for number, row in rows:
         try:
             if any(row[len(header) :]):
                 raise ValueError("it has more cells than the header; put quotes around text with a separator in it")
             entry = parse_entry({field: row[at] for field, at in columns.items()}, order, zone)
-            first_number, first = entries.setdefault(entry["plate"], (number, entry))
-            if first != entry:
-                raise ValueError(f"{entry['plate']} is also in row {first_number}, with other details")
+            by_key[plate_key(entry["plate"])][number] = entry
         except ValueError as error:
-            problems.append(f"Row {number}: {error}")
+            problems[number] = str(error)
+    vehicles = [_distinct(alike, problems) for alike in by_key.values()]
     if problems:
-        more = [f"and {len(problems) - PROBLEMS_SHOWN} more"] * (len(problems) > PROBLEMS_SHOWN)
-        raise UserError("\n".join(["Nothing was imported.", *problems[:PROBLEMS_SHOWN], *more]))
-    if not entries:
+        lines = _first_of([f"Row {number}: {problem}" for number, problem in sorted(problems.items())])
+        raise UserError("\n".join(["Nothing was imported.", *lines]))
+    if not vehicles:
         raise UserError("The file lists no registrations.")
     ignored = [heading for at, heading in enumerate(header) if heading and at not in columns.values()]
-    return Import([entry for _, entry in entries.values()], ignored)
+    return Import([entry for alike in vehicles for entry in alike], ignored, _warnings(vehicles))
+
+
+def _first_of(items: list[str]) -> list[str]:
+    return items[:PROBLEMS_SHOWN] + [f"and {len(items) - PROBLEMS_SHOWN} more"] * (len(items) > PROBLEMS_SHOWN)
+
+
+def _distinct(rows: dict[int, Entry], problems: dict[int, str]) -> list[Entry]:
+    """Returns one entry for each vehicle among numbered rows that share a key, and adds to the rows' problems.
+
+    A spelling that only leaves out some of another's gaps is the same vehicle, listed twice.
+    """
+    if len(rows) == 1:
+        return list(rows.values())
+    kept: dict[str, int] = {}
+    for number, entry in sorted(rows.items(), key=lambda row: -len(grouping(row[1]["plate"]))):
+        plate = entry["plate"]
+        match named_by(plate, kept):
+            case []:
+                kept[plate] = number
+            case [same]:
+                if rows[kept[same]] != entry | {"plate": same}:
+                    problems[number] = f"{plate_key(plate)} is also in row {kept[same]}, with other details"
+            case several:
+                problems[number] = ambiguity(plate, several)
+    return [rows[number] for number in kept.values()]
+
+
+def _warnings(vehicles: list[list[Entry]]) -> list[str]:
+    """Says which plates a camera cannot admit on their own. Each inner list holds the entries of one key."""
+    foreign = [entry for alike in vehicles for entry in alike if not is_wholly_readable(entry["plate"])]
+    found = {
+        "No camera can match these plates, as they have no Latin-looking letter or digit": [
+            entry["plate"] for entry in foreign if not match_key(entry["plate"])
+        ],
+        "Only a part of these plates can be read, so each needs a permit, a make and model, or a guard": [
+            entry["plate"]
+            for entry in foreign
+            if match_key(entry["plate"]) and not any(map(entry.get, ("permit", "make", "model")))
+        ],
+        "These plates read the same, so a permit, a make and model, or a guard must tell them apart": [
+            " and ".join(entry["plate"] for entry in alike) for alike in vehicles if len(alike) > 1
+        ],
+    }
+    return [f"{warning}: {', '.join(_first_of(plates))}." for warning, plates in found.items() if plates]
 
 
 def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | None]]:
@@ -88,7 +134,10 @@ def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | 
 
 def as_cells(registration: Registration) -> dict[str, str | None]:
     """Returns a registration as the cells that `parse_entry` would read back unchanged."""
-    cells = registration.model_dump(include=set(HEADINGS)) | {"status": "blocked" if registration.blocked else "active"}
+    cells = registration.model_dump(include=set(HEADINGS)) | {
+        "plate": registration.typed_plate,
+        "status": "blocked" if registration.blocked else "active",
+    }
     for field, whole_day in zip(DATES, (time.min, time.max), strict=True):
         if moment := getattr(registration, field):
             cells[field] = str(moment.date() if moment.time() == whole_day else moment)
@@ -115,7 +164,7 @@ def parse_entry(cells: dict[str, str], order: DateOrder | None, zone: ZoneInfo) 
         if len(text) > MAX_TEXT_LENGTH:
             raise ValueError(f"its {field} is over {MAX_TEXT_LENGTH} characters")
         if field == "plate":
-            entry[field] = plate_key(text)
+            entry[field] = typed_plate(text)
         elif field in DATES:
             entry[field] = parse_moment(text, order, zone, end=field == "valid_until") if text else None
         elif field != "status":

@@ -43,6 +43,8 @@ class ImportReport(BaseModel):
     rows: list[Planned]
     """The first rows that change, removals first. An update shows only the cells that the file gives."""
     ignored_columns: list[str]
+    warnings: list[str]
+    """Sentences about the plates that a camera cannot admit on their own."""
 
 
 @router.get("/registrations")
@@ -99,4 +101,6 @@ def import_registrations(
     for change, entry in changing[:MAX_PREVIEWED]:
         cells = listed(Registration(**entry)).model_dump()
         rows.append(Planned(**cells | {"status": cells["status"] if "blocked" in entry else None}, change=change))
-    return ImportReport(applied=apply, counts=summary(plan), rows=rows, ignored_columns=found.ignored_columns)
+    return ImportReport(
+        applied=apply, counts=summary(plan), rows=rows, ignored_columns=found.ignored_columns, warnings=found.warnings
+    )

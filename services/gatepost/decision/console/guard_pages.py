@@ -16,9 +16,11 @@ from gatepost.decision.query import DecisionQuery, find_page
 from gatepost.decision.schemas import Listed, listed
 from gatepost.domain.access import Role
 from gatepost.domain.decision import Decision
+from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.site import Gate, Group
 from gatepost.domain.rules.tracking import WAITS_FOR
 from gatepost.domain.search import Search
+from gatepost.domain.spellings import named_by
 from gatepost.vision.labels import VEHICLE_TREE
 
 router = page_router(Role.GUARD, Role.ADMIN)
@@ -32,6 +34,8 @@ class Case:
 
     decision: Decision
     registration: Listed | None
+    candidates: list[Listed]
+    """The registrations that read the same, if there are several, for a guard to choose from."""
     is_visitor: bool
     picture: str | None
     """The picture's URL, which changes when the picture does."""
@@ -39,12 +43,18 @@ class Case:
 
 
 def _case(site: Site, decision: Decision) -> Case:
-    plate = decision.corrected_plate or decision.known_as
-    entry = registry.find_governing_entry(site, plate) if plate else None
+    plate = decision.shown_plate or ""
+    alike = registry.find_candidates(site, plate) if plate else {}
+    named = named_by(plate, alike)
+    undecided = Reason.PLATE_AMBIGUOUS in decision.reasons and not decision.corrected_plate
+    entry = alike[named[0]] if len(named) == 1 and not (undecided and len(alike) > 1) else None
+    candidates = [listed(each) for each in alike.values()] if len(alike) > 1 else []
     taken = pictures.find_picture_time(site, UUID(decision.id))
     picture = f"/v1/decisions/{decision.id}/picture?taken={taken.timestamp():.3f}" if taken else None
     designs = [design.name for design in permits.list_designs(site)]
-    return Case(decision, listed(entry) if entry else None, bool(entry and entry.visitor_pass), picture, designs)
+    return Case(
+        decision, listed(entry) if entry else None, candidates, bool(entry and entry.visitor_pass), picture, designs
+    )
 
 
 @router.get("/")
@@ -78,7 +88,7 @@ def review_page(render: Render, site: CurrentSite, show: str = "") -> Response:
 @router.get("/decisions")
 def search_page(render: Render, query: Annotated[DecisionQuery, Query()], site: CurrentSite) -> Response:
     page = find_page(site, query)
-    holders = registry.find_holders(site, [each.corrected_plate or each.known_as for each in page.items])
+    holders = registry.find_holders(site, [each.shown_plate for each in page.items])
     filters = query.model_dump(mode="json", exclude={"limit", "cursor"}, exclude_none=True)
     return render(
         "search", page=page, filters=filters, holders=holders, gates=list_settings(site, Gate), types=VEHICLE_TREE
@@ -93,7 +103,9 @@ def decision_page(render: Render, decision_id: DecisionId, site: CurrentSite) ->
 @router.get("/on-site")
 def on_site_page(render: Render, site: CurrentSite) -> Response:
     present = presence.list_on_site(site)
-    return render("on_site", present=present, holders=registry.find_holders(site, [each.plate for each in present]))
+    return render(
+        "on_site", present=present, holders=registry.find_holders(site, [each.typed_plate for each in present])
+    )
 
 
 @router.get("/passes")

@@ -125,16 +125,18 @@ class DecideRequest(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., analysis: _Optional[_Union[FrameAnalysis, _Mapping]] = ..., digest: _Optional[str] = ..., age_seconds: _Optional[float] = ..., camera_time: _Optional[str] = ..., camera_read: _Optional[_Union[CameraRead, _Mapping]] = ...) -> None: ...
 
 class EvidenceImage(_message.Message):
-    __slots__ = ("decision", "jpeg", "camera", "front")
+    __slots__ = ("decision", "jpeg", "camera", "front", "plate")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     FRONT_FIELD_NUMBER: _ClassVar[int]
+    PLATE_FIELD_NUMBER: _ClassVar[int]
     decision: str
     jpeg: bytes
     camera: str
     front: bytes
-    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ..., camera: _Optional[str] = ..., front: _Optional[bytes] = ...) -> None: ...
+    plate: bytes
+    def __init__(self, decision: _Optional[str] = ..., jpeg: _Optional[bytes] = ..., camera: _Optional[str] = ..., front: _Optional[bytes] = ..., plate: _Optional[bytes] = ...) -> None: ...
 
 class Vehicle(_message.Message):
     __slots__ = ("box", "score", "type", "colour")
@@ -265,7 +267,7 @@ class Answer(_message.Message):
     def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate")
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate")
     class ChecksEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -304,6 +306,9 @@ class Decision(_message.Message):
     WINDSHIELD_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     CORRECTED_PLATE_FIELD_NUMBER: _ClassVar[int]
+    REGISTERED_PLATE_FIELD_NUMBER: _ClassVar[int]
+    TYPED_PLATE_FIELD_NUMBER: _ClassVar[int]
+    TYPED_CORRECTED_PLATE_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     reasons: _containers.RepeatedScalarFieldContainer[str]
     checks: _containers.ScalarMap[str, str]
@@ -328,7 +333,10 @@ class Decision(_message.Message):
     windshield: Windshield
     width: int
     corrected_plate: str
-    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ...) -> None: ...
+    registered_plate: str
+    typed_plate: str
+    typed_corrected_plate: str
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
     __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample")

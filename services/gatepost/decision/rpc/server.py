@@ -73,7 +73,8 @@ class Servicer:
 
     def KeepPicture(self, request: pb.EvidenceImage, context: grpc.ServicerContext) -> Empty:
         with self._call(context) as site:
-            pictures.store_evidence(site, EvidenceImage(request.decision, request.jpeg, request.camera, request.front))
+            image = EvidenceImage(request.decision, request.jpeg, request.camera, request.front, request.plate)
+            pictures.store_evidence(site, image)
             return Empty()
 
 

@@ -8,15 +8,15 @@ from uuid import UUID
 from pydantic import Field, NaiveDatetime
 
 from gatepost.domain.frozen import Frozen
+from gatepost.domain.plates import AboutPlate
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.site import Camera, Gate, Group
 from gatepost.domain.verdict import Result
 
 
-class Registration(Frozen):
+class Registration(AboutPlate):
     """A plate's entry in the registry. Visitor passes and entries of the block list take the same shape."""
 
-    plate: str
     holder: str | None = None
     make: str | None = None
     model: str | None = None
@@ -62,12 +62,16 @@ class PolicyContext:
     on_site: frozenset[str] = frozenset()
     admitted: bool = False
     """This very vehicle was let in just now, so its own entry does not count against it."""
+    admitted_as: str | None = None
+    """The plate under which it was let in, which it need not prove again."""
     appearance_doubted: bool = False
     """An earlier frame of the passage contradicted the registered make or model."""
     earlier: Mapping[str, Sequence[PastAppearance]] = field(default_factory=dict)
     """How each plate's vehicle looked in its earlier passages at this camera."""
     density: float = 0
     """The share of the plates like the read one that are registered."""
+    corrected_to: Registration | None = None
+    """The registration to which a guard lately corrected the same read."""
     plate_camera: bool = True
     """Whether a plate may pass with no vehicle in view. A picture that is checked without a camera may."""
 

@@ -90,6 +90,8 @@ class Passage(BaseModel):
     by_guard: bool = False
     admitted: bool = False
     """Its entry has been counted."""
+    admitted_as: str | None = None
+    """The plate under which it was let in."""
     opened: bool = False
     """The barrier has had its one pulse for this plate."""
     appearance_doubted: bool = Field(default=False, alias="looks_doubted")

@@ -2,11 +2,11 @@
 
 import string
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gatepost.domain.analysis import PlateRead
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded, readable_part
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.verdict import Result
@@ -41,6 +41,8 @@ class Match:
     probability: float = 0
     """That the plate is this registration's."""
     may_be_blocked: bool = False
+    candidates: tuple[Registration, ...] = ()
+    """The registrations that the read fits equally well, because the reader cannot see how they differ."""
 
 
 def may_be(plate: PlateRead | None) -> set[str]:
@@ -79,26 +81,31 @@ def depends_on_density(probability: float) -> bool:
 
 
 def probabilities(plate: PlateRead, registry: Mapping[str, Registration]) -> dict[str, float]:
-    """For each registered plate that the read may be. O is 0 and I is 1, unless two of them differ only so."""
-    spellings = Counter(map(folded, registry))
+    """For the readable part of each registered plate that the read may be.
+
+    O is 0 and I is 1, unless two of them differ only so.
+    """
+    texts = sorted(set(map(readable_part, registry)))
+    spellings = Counter(map(folded, texts))
     found = {
-        text: plate.candidates.get(folded(text), 0) if spellings[folded(text)] == 1 else _exactly(plate, text, registry)
-        for text in registry
+        text: plate.candidates.get(folded(text), 0) if spellings[folded(text)] == 1 else _exactly(plate, text, texts)
+        for text in texts
     }
     return {text: probability for text, probability in found.items() if probability}
 
 
-def _exactly(plate: PlateRead, text: str, registry: Mapping[str, Registration]) -> float:
+def _exactly(plate: PlateRead, text: str, registered: Collection[str]) -> float:
     """A reading that is neither of two such plates counts for both, and so leaves them rivals."""
     twins = (each for each in plate.readings if folded(each) == folded(text))
-    return sum(plate.readings[each] for each in twins if each == text or each not in registry)
+    return sum(plate.readings[each] for each in twins if each == text or each not in registered)
 
 
 def match_plate(plate: PlateRead | None, context: PolicyContext) -> Match:
     if plate is None:
         return Match(Check(Result.NOT_SEEN, Reason.PLATE_UNREADABLE))
     registry, fits = context.registry, probabilities(plate, context.registry)
-    blocked = sum(probability for text, probability in fits.items() if registry[text].blocked) >= MAY_BE_BLOCKED
+    blocked_texts = {readable_part(each.plate) for each in registry.values() if each.blocked}
+    blocked = sum(fits.get(text, 0) for text in blocked_texts) >= MAY_BE_BLOCKED
 
     def unmatched(check: Check) -> Match:
         return Match(check, may_be_blocked=blocked)
@@ -116,4 +123,7 @@ def match_plate(plate: PlateRead | None, context: PolicyContext) -> Match:
         return unmatched(failed(Reason.PLATE_AMBIGUOUS))
     if probability < odds_needed(context.density) * (1 - probability):
         return unmatched(failed(Reason.PLATE_UNCERTAIN))
-    return Match(PASSED, registry[best], probability, blocked)
+    candidates = tuple(each for each in registry.values() if readable_part(each.plate) == best)
+    if len(candidates) > 1:
+        return Match(failed(Reason.PLATE_AMBIGUOUS), None, probability, blocked, candidates)
+    return Match(PASSED, candidates[0], probability, blocked)

@@ -1,15 +1,15 @@
 """A gate's policy: a pure function from evidence and its context to a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from gatepost.domain.analysis import SURE, FrameAnalysis, Plate
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import is_wholly_readable, match_key, readable_part
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, failed
-from gatepost.domain.rules.factors import FITS, check_appearance, check_permit
-from gatepost.domain.rules.history import check_history
+from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration, failed
+from gatepost.domain.rules.factors import FITS, check_permit
 from gatepost.domain.rules.passage import Observation, Passage
 from gatepost.domain.rules.plate import Match, match_plate
+from gatepost.domain.rules.second_factor import passed, second_factors, told_apart
 from gatepost.domain.rules.validity import check_gate, check_hours, check_passback, check_validity
 from gatepost.domain.verdict import Outcome, Result, Verdict
 
@@ -24,7 +24,7 @@ DENYING = {
     Reason.PASSBACK,
 }
 """The reasons that deny a vehicle outright. Any other reason sends it to a guard."""
-UNSURE = {Reason.PLATE_UNCERTAIN, Reason.PLATE_CUT_OFF, Reason.MAY_BE_BLOCKED}
+UNSURE = {Reason.PLATE_UNCERTAIN, Reason.PLATE_CUT_OFF, Reason.MAY_BE_BLOCKED, Reason.PLATE_CORRECTED_BEFORE}
 """The reasons that leave even a refusal to a guard, because it is not sure whose plate this is."""
 
 
@@ -35,26 +35,54 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
     if evidence == "permit":
         checks["permit"] = check_permit(None, analysis, context.enrolled)
         # The plate need not be known, but one that may be refused is not waved through.
-        if match.check.reason is not Reason.PLATE_AMBIGUOUS:
+        if match.check.reason is not Reason.PLATE_AMBIGUOUS or _all_may_enter(match.candidates, context):
             checks["plate"] = None
     elif registration is None:
         unseen = ("registration", "permit", "make_model") if evidence == "all" else ("registration",)
         checks |= dict.fromkeys(unseen, NOT_SEEN)
     elif evidence == "all":
-        checks["permit"] = (
-            check_permit(registration.permit, analysis, context.enrolled) if registration.permit else None
-        )
-        checks["make_model"] = check_appearance(registration, analysis.appearance, context)
-        # In a stream, a vehicle that drives through soon looks like none of its arrivals.
-        if not (context.admitted and context.camera and context.camera.mode == "stream"):
-            checks["history"] = check_history(analysis, context.earlier.get(registration.plate, ()))
+        checks |= second_factors(registration, analysis, context)
     if registration:
-        checks |= {"registration": check_validity(registration, context), "gate": check_gate(registration, context)}
-    if analysis.plate and not analysis.plate.cut:
-        checks["passback"] = check_passback(registration.plate if registration else analysis.plate.text, context)
+        checks |= _rights(registration, context)
+    elif _all_blocked(match):
+        checks |= {"plate": PASSED, "registration": failed(Reason.BLOCKED)}
+    elif analysis.plate and not analysis.plate.cut and not match.candidates:
+        checks["passback"] = check_passback(analysis.plate.text, context)
     if doubt := _doubt(analysis, match, checks, context):
         checks["plate"] = failed(doubt)
     return {name: check for name, check in checks.items() if check}
+
+
+def _rights(registration: Registration, context: PolicyContext) -> dict[str, Check | None]:
+    """The checks of whether a registration may use this gate now."""
+    return {
+        "hours": check_hours(registration, context),
+        "registration": check_validity(registration, context),
+        "gate": check_gate(registration, context),
+        "passback": check_passback(registration.plate, context),
+    }
+
+
+def _all_may_enter(candidates: Sequence[Registration], context: PolicyContext) -> bool:
+    """Whether it makes no difference which of these registrations the vehicle is."""
+    checks = [check for each in candidates for check in _rights(each, context).values()]
+    # One that was let in undecided is on site under its read.
+    checks += [check_passback(readable_part(each.plate), context) for each in candidates]
+    return bool(candidates) and all(check in {None, PASSED} for check in checks)
+
+
+def _all_blocked(match: Match) -> bool:
+    """Whether the vehicle is blocked, whichever of the matched registrations it is."""
+    matched = [match.registration] if match.registration else match.candidates
+    return bool(matched) and all(each.blocked for each in matched)
+
+
+def _is_unconfirmed(registration: Registration, analysis: FrameAnalysis, context: PolicyContext) -> bool:
+    """Whether the plate has a part that the reader cannot see, and no second factor makes up for it."""
+    settled = context.gate.evidence == "permit" or context.admitted_as == registration.plate
+    return not (
+        settled or is_wholly_readable(registration.plate) or passed(second_factors(registration, analysis, context))
+    )
 
 
 def _doubt(
@@ -62,13 +90,17 @@ def _doubt(
 ) -> Reason | None:
     """Why a guard must look at a plate, whatever it was matched with."""
     refused = any(check and check.reason in DENYING for check in checks.values())
-    if match.may_be_blocked and not (match.registration and match.registration.blocked and match.probability >= SURE):
+    if match.may_be_blocked and not (_all_blocked(match) and match.probability >= SURE):
         return Reason.MAY_BE_BLOCKED
     if match.registration and refused and match.probability < SURE:  # It may be another driver who is turned away.
         return Reason.PLATE_UNCERTAIN
     lone = analysis.vehicle is None and not context.plate_camera  # Anyone can hold up a plate.
-    if lone and match.check.reason in {None, Reason.PLATE_UNKNOWN}:
+    if lone and (match.check.reason in {None, Reason.PLATE_UNKNOWN} or match.candidates):
         return Reason.PLATE_WITHOUT_VEHICLE
+    if match.registration and not refused and _is_unconfirmed(match.registration, analysis, context):
+        return Reason.PLATE_PARTLY_READ
+    if context.corrected_to and checks.get("plate") == failed(Reason.PLATE_UNKNOWN):
+        return Reason.PLATE_CORRECTED_BEFORE
     return None
 
 
@@ -76,7 +108,7 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
     """The verdict on one analysis, which may be a single frame's or a whole passage's."""
     if analysis.is_empty:
         return Verdict(outcome=Outcome.NONE, reasons=[Reason.NO_VEHICLE], models=analysis.models)
-    match = match_plate(analysis.plate, context)
+    match = told_apart(match_plate(analysis.plate, context), analysis, context)
     checks = {} if context.leaving and context.gate.free_exit else _checks(analysis, match, context)
     reasons = [check.reason for check in checks.values() if check.reason]
     if analysis.unanswered:
@@ -92,12 +124,15 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         Reason.PASSBACK: checks.get("passback", PASSED).result is Result.FAILED,
     }
     candidates = analysis.appearance.candidates if analysis.appearance else []
+    entry = context.corrected_to if Reason.PLATE_CORRECTED_BEFORE in reasons else match.registration
     return Verdict(
         outcome=outcome,
         reasons=reasons,
         checks={name: check.result for name, check in checks.items()},
         alerts=[reason for reason, raised in alarming.items() if raised],
-        registration=match.registration.plate if match.registration else None,
+        registration=readable_part(entry.plate) if entry else None,
+        registered_plate=entry.plate if entry else None,
+        typed_plate=entry.typed_plate if entry else None,
         vehicle=analysis.vehicle,
         plate=Plate(**analysis.plate.model_dump(include=set(Plate.model_fields))) if analysis.plate else None,
         windshield=analysis.windshield,
@@ -124,7 +159,8 @@ def needs_no_plate(observation: Observation, context: PolicyContext) -> bool:
 def _vouches(observation: Observation, verdict: Verdict, context: PolicyContext) -> bool:
     """Whether this frame's own read may be the verdict's plate, and is not some other registration."""
     alone = match_plate(observation.read, context).registration
-    return folded(verdict.known_as or "") in observation.may_be and (not alone or alone.plate == verdict.registration)
+    is_another = alone and alone.plate != verdict.registered_plate
+    return match_key(verdict.known_as or "") in observation.may_be and not is_another
 
 
 def passage_verdict(passage: Passage, context: PolicyContext) -> Verdict:

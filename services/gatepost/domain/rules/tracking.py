@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.geometry import Box
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 from gatepost.domain.rules.factors import sure_make
 from gatepost.domain.rules.passage import Observation, Passage
 from gatepost.domain.rules.site import Camera

@@ -1,12 +1,14 @@
 """Checks of whether a registration may use this gate now. A check that is not called for is None."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
-from gatepost.domain.names import folded, name_key
+from gatepost.domain.names import name_key
+from gatepost.domain.plate_keys import folded, plate_key
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.rules.site import Group
+from gatepost.domain.spellings import may_spell, named_by
 from gatepost.domain.verdict import Result
 
 
@@ -35,16 +37,30 @@ def governing_by_plate(
 ) -> dict[str, Registration]:
     """The entry that applies to each vehicle, given the registrations and the blocks and passes.
 
-    A block or a pass that was typed with O for 0, or I for 1, is the registered vehicle's. Where two registrations
-    differ only so, it belongs to the one that it spells. If it spells neither, a block covers both.
+    A block covers every grouping of its plate, and so does a registration's blocked status.
     """
     entries = {plate: [entry] for plate, entry in registrations.items()}
-    for other in others:
-        alike = [plate for plate in entries if folded(plate) == folded(other.plate)]
-        owners = alike if other.plate not in entries and (other.blocked or len(alike) == 1) else []
-        for plate in owners or [other.plate]:
-            entries.setdefault(plate, []).append(other.model_copy(update={"plate": plate}))
+    for other in [*(each for each in registrations.values() if each.blocked), *others]:
+        for plate in _owners(other, entries) or [other.plate]:
+            found = entries.setdefault(plate, [])
+            known = found[0] if found else other
+            entry = Registration(plate=plate, holder=known.holder, blocked=True) if other.blocked else other
+            found.append(entry.model_copy(update={"plate": plate, "typed_plate": known.typed_plate}))
     return {plate: governing(found, wall_clock) for plate, found in entries.items()}
+
+
+def _owners(other: Registration, plates: Collection[str]) -> list[str]:
+    """The known plates that a block or a pass is for.
+
+    One that was typed with O for 0, or I for 1, is the known vehicle's. Where two plates differ only so, it belongs to
+    the one that it spells. If it could be several, a block covers them all, and a pass is for none of them.
+    """
+    same_key = [plate for plate in plates if plate_key(plate) == plate_key(other.plate)]
+    alike = same_key or [plate for plate in plates if may_spell(other.plate, plate)]
+    if other.blocked:
+        return alike
+    owners = named_by(other.typed_plate, same_key) if same_key else alike
+    return owners if len(owners) == 1 else []
 
 
 def check_validity(registration: Registration, context: PolicyContext) -> Check:
@@ -85,6 +101,8 @@ def check_passback(plate: str, context: PolicyContext) -> Check | None:
     """Checks that the plate is not already on site. In `flag` mode a failure has no reason, and so admits."""
     if context.gate.anti_passback == "off" or context.leaving:
         return None
-    if context.admitted or plate not in context.on_site:
+    # Only the registry tells apart two plates that differ in O and 0.
+    strangers = {folded(each) for each in context.on_site if each not in context.registry}
+    if context.admitted or not (plate in context.on_site or folded(plate) in strangers):
         return PASSED
     return Check(Result.FAILED, Reason.PASSBACK if context.gate.anti_passback == "deny" else None)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from gatepost.domain.analysis import Appearance, MakeModel, PlateRead
 from gatepost.domain.geometry import Box
-from gatepost.domain.names import folded
+from gatepost.domain.plate_keys import folded
 from gatepost.domain.rules.history import SAME_IN_OTHER_PAINT, similarity
 
 OUTVOTING = 3

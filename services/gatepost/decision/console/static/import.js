@@ -14,6 +14,8 @@ form.addEventListener("reply", ({ detail: report }) => {
   document.getElementById("counts").textContent = `Preview: ${counts}`;
   ignored.hidden = !report.ignored_columns.length;
   ignored.textContent = `Columns not used: ${report.ignored_columns.join(", ")}`;
+  const notices = report.warnings.map((textContent) => Object.assign(document.createElement("p"), { className: "notice", textContent }));
+  document.getElementById("warnings").replaceChildren(...notices);
   const body = preview.querySelector("tbody");
   body.replaceChildren();
   for (const entry of report.rows) {

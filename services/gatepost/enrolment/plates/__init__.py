@@ -1,0 +1,1 @@
+"""Learning to read a site's own plates."""
