@@ -9,7 +9,7 @@ from gatepost.domain.lane import Lane
 from gatepost.inference.runtime import Runner
 from gatepost.vision.detections import Detection
 from gatepost.vision.lane import in_lane
-from gatepost.vision.parts import belongs
+from gatepost.vision.parts import NESTED_SHARE
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.plate_locator import PlateCandidate, search
 from gatepost.vision.plates import read_plate
@@ -23,6 +23,8 @@ WIDE_SIDES = (320, 768)
 """The least and the greatest size, in pixels, at which a whole picture is searched."""
 WIDE_REDUCTION = 4
 """A picture is reduced this much for the search, since the narrowest readable plate is about 52 pixels wide."""
+PLATE_AREA = Box(0, 0.25, 1, 1.06)
+"""Where a plate's centre may lie, in shares of its vehicle's box. Chosen by eye."""
 MAX_TRIED = 3
 """The most places that are read in one search. Chosen by judgement."""
 MIN_LONE_SCORE = 0.5
@@ -48,9 +50,16 @@ async def _reads(runtime: Runner, pixels: Pixels, places: Sequence[PlateCandidat
 
 async def plate_on(runtime: Runner, pixels: Pixels, vehicle: Box, neighbours: Sequence[Box]) -> PlateRead | None:
     """The best readable plate that is this vehicle's and no neighbour's."""
-    reach = vehicle.grown(0.03, 0.06)
     found = await search(runtime, pixels, vehicle.grown(0.12, 0.12), VEHICLE_SIDE)
-    reads = await _reads(runtime, pixels, [each for each in found if belongs(each.box, reach, neighbours)])
+    # The corners of its box may show the vehicle behind, whose plate must never open the gate for this one.
+    rivals = [each for each in neighbours if vehicle.intersection(each).area < NESTED_SHARE * each.area]
+    own = [
+        each
+        for each in found
+        if vehicle.part(PLATE_AREA).contains_centre(each.box)
+        and not any(rival.contains_centre(each.box) for rival in rivals)
+    ]
+    reads = await _reads(runtime, pixels, own)
     return max(reads, key=lambda read: Box(*read.box).area * read.score, default=None)
 
 

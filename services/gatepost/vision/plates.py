@@ -12,7 +12,7 @@ from gatepost.vision.ctc import beam_search
 from gatepost.vision.labels import ALPHABET
 from gatepost.vision.picture import Pixels, bounds, in_grey
 from gatepost.vision.plate_locator import PlateCandidate, refine
-from gatepost.vision.quads import Quad, grown, straightened
+from gatepost.vision.quads import Quad, box_of, grown, straightened
 from gatepost.vision.views import PLATE
 
 CLASSES = len(ALPHABET) + 1
@@ -31,8 +31,8 @@ MIN_PROBABILITY = 0.02
 """Below this for its likeliest text, a plate is unreadable. Chosen by judgement."""
 MAX_CUT = 0.2
 """The probability of a hidden part, by the locator and the reader together, from which a plate counts as cut."""
-END_CLEARANCE = 0.04
-"""How far inside the picture a plate's ends must lie, as a share of its width. It is twice the corners' usual error."""
+CLEARANCE = (0.04, 0.03)
+"""How far inside the picture a plate must lie, in shares of its width and height, to allow for the corners' error."""
 LOOK_AGAIN_IOU = 0.6
 """A rough box that overlaps the plate found in it by less than this was a poor frame for it. Chosen by judgement."""
 
@@ -55,14 +55,9 @@ def readings_of(outputs: Floats) -> dict[str, float]:
 
 def is_cut(plate: PlateCandidate, outputs: Floats, picture: Box) -> bool:
     """Whether the picture's edge or something in front may hide a part of the plate."""
-    x, y = grown(plate.quad, END_CLEARANCE, 0).T
-    at_the_side = x.min() < picture.x0 or x.max() > picture.x1
-    # The rim may be lost at the top or the bottom, but not the characters.
-    x, y = grown(plate.quad, END_CLEARANCE, -0.12).T
+    reach = box_of(grown(plate.quad, *CLEARANCE))
     by_reader = float(expit(logsumexp(outputs[..., 2 * CLASSES], 1)).mean())
-    return bool(
-        at_the_side or y.min() < picture.y0 or y.max() > picture.y1 or (by_reader + 1 - plate.whole) / 2 > MAX_CUT
-    )
+    return reach.intersection(picture) != reach or (by_reader + 1 - plate.whole) / 2 > MAX_CUT
 
 
 async def read_candidate(runtime: Runner, pixels: Pixels, plate: PlateCandidate) -> PlateRead | None:

@@ -125,12 +125,16 @@ def _placed(rng: random.Random) -> Quad:
 
 
 def _framed_without(placed: Quad, covered: Box, rng: random.Random) -> Quad:
-    """Where an end is hidden, the locator frames the visible part, or a little more."""
+    """Where an end or a row is hidden, the locator frames the visible part, or a little more."""
     more = rng.uniform(0, 0.2)
     if covered.x0 > 0 and covered.x1 > 1:
         return part_of(placed, Box(0, 0, 1 / min(1, covered.x0 + more), 1))
     if covered.x1 < 1 and covered.x0 < 0:
         return part_of(placed, Box(1 - 1 / min(1, 1 - covered.x1 + more), 0, 1, 1))
+    if 0 < covered.y0 < 1:
+        return part_of(placed, Box(0, 0, 1, 1 / min(1, covered.y0 + more)))
+    if 0 < covered.y1 < 1:
+        return part_of(placed, Box(0, 1 - 1 / min(1, 1 - covered.y1 + more), 1, 1))
     return placed
 
 

@@ -22,6 +22,13 @@ def obstacle(rng: random.Random, characters: np.ndarray | None) -> tuple[Box, bo
     `characters` holds each character's box in shares of the plate. Without it, only a deep cut counts as one.
     """
     kind, near = rng.random(), rng.random() < 0.3
+    if characters is not None and characters[-1, 1] > characters[0, 3] - 0.05 and rng.random() < 0.55:
+        # One row of two looks like a whole plate, and only what stands against it gives it away.
+        between = float(characters[-1, 1] + characters[0, 3]) / 2 + rng.uniform(-0.06, 0.06)
+        reach = rng.choice([FAR, rng.uniform(0.5, 1.2)])
+        return Box(-FAR, between, FAR, between + reach) if near or kind < 0.4 else Box(
+            -FAR, between - reach, FAR, between
+        ), False
     if kind < 0.6:  # Over one end, or just clear of it.
         start = rng.uniform(1.03, 1.25) if near else rng.uniform(0.5, 0.95)
         end = rng.choice([FAR, max(1.02, start + rng.uniform(0.15, 0.7))])
@@ -31,7 +38,7 @@ def obstacle(rng: random.Random, characters: np.ndarray | None) -> tuple[Box, bo
         covered = Box(start, -FAR, start + rng.uniform(0.1, 0.28), FAR)
     else:  # Along the top or the bottom.
         near = rng.random() < 0.5
-        start = rng.uniform(0.93, 1.4) if near else rng.uniform(0.42, 0.62)
+        start = rng.uniform(1.1, 1.6) if near else rng.uniform(0.42, 0.62)
         end = rng.choice([FAR, max(1.02, start + rng.uniform(0.4, 1.3))])
         covered = Box(-FAR, start, FAR, end) if rng.random() < 0.6 else Box(-FAR, 1 - end, FAR, 1 - start)
     boxes = [Box(*each) for each in (TEXT_AREA if characters is None else characters).tolist()]
