@@ -49,6 +49,14 @@ def test_a_permit_only_gate_holds_a_plate_that_may_be_blocked(gate):
     assert (held.outcome, held.alerts, gate.pulses) == ("review", ["blocked"], 0)
 
 
+@pytest.mark.parametrize(("visible", "outcome"), [("XK773", "review"), ("7734", "review"), ("XK778", "allow")])
+def test_a_permit_only_gate_holds_what_may_be_a_part_of_a_blocked_plate(any_gate, visible, outcome):
+    any_gate.set(Gate, "gate", evidence="permit")
+    any_gate.register("XK7734", blocked=True)
+    decision = any_gate.send(analysis(read(visible, cut=True)))
+    assert (decision.outcome, bool(decision.alerts)) == (outcome, outcome == "review")
+
+
 @pytest.mark.parametrize(("setting", "outcome"), [("yes", "allow"), ("no", "review"), ("auto", "review")])
 def test_only_a_plate_camera_admits_a_plate_without_a_vehicle(gate, setting, outcome):
     gate.set(Camera, "gate", plate_camera=setting)

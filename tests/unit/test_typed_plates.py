@@ -144,3 +144,12 @@ def test_a_plate_that_no_camera_can_match_is_named_and_does_not_refuse_the_file(
 )
 def test_a_note_mentions_a_plate_in_any_spelling(note, plate, found):
     assert bool(list(mentions(note, plate))) is found
+
+
+@pytest.mark.parametrize(
+    ("plate", "code_page"), [("\u0410123\u0412\u042177", "cp1251"), ("\u0399\u039a\u0391-1234", "cp1253")]
+)
+def test_a_plate_saved_in_another_code_page_is_refused_and_not_taken_for_a_latin_one(plate, code_page):
+    with pytest.raises(ValueError, match="UTF-8"):
+        typed_plate(plate.encode(code_page).decode("cp1252"))
+    assert typed_plate("ÅÄÖ 123") == "ÅÄÖ 123"

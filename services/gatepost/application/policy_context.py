@@ -8,7 +8,14 @@ from gatepost.domain.analysis import PlateRead
 from gatepost.domain.names import name_key
 from gatepost.domain.plate_keys import folded, match_key
 from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
-from gatepost.domain.rules.plate import MAY_BE_REGISTERED, density, depends_on_density, neighbours, probabilities
+from gatepost.domain.rules.plate import (
+    MAY_BE_REGISTERED,
+    density,
+    depends_on_density,
+    neighbours,
+    probabilities,
+    telling_part,
+)
 from gatepost.domain.rules.site import Group
 from gatepost.domain.rules.validity import governing_by_plate
 from gatepost.platform.settings import Settings
@@ -20,6 +27,7 @@ from gatepost.storage.registration_cache import RegistrationCache
 from gatepost.storage.registrations import (
     count_registrations,
     find_registrations,
+    is_part_of_a_blocked_plate,
     passes_and_blocks,
     registry_revision,
 )
@@ -81,7 +89,7 @@ class PolicyContextLoader:
         registry = self.governing_entries(transaction, keys, now)
         groups = all_settings(transaction, Group) if any(entry.group for entry in registry.values()) else {}
         on_site = plates_on_site(transaction, keys)
-        fits = probabilities(plate, registry)
+        fits, part = probabilities(plate, registry), telling_part(plate)
         may_be_unknown = plate.is_sure and sum(fits.values()) < MAY_BE_REGISTERED
         return PolicyContext(
             wall_clock,
@@ -90,5 +98,6 @@ class PolicyContextLoader:
             groups={name_key(name): each for name, each in groups.items()},
             on_site=on_site,
             corrected_to=self._corrected_to(transaction, plate, now) if may_be_unknown else None,
+            part_of_blocked=part is not None and is_part_of_a_blocked_plate(transaction, part),
             density=self._density(transaction, fits),
         )

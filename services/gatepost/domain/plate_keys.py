@@ -17,6 +17,8 @@ _LOOKALIKES = {
 _TO_LATIN = str.maketrans(_LOOKALIKES | {"ー": ""})  # Japanese keyboards give this letter for a dash.
 _NO_PLATE = re.compile(r"[*?+,;=%#@|()、\ufffd\x00-\x08\n-\x1f]")
 """Wildcards, lists, a spreadsheet's 1.2E+07, and lost or control characters, which would make it another plate."""
+_WRONG_CODE_PAGE = re.compile("[À-Þ]{2,}")
+"""What another alphabet becomes when it is read as Windows-1252. Without its accents, it spells another plate."""
 
 
 def plate_key(plate: str) -> str:
@@ -33,6 +35,8 @@ def typed_plate(text: str) -> str:
     too_long = len(typed) > MAX_TYPED_LENGTH or len(plate_key(typed)) > MAX_PLATE_LENGTH
     if too_long or not plate_key(typed) or _NO_PLATE.search(unicodedata.normalize("NFKC", text.strip())):
         raise ValueError(f"{text[:40]!r} is not a plate of 1 to {MAX_PLATE_LENGTH} letters and digits")
+    if _WRONG_CODE_PAGE.fullmatch(letters := "".join(filter(str.isalpha, typed)).upper()) and letters.strip("ÄÅÆÖØÜ"):
+        raise ValueError(f"{text[:40]!r} is not a plate. If it is Cyrillic or Greek, save the file as UTF-8")
     return typed
 
 

@@ -53,6 +53,15 @@ def passes_and_blocks(transaction: Transaction, keys: Sequence[str]) -> list[Reg
     return blocks + [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, keys=keys)]
 
 
+def is_part_of_a_blocked_plate(transaction: Transaction, part: str) -> bool:
+    """Returns whether the match key of a block, or of a blocked registration, contains this folded text."""
+    listed = select(BlockRow.plate).where(col(BlockRow.match_key).contains(part))
+    blocked = select(RegistrationRow.plate).where(
+        col(RegistrationRow.blocked), col(RegistrationRow.match_key).contains(part)
+    )
+    return any(transaction.exec(query.limit(1)).first() for query in (listed, blocked))
+
+
 def begin_change(transaction: Transaction) -> None:
     """Locks the registry and gives it a new revision, which outdates all that is cached once the change commits."""
     transaction.exec(update(SiteRow).values(registry_revision=uuid4()))

@@ -57,7 +57,7 @@ class RegistrationRow(PlateColumns, table=True):
     group: str | None = None
     valid_from: NaiveDatetime | None = None
     valid_until: NaiveDatetime | None = None
-    blocked: bool = False
+    blocked: bool = Field(default=False, index=True)
 
 
 class KeyRow(SQLModel, table=True):

@@ -72,6 +72,8 @@ class PolicyContext:
     """The share of the plates like the read one that are registered."""
     corrected_to: Registration | None = None
     """The registration to which a guard lately corrected the same read."""
+    part_of_blocked: bool = False
+    """Whether the read is cut off, and what shows of it is a part of a blocked plate."""
     plate_camera: bool = True
     """Whether a plate may pass with no vehicle in view. A picture that is checked without a camera may."""
 

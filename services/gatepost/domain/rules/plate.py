@@ -27,6 +27,8 @@ VOUCHES = 0.05
 """The probability from which a doubtful frame counts as showing a plate. Chosen by judgement."""
 MAY_BE_BLOCKED = 0.02
 """The probability of a blocked plate that holds a vehicle and raises an alert: a tenth of what admission needs."""
+MIN_TELLING_LENGTH = 4
+"""The fewest characters of a cut plate that can raise an alert. Chosen by judgement."""
 MAY_BE_REGISTERED = 0.005
 """The probability of a registered plate that sends a sure read to a guard rather than denying it. Chosen so that
 under 1% of honest drivers are denied."""
@@ -43,6 +45,11 @@ class Match:
     may_be_blocked: bool = False
     candidates: tuple[Registration, ...] = ()
     """The registrations that the read fits equally well, because the reader cannot see how they differ."""
+
+
+def telling_part(plate: PlateRead) -> str | None:
+    """What shows of a cut plate, folded, if it is enough to suspect a blocked plate by."""
+    return folded(plate.text) if plate.cut and len(plate.text) >= MIN_TELLING_LENGTH else None
 
 
 def may_be(plate: PlateRead | None) -> set[str]:
@@ -105,7 +112,7 @@ def match_plate(plate: PlateRead | None, context: PolicyContext) -> Match:
         return Match(Check(Result.NOT_SEEN, Reason.PLATE_UNREADABLE))
     registry, fits = context.registry, probabilities(plate, context.registry)
     blocked_texts = {readable_part(each.plate) for each in registry.values() if each.blocked}
-    blocked = sum(fits.get(text, 0) for text in blocked_texts) >= MAY_BE_BLOCKED
+    blocked = context.part_of_blocked or sum(fits.get(text, 0) for text in blocked_texts) >= MAY_BE_BLOCKED
 
     def unmatched(check: Check) -> Match:
         return Match(check, may_be_blocked=blocked)

@@ -19,6 +19,7 @@ def upgrade() -> None:
             table.alter_column("typed_plate", nullable=False)
             table.alter_column("match_key", nullable=False)
         op.create_index(f"ix_{name}_match_key", name, ["match_key"])
+    op.create_index("ix_registration_blocked", "registration", ["blocked"])
     op.drop_index("decision_by_plate", "decision")
     op.add_column("decision", Column("match_key", String))
     op.add_column("decision", Column("typed_corrected_plate", String))
