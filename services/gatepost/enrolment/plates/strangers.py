@@ -34,7 +34,9 @@ SPLICED_PER_MISREAD = 24
 """How many times a misread crop gets the characters that it was misread for. Chosen by judgement."""
 MAX_MISREADS = 30
 """The most misread crops that get such strangers of their own. Chosen by judgement."""
-CLEAR = 0.8
+MIN_PICTURES = 4
+"""With fewer pictures of a character from the site's own plates, drawn ones are added. Chosen by judgement."""
+CLEAR = 0.95
 """The probability of its text that the reader must give a crop for it to count as well made. Chosen by judgement."""
 
 
@@ -116,7 +118,10 @@ async def strangers_to(runtime: Runner, plates: Sequence[Viewed], rng: random.Ra
     texts = [folded("".join(rng.choices(ALPHABET, k=rng.randint(5, 8)))) for _ in range(DRAWN)]
     texts += [read for _, read in misreads] * DRAWN_PER_MISREAD
     plain = await viewed(runtime, [(text, drawn(text, rng)) for text in texts])
-    characters, spliced = _characters(plain) | _characters(plates), list[tuple[str, Pixels]]()
+    characters, spliced = _characters(plates), list[tuple[str, Pixels]]()
+    for character, pictures in _characters(plain).items():
+        own = characters.get(character, [])
+        characters[character] = own + pictures[: max(0, MIN_PICTURES - len(own))]
     for plate, read in misreads:
         wrong = {op.src_pos: read[op.src_pos] for op in Levenshtein.editops(read, plate.text) if op.tag != "insert"}
         spliced += _near_misses(plate, read, [wrong] * SPLICED_PER_MISREAD, characters, rng)
