@@ -23,7 +23,7 @@ from gatepost.vision import plates
 from gatepost.vision.picture import resized
 from gatepost.vision.quads import box_of
 
-EDGES = (0, 0.2, 0.5, 0.9, 0.99)
+EDGES = (0, 0.5, 0.9, 0.99)
 WORK = Path(tempfile.gettempdir()) / "gatepost-plates"
 MODELS = (Model.PLATE_LOCATOR, Model.PLATE_READER)
 

@@ -18,7 +18,7 @@ from gatepost.platform.errors import Conflict
 from gatepost.platform.settings import load_settings
 from gatepost.storage.tables import AuditRow, DecisionRow, PulseRow
 
-BLURRED = read("AB0123", {0: {"A": 0.15, "R": 0.45, "H": 0.4}})
+BLURRED = read("AB0123", {0: {"A": 0.1, "R": 0.5, "H": 0.4}})
 
 
 def test_a_permit_seen_once_counts_for_the_whole_passage(gate):

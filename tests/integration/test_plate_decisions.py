@@ -23,7 +23,7 @@ def test_a_doubtful_read_passes_in_a_sparse_registry_but_not_among_a_fleets_plat
 
 
 def test_doubtful_frames_add_up_to_an_admission(gate):
-    doubts = [{0: {"A": 0.15, "R": 0.45, "H": 0.4}}, {5: {"3": 0.15, "8": 0.45, "9": 0.4}}]
+    doubts = [{0: {"A": 0.1, "R": 0.5, "H": 0.4}}, {5: {"3": 0.1, "8": 0.5, "9": 0.4}}]
     answers = [gate.send(analysis(read("AB0123", each))) for each in doubts]
     assert ([each.outcome for each in answers], gate.outcomes, gate.pulses) == (["review", "allow"], ["allow"], 1)
 

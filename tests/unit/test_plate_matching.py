@@ -92,9 +92,9 @@ def test_a_camera_holds_a_plate_without_a_vehicle(plate):
 
 def test_frames_that_doubt_different_characters_add_up():
     frames = [
-        either(AB123=0.15, RB123=0.45, HB123=0.39),
-        either(AB123=0.15, AB128=0.45, AB129=0.39),
-        either(AB123=0.15, AB723=0.45, A8123=0.39),
+        either(AB123=0.1, RB123=0.5, HB123=0.39),
+        either(AB123=0.1, AB128=0.5, AB129=0.39),
+        either(AB123=0.1, AB723=0.5, A8123=0.39),
     ]
     assert {matched(each, "AB123") for each in frames} == {"plate_uncertain"}
     assert matched(voted(frames), "AB123") == "AB123" and voted(frames).score > 0.9

@@ -51,7 +51,7 @@ RULES = {
     "a doubted stranger is not denied": (analysis(read("XY0999", doubt("X", 0.6))), {}, "review", ["plate_uncertain"]),
     "a likely plate needs no second factor": (analysis(read("AB0123", doubt("A", 0.6))), PLATE_ONLY, "allow", []),
     "a registered plate need not be the likeliest text": (analysis(read("AB0123", doubt("A", 0.3))), {}, "allow", []),
-    "an unlikely plate is held": (analysis(read("AB0123", doubt("A", 0.15))), {}, "review", ["plate_uncertain"]),
+    "an unlikely plate is held": (analysis(read("AB0123", doubt("A", 0.1))), {}, "review", ["plate_uncertain"]),
     "a sure read that may yet be registered is not denied": (
         analysis(read("AB0123", doubt("A", 0.02))),
         {},
@@ -171,7 +171,7 @@ def test_allow_always_rests_on_one_valid_registration_and_all_that_it_names(seen
     assert (result.outcome == "allow") == (result.reasons == [])
     if result.outcome == "allow":
         (entry,) = [each for each in registry if each.plate == result.registration]
-        assert seen.plate.candidates[folded(entry.plate)] >= 0.2
+        assert seen.plate.candidates[folded(entry.plate)] >= 0.13
         assert not entry.blocked and (entry.valid_from or NOW) <= NOW <= (entry.valid_until or NOW)
         assert entry.permit in {None, *(permit.design for permit in seen.permits)}
         assert seen.appearance != appearance(VW_Golf=0.9)

@@ -12,6 +12,7 @@ from gatepost.vision.detections import nms
 from gatepost.vision.make_model import masked_front
 from gatepost.vision.parts import Parts, belongs
 from gatepost.vision.picture import BadPicture, crop, decode
+from gatepost.vision.plate_search import is_on
 
 NOISE = np.random.default_rng(0).integers(0, 255, (40, 60, 3), np.uint8)
 
@@ -31,6 +32,20 @@ def test_overlapping_boxes_become_one_in_the_pictures_pixels():
 )
 def test_a_plate_belongs_to_the_vehicle_in_front(neighbour, is_ours):
     assert belongs(Box(85, 60, 95, 70), Box(0, 0, 100, 100), [neighbour]) is is_ours
+
+
+@pytest.mark.parametrize(
+    ("plate", "neighbour", "is_ours"),
+    [
+        (Box(85, 40, 95, 45), Box(70, 0, 140, 60), False),
+        (Box(45, 10, 55, 15), Box(30, -40, 70, 20), False),
+        (Box(40, 80, 60, 88), Box(30, 0, 140, 102), True),
+        (Box(75, 80, 95, 88), Box(120, 0, 200, 120), True),
+    ],
+    ids=["behind, in a corner", "behind, over the roof", "detected twice", "beside"],
+)
+def test_a_search_never_takes_the_plate_of_the_vehicle_behind(plate, neighbour, is_ours):
+    assert is_on(plate, Box(0, 0, 100, 100), [neighbour]) is is_ours
 
 
 def test_the_crop_kept_for_a_make_shows_neither_plate_nor_windshield():

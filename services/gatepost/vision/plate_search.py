@@ -25,6 +25,8 @@ WIDE_REDUCTION = 4
 """A picture is reduced this much for the search, since the narrowest readable plate is about 52 pixels wide."""
 PLATE_AREA = Box(0, 0.25, 1, 1.06)
 """Where a plate's centre may lie, in shares of its vehicle's box. Chosen by eye."""
+MAX_SHARED_OFFSET = 0.12
+"""How far from a vehicle's middle, in its widths, a plate in a neighbour's box is still its own. Chosen by eye."""
 MAX_TRIED = 3
 """The most places that are read in one search. Chosen by judgement."""
 MIN_LONE_SCORE = 0.5
@@ -44,6 +46,22 @@ def _is_caption(box: Box, frame: Box) -> bool:
     return in_band and box.height < MAX_CAPTION_HEIGHT * frame.height
 
 
+def is_on(plate: Box, vehicle: Box, neighbours: Sequence[Box]) -> bool:
+    """Whether a plate is this vehicle's. Its box may also show the one behind, whose plate must not open for it."""
+
+    def off_centre(box: Box) -> float:
+        return abs(plate.centre[0] - box.centre[0]) / box.width
+
+    rivals = [
+        each
+        for each in neighbours
+        if each.contains_centre(plate) and vehicle.intersection(each).area < NESTED_SHARE * each.area
+    ]
+    # One vehicle is often detected twice, so a plate in the very middle of this box stays with it.
+    central = not rivals or off_centre(vehicle) <= MAX_SHARED_OFFSET
+    return central and vehicle.part(PLATE_AREA).contains_centre(plate)
+
+
 async def _reads(runtime: Runner, pixels: Pixels, places: Sequence[PlateCandidate]) -> list[PlateRead]:
     return [read for place in places[:MAX_TRIED] if (read := await read_plate(runtime, pixels, place.box))]
 
@@ -51,15 +69,7 @@ async def _reads(runtime: Runner, pixels: Pixels, places: Sequence[PlateCandidat
 async def plate_on(runtime: Runner, pixels: Pixels, vehicle: Box, neighbours: Sequence[Box]) -> PlateRead | None:
     """The best readable plate that is this vehicle's and no neighbour's."""
     found = await search(runtime, pixels, vehicle.grown(0.12, 0.12), VEHICLE_SIDE)
-    # The corners of its box may show the vehicle behind, whose plate must never open the gate for this one.
-    rivals = [each for each in neighbours if vehicle.intersection(each).area < NESTED_SHARE * each.area]
-    own = [
-        each
-        for each in found
-        if vehicle.part(PLATE_AREA).contains_centre(each.box)
-        and not any(rival.contains_centre(each.box) for rival in rivals)
-    ]
-    reads = await _reads(runtime, pixels, own)
+    reads = await _reads(runtime, pixels, [each for each in found if is_on(each.box, vehicle, neighbours)])
     return max(reads, key=lambda read: Box(*read.box).area * read.score, default=None)
 
 

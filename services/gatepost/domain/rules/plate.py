@@ -11,11 +11,11 @@ from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.verdict import Result
 
-MIN_ODDS = 0.25
+MIN_ODDS = 0.15
 """The odds that a plate needs against all other texts where no stranger's plate is near a registered one. That is
-a probability of 0.2, chosen on real frames so that a near miss gets in less than once in 200."""
+a probability of 0.13, chosen on real frames: below it, near misses rise faster than honest admissions."""
 ODDS_PER_DENSITY = 150
-"""What a registry's density adds to those odds: with 1% of a format's plates registered, they are 1.75. Chosen
+"""What a registry's density adds to those odds: with 1% of a format's plates registered, they are 1.65. Chosen
 with benchmarks/strangers.py so that under 1 stranger in 1,000 is misread as a registered plate."""
 MAX_ODDS = 32
 """A probability of 0.97 is enough in any registry, or a fleet with consecutive plates could never get in."""
@@ -26,7 +26,7 @@ MIN_LEAD = 9
 VOUCHES = 0.05
 """The probability from which a doubtful frame counts as showing a plate. Chosen by judgement."""
 MAY_BE_BLOCKED = 0.02
-"""The probability of a blocked plate that holds a vehicle and raises an alert: a tenth of what admission needs."""
+"""The probability of a blocked plate that holds a vehicle and raises an alert, far less than admission needs."""
 MIN_TELLING_LENGTH = 4
 """The fewest characters of a cut plate that can raise an alert. Chosen by judgement."""
 MAY_BE_REGISTERED = 0.005
