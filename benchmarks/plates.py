@@ -19,32 +19,47 @@ from gatepost.inference.local import LocalRuntime
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Model
 from gatepost.training.datasets.plates import CUT, plate_photos
-from gatepost.vision import plates
 from gatepost.vision.picture import resized
+from gatepost.vision.plates import read_plate
 from gatepost.vision.quads import box_of
+from gatepost.vision.reader_head import LOGITS
 
 EDGES = (0, 0.5, 0.9, 0.99)
 WORK = Path(tempfile.gettempdir()) / "gatepost-plates"
 MODELS = (Model.PLATE_LOCATOR, Model.PLATE_READER)
 
 
-async def reads_of(photos):
-    runtime, reads = LocalRuntime({model: max((SHIPPED / model).glob("*/model.onnx")) for model in MODELS}), []
+class Sharpened(LocalRuntime):
+    """The shipped plate networks, with the reader's logits multiplied by a factor."""
+
+    def __init__(self, factor):
+        super().__init__({model: max((SHIPPED / model).glob("*/model.onnx")) for model in MODELS})
+        self.factor = factor
+
+    async def run(self, model, images):
+        outputs = await super().run(model, images)
+        if model is Model.PLATE_READER:
+            outputs[..., LOGITS] *= self.factor
+        return outputs
+
+
+async def reads_of(photos, runtime):
+    reads = []
     for photo in photos:
         for plate in (each for each in photo.plates if each.text and each.text != CUT):
             (height, width), box = photo.grey.shape, box_of(plate.quad)
             squeezed = resized(photo.grey, (width // 2, height)), Box(box.x0 / 2, box.y0, box.x1 / 2, box.y1)
             for pixels, rough in ((photo.grey, box), squeezed):
-                reads.append((await plates.read_plate(runtime, pixels, rough), folded(plate.text.replace("/", ""))))
+                reads.append((await read_plate(runtime, pixels, rough), folded(plate.text.replace("/", ""))))
     return reads
 
 
 def main(open_data: Path, work: Path = WORK):
-    photos, shipped = [photo for photo in plate_photos(open_data, work) if photo.held_back], plates.SHARPNESS
-    for plates.SHARPNESS in (0.8 * shipped, 1.25 * shipped, shipped):
-        reads = asyncio.run(reads_of(photos))
+    photos = [photo for photo in plate_photos(open_data, work) if photo.held_back]
+    for factor in (0.8, 1.25, 1):
+        reads = asyncio.run(reads_of(photos, Sharpened(factor)))
         loss = fmean(-math.log(max(read.candidates.get(truth, 0) if read else 0, 1e-3)) for read, truth in reads)
-        print(f"sharpness {plates.SHARPNESS:.2f}: log loss {loss:.3f}")
+        print(f"logits times {factor}: log loss {loss:.3f}")
     bins = defaultdict(list)
     for read, truth in reads:
         score = read.score if read else 0

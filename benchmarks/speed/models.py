@@ -9,6 +9,7 @@ from gatepost.inference.local import CPU, open_session
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model
 from gatepost.platform.settings import load_settings
+from gatepost.vision.views import VIEWS
 
 
 def measure(bench):
@@ -22,7 +23,8 @@ def measure(bench):
             if provider == CPU and batch > 1 and name in baseline.NETWORKS:
                 times.append("-")  # Minutes, and more memory than most have.
                 continue
-            inputs = {"images": np.zeros((batch, *session.get_inputs()[0].shape[1:]), np.uint8)}
+            shape = VIEWS[name].shape if name in VIEWS else session.get_inputs()[0].shape[1:]
+            inputs = {"images": np.zeros((batch, *shape), np.uint8)}
             session.run(None, inputs)
             times.append(
                 f"{median_ms(lambda feed, session=session: session.run(None, feed), [inputs] * 7) / batch:.2f}"

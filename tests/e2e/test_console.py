@@ -129,7 +129,7 @@ def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, f
     expect(page.get_by_label("Plate")).to_be_focused()
     page.wait_for_load_state()
     page.keyboard.type("vv11 sit\n")
-    expect(page.get_by_role("row", name="VV11SIT")).to_be_visible()
+    expect(page.get_by_role("row", name="VV11 SIT")).to_be_visible()
 
 
 def test_plates_show_as_typed_and_a_guard_picks_one_of_two_that_read_the_same(console, sign_in, frames, tmp_path):

@@ -54,7 +54,8 @@ def test_an_alignment_agrees_with_the_beam_search(upper, lower, seed):
 
 def test_a_head_learns_a_dirty_character_and_leaves_the_clean_one_alone():
     clean = [plate(text, seed=10 * at) for at, text in enumerate(["AB128", "88K7", "X8Y38"] * 3)]
-    head = fit_reader_head("", [plate("AB123", "AB128", dirty=4, seed=seed) for seed in (200, 300)], clean)
+    # As many views as two misread crops get.
+    head = fit_reader_head("", [plate("AB123", "AB128", dirty=4, seed=seed) for seed in range(200, 280, 10)], clean)
     regular, stranger = plate("AB123", "AB128", dirty=4, seed=400), plate("AB128", seed=500)
     assert [score([regular], each)[:2] for each in (None, head)] == [(0, 1), (1, 0)]
     assert stranger.read(head).text == "AB128" and stranger.read(head).is_sure

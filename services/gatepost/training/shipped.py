@@ -31,8 +31,8 @@ STEPS = {
     Model.PART_DETECTOR: 6000,
     Model.STICKER_DETECTOR: 6500,
     Model.STICKER_VERIFIER: 3000,
-    Model.PLATE_LOCATOR: 32000,
-    Model.PLATE_READER: 60000,
+    Model.PLATE_LOCATOR: 52000,
+    Model.PLATE_READER: 68000,
     Model.MMR_CLASSIFIER: 0,
 }
 """The number of batches on which each shipped model was trained."""

@@ -23,8 +23,6 @@ MORE_FRAMINGS = [(0.09, 0.17), (0.02, 0.12), (0.075, 0.02)]
 """Those that are read as well when the first leave any doubt."""
 SETTLED = 0.98
 """The probability from which more framings would change no verdict. Chosen by judgement."""
-SHARPNESS = 1.0
-"""The factor on the logits at which the probabilities best predict real plates: see benchmarks/plates.py."""
 MIN_LENGTH = 2
 """The fewest characters that count as a plate."""
 MIN_PROBABILITY = 0.02
@@ -44,7 +42,7 @@ def crops_of(pixels: Pixels, quad: Quad, framings: list[tuple[float, float]]) ->
 
 def readings_of(outputs: Floats) -> dict[str, float]:
     """The probability of each text, upper row first, as the mean over the framings."""
-    rows = softmax(SHARPNESS * outputs[..., : 2 * CLASSES].reshape(len(outputs), -1, 2, CLASSES), -1)
+    rows = softmax(outputs[..., : 2 * CLASSES].reshape(len(outputs), -1, 2, CLASSES), -1)
     # A blank between the rows keeps a character that ends one from merging with the one that begins the next.
     blank, readings = np.eye(1, CLASSES, dtype=np.float32), defaultdict[str, float](float)
     for each in rows:

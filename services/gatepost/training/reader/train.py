@@ -23,6 +23,8 @@ from gatepost.vision.plates import CLASSES
 from gatepost.vision.quads import Quad, box_of
 
 BATCH = 48
+SHARPNESS = 1.1
+"""The factor on the trained logits that calibrates them on held-back real plates, by benchmarks/plates.py."""
 MIN_AGREEMENT = 0.6
 """The overlap (IoU) that found corners need with a labelled box. Chosen by eye."""
 
@@ -61,4 +63,6 @@ def train_reader(open_data: Path, fonts: Path, locator: Path, run: Run) -> Plate
         return reader_loss(model(run.tensor([each.pixels[..., None] for each in batch])), batch)
 
     fit("plate_reader", model, batch_loss, run, rate=2e-3)
+    for parameter in model.rows.parameters():
+        parameter.data *= SHARPNESS
     return model
