@@ -27,8 +27,9 @@ MIN_LENGTH = 2
 """The fewest characters that count as a plate."""
 MIN_PROBABILITY = 0.02
 """Below this for its likeliest text, a plate is unreadable. Chosen by judgement."""
-MAX_CUT = 0.2
-"""The probability of a hidden part, by the locator and the reader together, from which a plate counts as cut."""
+MAX_CUT = {5: 0.05, 6: 0.1, 7: 0.2}
+"""The probability of a hidden part from which a plate counts as cut, by the length of its text. A part of a plate is
+short, and few whole plates are. Chosen on real frames with simulated posts and arms."""
 CLEARANCE = (0.04, 0.03)
 """How far inside the picture a plate must lie, in shares of its width and height, to allow for the corners' error."""
 LOOK_AGAIN_IOU = 0.6
@@ -51,11 +52,12 @@ def readings_of(outputs: Floats) -> dict[str, float]:
     return {text: probability for text, probability in readings.items() if len(text) >= MIN_LENGTH}
 
 
-def is_cut(plate: PlateCandidate, outputs: Floats, picture: Box) -> bool:
+def is_cut(plate: PlateCandidate, length: int, outputs: Floats, picture: Box) -> bool:
     """Whether the picture's edge or something in front may hide a part of the plate."""
     reach = box_of(grown(plate.quad, *CLEARANCE))
     by_reader = float(expit(logsumexp(outputs[..., 2 * CLASSES], 1)).mean())
-    return reach.intersection(picture) != reach or (by_reader + 1 - plate.whole) / 2 > MAX_CUT
+    bar = MAX_CUT[min(max(length, min(MAX_CUT)), max(MAX_CUT))]
+    return reach.intersection(picture) != reach or (by_reader + 1 - plate.whole) / 2 > bar
 
 
 async def read_candidate(runtime: Runner, pixels: Pixels, plate: PlateCandidate) -> PlateRead | None:
@@ -68,7 +70,7 @@ async def read_candidate(runtime: Runner, pixels: Pixels, plate: PlateCandidate)
         read = PlateRead.of(readings_of(outputs := np.concatenate([outputs, more])), box, corners)
     if read is None or read.score < MIN_PROBABILITY:
         return None
-    return read.model_copy(update={"cut": is_cut(plate, outputs, bounds(pixels))})
+    return read.model_copy(update={"cut": is_cut(plate, len(read.text), outputs, bounds(pixels))})
 
 
 async def read_plate(runtime: Runner, pixels: Pixels, rough: Box) -> PlateRead | None:
