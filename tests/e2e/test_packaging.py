@@ -9,7 +9,7 @@ import pytest
 from support.servers import ROOT, program
 
 from gatepost.inference.repository import SHIPPED, Repository
-from gatepost.inference.runtime import WITH_HEADS
+from gatepost.inference.runtime import WITH_HEADS, Model
 
 
 def run(*command, cwd=ROOT, env=None):
@@ -57,13 +57,14 @@ def test_the_generated_grpc_code_is_current(tmp_path):
 
 
 def test_a_network_with_heads_gets_a_new_version_number_whenever_it_changes(tmp_path):
-    """Gateways ask Triton for these by number. Never change a line here: add one."""
+    """Gateways tell Triton's versions of these apart by number. Never change a line here: add one."""
     numbered = {
         ("sticker_verifier", "1"): "74b0beb665735cd5",
         ("mmr_classifier", "1"): "a43203d3b8841094",
+        ("plate_reader", "2"): "79917a751a4f9fa7",
     }
     repository = Repository(tmp_path, SHIPPED, tmp_path)
-    for model in WITH_HEADS:
+    for model in (*WITH_HEADS, Model.PLATE_READER):
         assert numbered[model, repository.graph(model).parent.name] == repository.fingerprint(model)
 
 
