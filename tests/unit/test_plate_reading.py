@@ -55,6 +55,10 @@ def test_a_texts_probability_is_the_sum_over_its_alignments(seed):
     assert all(found.get(text, 0) == pytest.approx(probability, abs=3e-3) for text, probability in exact.items())
 
 
+def test_an_illegible_plates_texts_are_not_followed():
+    assert beam_search(np.full((3, CLASSES), 1 / CLASSES, np.float32)) == {}
+
+
 @pytest.mark.parametrize("scale", [0.7, 4])
 @pytest.mark.parametrize("degrees", [-25, 0, 20])
 def test_a_turned_plate_is_straightened(degrees, scale):
