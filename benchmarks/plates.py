@@ -20,9 +20,8 @@ from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Model
 from gatepost.training.datasets.plates import CUT, plate_photos
 from gatepost.vision.picture import resized
-from gatepost.vision.plates import read_plate
+from gatepost.vision.plates import LOGITS, read_plate
 from gatepost.vision.quads import box_of
-from gatepost.vision.reader_head import LOGITS
 
 EDGES = (0, 0.5, 0.9, 0.99)
 WORK = Path(tempfile.gettempdir()) / "gatepost-plates"

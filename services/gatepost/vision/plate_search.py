@@ -48,17 +48,13 @@ def _is_caption(box: Box, frame: Box) -> bool:
 
 def is_on(plate: Box, vehicle: Box, neighbours: Sequence[Box]) -> bool:
     """Whether a plate is this vehicle's. Its box may also show the one behind, whose plate must not open for it."""
-
-    def off_centre(box: Box) -> float:
-        return abs(plate.centre[0] - box.centre[0]) / box.width
-
     rivals = [
         each
         for each in neighbours
         if each.contains_centre(plate) and vehicle.intersection(each).area < NESTED_SHARE * each.area
     ]
     # One vehicle is often detected twice, so a plate in the very middle of this box stays with it.
-    central = not rivals or off_centre(vehicle) <= MAX_SHARED_OFFSET
+    central = not rivals or abs(plate.centre[0] - vehicle.centre[0]) / vehicle.width <= MAX_SHARED_OFFSET
     return central and vehicle.part(PLATE_AREA).contains_centre(plate)
 
 

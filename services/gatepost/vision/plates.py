@@ -16,7 +16,11 @@ from gatepost.vision.quads import Quad, box_of, grown, straightened
 from gatepost.vision.views import PLATE
 
 CLASSES = len(ALPHABET) + 1
-"""The reader gives, for each column: this many logits for each of two rows, the logit of a cut, and its features."""
+"""The reader's classes: the blank, and then each character."""
+LOGITS = slice(2 * CLASSES)
+CUT_LOGIT = 2 * CLASSES
+FEATURES = slice(CUT_LOGIT + 1, None)
+"""The places of the two rows' logits, the logit of a cut and the features, in a column of the reader's output."""
 FIRST_FRAMINGS = [(0.06, 0.1), (0.035, 0.04)]
 """Margins across and down, as shares of the plate. The corners are only roughly right, so several are read."""
 MORE_FRAMINGS = [(0.09, 0.17), (0.02, 0.12), (0.075, 0.02)]
@@ -43,7 +47,7 @@ def crops_of(pixels: Pixels, quad: Quad, framings: list[tuple[float, float]]) ->
 
 def readings_of(outputs: Floats) -> dict[str, float]:
     """The probability of each text, upper row first, as the mean over the framings."""
-    rows = softmax(outputs[..., : 2 * CLASSES].reshape(len(outputs), -1, 2, CLASSES), -1)
+    rows = softmax(outputs[..., LOGITS].reshape(len(outputs), -1, 2, CLASSES), -1)
     # A blank between the rows keeps a character that ends one from merging with the one that begins the next.
     blank, readings = np.eye(1, CLASSES, dtype=np.float32), defaultdict[str, float](float)
     for each in rows:
@@ -55,7 +59,7 @@ def readings_of(outputs: Floats) -> dict[str, float]:
 def is_cut(plate: PlateCandidate, length: int, outputs: Floats, picture: Box) -> bool:
     """Whether the picture's edge or something in front may hide a part of the plate."""
     reach = box_of(grown(plate.quad, *CLEARANCE))
-    by_reader = float(expit(logsumexp(outputs[..., 2 * CLASSES], 1)).mean())
+    by_reader = float(expit(logsumexp(outputs[..., CUT_LOGIT], 1)).mean())
     bar = MAX_CUT[min(max(length, min(MAX_CUT)), max(MAX_CUT))]
     return reach.intersection(picture) != reach or (by_reader + 1 - plate.whole) / 2 > bar
 

@@ -10,12 +10,9 @@ from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.vision.heads import Head
 from gatepost.vision.picture import Pixels, encoded, in_grey
-from gatepost.vision.plates import CLASSES
+from gatepost.vision.plates import FEATURES, LOGITS
 from gatepost.vision.quads import grown, straightened
 
-LOGITS = slice(2 * CLASSES)
-FEATURES = slice(2 * CLASSES + 1, None)
-"""The places of the two rows' logits, and of the features, in a column of the reader's output."""
 CROP_SIZE = (200, 84)
 """The width and height of a stored crop, in pixels. Sites keep such crops, so it must not change."""
 IN_CROP = Box(20, 14, 180, 70)

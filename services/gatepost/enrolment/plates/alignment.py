@@ -8,8 +8,7 @@ from scipy.special import softmax
 from gatepost.domain.plate_keys import folded
 from gatepost.inference.runtime import Floats
 from gatepost.vision.labels import ALPHABET
-from gatepost.vision.plates import CLASSES
-from gatepost.vision.reader_head import LOGITS
+from gatepost.vision.plates import CLASSES, LOGITS
 
 BLANK = "-"
 _CLASS_NAMES = np.array([BLANK, *folded(ALPHABET)])

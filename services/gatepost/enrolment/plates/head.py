@@ -13,8 +13,7 @@ from gatepost.enrolment.plates.strangers import strangers_to
 from gatepost.enrolment.plates.views import Viewed, varied, viewed
 from gatepost.inference.runtime import Runner
 from gatepost.vision.heads import Head
-from gatepost.vision.plates import CLASSES
-from gatepost.vision.reader_head import FEATURES, LOGITS
+from gatepost.vision.plates import CLASSES, FEATURES, LOGITS
 
 PENALTY = 10.0
 """The weight of the correction's mean square, against the loss of one view. Chosen by trials with damaged plates."""

@@ -19,7 +19,7 @@ from gatepost.training.synthetic_plates.pool import PlatePool
 from gatepost.vision.labels import ALPHABET
 from gatepost.vision.picture import Pixels
 from gatepost.vision.plate_locator import refine
-from gatepost.vision.plates import CLASSES
+from gatepost.vision.plates import CLASSES, CUT_LOGIT, LOGITS
 from gatepost.vision.quads import Quad, box_of
 
 BATCH = 48
@@ -34,11 +34,11 @@ def reader_loss(output: Tensor, samples: list[Sample]) -> Tensor:
     legible = {at: each.text for at, each in enumerate(samples) if each.text is not None}
     rows = [row for text in legible.values() for row in text.rpartition("/")[::2]]
     targets = torch.tensor([ALPHABET.index(character) + 1 for row in rows for character in row])
-    logits = output[list(legible), :, : 2 * CLASSES].transpose(0, 1).reshape(-1, len(rows), CLASSES)
+    logits = output[list(legible), :, LOGITS].transpose(0, 1).reshape(-1, len(rows), CLASSES)
     columns, lengths = [len(logits)] * len(rows), [len(row) for row in rows]
     misread = ctc_loss(logits.log_softmax(-1), targets, columns, lengths, reduction="sum", zero_infinity=True)  # type: ignore[arg-type]
     judged = {at: not each.whole for at, each in enumerate(samples) if each.whole is not None}
-    cut = output[list(judged), :, 2 * CLASSES].logsumexp(1)
+    cut = output[list(judged), :, CUT_LOGIT].logsumexp(1)
     misjudged = binary_cross_entropy_with_logits(cut, cut.new_tensor(list(judged.values())), reduction="sum")
     return (misread + 3 * misjudged) / len(samples)
 
