@@ -19,8 +19,8 @@ from gatepost.domain.examples import Example
 from gatepost.enrolment.mmr.traffic import MAX_PER_VEHICLE, days_to_hold_back, thinned
 from gatepost.platform.settings import load_settings
 from gatepost.storage.database import Database
+from gatepost.storage.enrolment_tables import RetrainRow, SampleRow
 from gatepost.storage.examples import enrolled_classes
-from gatepost.storage.tables import RetrainRow, SampleRow
 from gatepost.synthesis.scene import arrival
 from gatepost.vision.picture import decode, encoded
 

@@ -17,7 +17,8 @@ from support.servers import free_port, gatepost, gatepost_server, triton_server,
 from gatepost.demo.site import VISITS
 from gatepost.platform.settings import load_settings
 from gatepost.storage.database import Database
-from gatepost.storage.tables import DecisionRow, HeadRow, RetrainRow, SiteRow
+from gatepost.storage.enrolment_tables import HeadRow, RetrainRow
+from gatepost.storage.tables import DecisionRow, SiteRow
 from gatepost.synthesis.scene import arrival
 from gatepost.vision.heads import Head
 from gatepost.vision.picture import encoded

@@ -15,8 +15,8 @@ from gatepost.domain.rules.plate_labels import plate_label
 from gatepost.domain.rules.site import Gate
 from gatepost.inference.runtime import Model
 from gatepost.storage.decisions import records_with_plate_crops
+from gatepost.storage.enrolment_tables import HeadRow, SampleRow
 from gatepost.storage.samples import claim_retraining
-from gatepost.storage.tables import HeadRow, SampleRow
 
 DAY = 24 * 3600
 DOUBTFUL = read("AB0123", {5: {"3": 0.4, "8": 0.6}})

@@ -19,8 +19,9 @@ from gatepost.domain.names import model_key
 from gatepost.domain.rules.history import other_paint, similarity
 from gatepost.domain.rules.site import Camera, Lookalikes
 from gatepost.inference.runtime import Model
+from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.samples import claim_retraining
-from gatepost.storage.tables import AppearanceRow, SampleRow
+from gatepost.storage.tables import AppearanceRow
 
 rng = random.Random(0)
 OWN, OTHER = ([rng.randint(-30, 30) for _ in range(128)] for _ in "ab")

@@ -16,7 +16,8 @@ from gatepost.application.site_settings import change_setting
 from gatepost.domain.messages import DecideRequest
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.verdict import Outcome
-from gatepost.storage.tables import DecisionRow, ExampleRow, PulseRow
+from gatepost.storage.enrolment_tables import ExampleRow
+from gatepost.storage.tables import DecisionRow, PulseRow
 
 FULL = {"make": "Audi", "model": "A4", "permit": "staff"}
 

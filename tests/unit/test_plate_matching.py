@@ -9,7 +9,8 @@ from support.analyses import BOX, analysis, read
 
 from gatepost.domain.analysis import PlateRead
 from gatepost.domain.plate_keys import folded
-from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
+from gatepost.domain.rules.context import PolicyContext, Registration
+from gatepost.domain.rules.enrolled import EnrolledClasses
 from gatepost.domain.rules.plate import density, depends_on_density, match_plate, neighbours
 from gatepost.domain.rules.plate_camera import sees_plates_alone, with_arrival
 from gatepost.domain.rules.policy import judge

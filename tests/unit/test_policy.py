@@ -8,7 +8,8 @@ from support.analyses import analysis, appearance, read
 from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.plate_keys import folded
 from gatepost.domain.reasons import IN_WORDS, Reason
-from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
+from gatepost.domain.rules.context import PolicyContext, Registration
+from gatepost.domain.rules.enrolled import EnrolledClasses
 from gatepost.domain.rules.policy import judge
 from gatepost.inference.runtime import Model
 

@@ -7,7 +7,8 @@ from uuid import UUID
 from gatepost.domain.analysis import PlateRead
 from gatepost.domain.names import name_key
 from gatepost.domain.plate_keys import folded, match_key
-from gatepost.domain.rules.context import EnrolledClasses, PolicyContext, Registration
+from gatepost.domain.rules.context import PolicyContext, Registration
+from gatepost.domain.rules.enrolled import EnrolledClasses
 from gatepost.domain.rules.plate import (
     MAY_BE_REGISTERED,
     density,

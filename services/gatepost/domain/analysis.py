@@ -95,6 +95,8 @@ class Permit(Frozen):
     design: str
     score: float
     box: PixelBox
+    edition: str = ""
+    """The edition of the design. A design that was taught without editions has one with no name."""
 
 
 class MakeModel(Frozen):

@@ -25,6 +25,7 @@ class Reason(StrEnum):
     PERMIT_WRONG = auto()
     PERMIT_UNTAUGHT = auto()
     PERMIT_RETIRED = auto()
+    PERMIT_EDITION_NOT_VALID = auto()
     MAKE_MODEL_MISMATCH = auto()
     UNLIKE_EARLIER_PASSAGES = auto()
     NO_COLOUR = auto()
@@ -60,6 +61,7 @@ IN_WORDS = {
     Reason.PERMIT_WRONG: "The permit is not the design that the registration names.",
     Reason.PERMIT_UNTAUGHT: "The registration names a permit design that has not been taught.",
     Reason.PERMIT_RETIRED: "The registration names a permit design that has been retired.",
+    Reason.PERMIT_EDITION_NOT_VALID: "The permit is of an edition that has ended or has not begun.",
     Reason.MAKE_MODEL_MISMATCH: "The vehicle does not look like its registered make and model.",
     Reason.UNLIKE_EARLIER_PASSAGES: "The vehicle does not look as this plate's vehicle did when it came before.",
     Reason.NO_COLOUR: "The picture has no colour, so the permit cannot be verified.",

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import bindparam, delete, insert
 from sqlmodel import col, select
 
-from gatepost.domain.rules.context import PastAppearance
+from gatepost.domain.appearances import PastAppearance
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import AppearanceRow

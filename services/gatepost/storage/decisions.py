@@ -17,10 +17,11 @@ from gatepost.domain.spellings import grouped_key, named_by
 from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
+from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.prepared import run
 from gatepost.storage.registrations import contains_key, registered_alike
 from gatepost.storage.samples import IS_PLATE_CROP
-from gatepost.storage.tables import DecisionRow, PassRow, PictureRow, RegistrationRow, SampleRow
+from gatepost.storage.tables import DecisionRow, PassRow, PictureRow, RegistrationRow
 
 _KEY_COLUMNS = [col(DecisionRow.corrected_plate), col(DecisionRow.registration)]
 _KNOWN_AS = func.coalesce(*_KEY_COLUMNS, "")

@@ -13,6 +13,7 @@ from gatepost.domain.audit import ERASED
 from gatepost.domain.erasure import ErasedPlate
 from gatepost.domain.plate_keys import folded
 from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.prepared import run
 from gatepost.storage.registrations import delete_registration
 from gatepost.storage.tables import (
@@ -25,7 +26,6 @@ from gatepost.storage.tables import (
     PassRow,
     PictureRow,
     PresenceRow,
-    SampleRow,
     SnapshotRow,
 )
 

@@ -8,14 +8,15 @@ from sqlmodel import col, select
 
 from gatepost.domain.examples import Example, StoredHead
 from gatepost.domain.names import model_key, name_key
-from gatepost.domain.rules.context import EnrolledClasses
+from gatepost.domain.rules.enrolled import EnrolledClasses
 from gatepost.domain.rules.site import Lookalikes
 from gatepost.inference.runtime import Model
 from gatepost.platform.errors import Conflict, NotFound
 from gatepost.storage.database import Transaction
+from gatepost.storage.enrolment_tables import ExampleRow, HeadRow, RetiredDesignRow
 from gatepost.storage.prepared import run
 from gatepost.storage.site_settings import all_settings
-from gatepost.storage.tables import ExampleRow, HeadRow, RetiredDesignRow, SiteRow
+from gatepost.storage.tables import SiteRow
 
 _REVISION = select(SiteRow.heads_revision)
 

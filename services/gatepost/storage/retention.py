@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from gatepost.inference.runtime import Model
 from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.samples import IS_PLATE_CROP
 from gatepost.storage.tables import (
     AppearanceRow,
@@ -16,7 +17,6 @@ from gatepost.storage.tables import (
     PassRow,
     PictureRow,
     PresenceRow,
-    SampleRow,
     SessionRow,
     SignInRow,
     SnapshotRow,

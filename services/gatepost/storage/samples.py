@@ -12,8 +12,9 @@ from sqlmodel import col, select
 from gatepost.domain.examples import Example
 from gatepost.inference.runtime import Model
 from gatepost.storage.database import Transaction
+from gatepost.storage.enrolment_tables import RetrainRow, SampleRow
 from gatepost.storage.site import site_secret
-from gatepost.storage.tables import AppearanceRow, DecisionRow, RegistrationRow, RetrainRow, SampleRow
+from gatepost.storage.tables import AppearanceRow, DecisionRow, RegistrationRow
 
 MAX_RETRAIN_SAMPLES = {
     Model.STICKER_VERIFIER: 300,

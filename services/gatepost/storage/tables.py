@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -108,13 +108,6 @@ class SignInRow(SQLModel, table=True):
     time: datetime
 
 
-class RetiredDesignRow(SQLModel, table=True):
-    """A permit design that no longer admits anyone."""
-
-    __tablename__ = "retired_design"
-    key: str = Field(primary_key=True)
-
-
 class SettingRow(SQLModel, table=True):
     """A gate, camera, group, webhook or set of lookalikes, as JSON."""
 
@@ -173,6 +166,10 @@ class DecisionRow(SQLModel, table=True):
     typed_corrected_plate: str | None = None
     tags: str = ""
     """What else it can be searched by, as " reason:blocked make:audi "."""
+    version: int = 1
+    late_alert: bool = False
+    other_cameras: list[str] = Field(default_factory=list, sa_type=JSON)
+    tally: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     notified: bool = False
     """Whether it has been reported as a review that nobody answered."""
     changed: datetime = Field(default_factory=_now, index=True, sa_column_kwargs={"onupdate": _now})
@@ -272,40 +269,6 @@ class AuditRow(SQLModel, table=True):
     detail: str = ""
 
 
-class ExampleRow(SQLModel, table=True):
-    """A picture that a head was learned from, kept so that the head can be fitted again."""
-
-    __tablename__ = "lesson"
-    network: str = Field(primary_key=True)
-    digest: str = Field(primary_key=True)
-    name: list[str] = Field(sa_type=JSON)
-    png: bytes
-    day: date | None = None
-    vehicle: int | None = None
-    """`day` and `vehicle` are set only for an example that came from traffic."""
-
-
-class SampleRow(SQLModel, table=True):
-    """A sticker that a guard has named, or a front that waits to become an example."""
-
-    __tablename__ = "sample"
-    id: UUID = Field(default_factory=uuid4, primary_key=True)
-    network: str
-    name: list[str] = Field(sa_type=JSON)
-    png: bytes
-    time: datetime
-    decision: UUID = Field(index=True)
-    vehicle: int | None = None
-
-
-class RetrainRow(SQLModel, table=True):
-    """When a replica last began to learn from a network's samples."""
-
-    __tablename__ = "study"
-    network: str = Field(primary_key=True)
-    time: datetime
-
-
 class AppearanceRow(SQLModel, table=True):
     """How a registered vehicle looked in one passage."""
 
@@ -315,12 +278,3 @@ class AppearanceRow(SQLModel, table=True):
     view: str
     time: datetime = Field(index=True)
     data: dict[str, Any] = Field(sa_type=JSON)
-
-
-class HeadRow(SQLModel, table=True):
-    """A network's fitted head."""
-
-    __tablename__ = "head"
-    network: str = Field(primary_key=True)
-    backbone: str
-    data: bytes

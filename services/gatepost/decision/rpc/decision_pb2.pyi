@@ -190,14 +190,16 @@ class Sticker(_message.Message):
     def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ...) -> None: ...
 
 class Permit(_message.Message):
-    __slots__ = ("design", "score", "box")
+    __slots__ = ("design", "score", "box", "edition")
     DESIGN_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
+    EDITION_FIELD_NUMBER: _ClassVar[int]
     design: str
     score: float
     box: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, design: _Optional[str] = ..., score: _Optional[float] = ..., box: _Optional[_Iterable[int]] = ...) -> None: ...
+    edition: str
+    def __init__(self, design: _Optional[str] = ..., score: _Optional[float] = ..., box: _Optional[_Iterable[int]] = ..., edition: _Optional[str] = ...) -> None: ...
 
 class MakeModel(_message.Message):
     __slots__ = ("make", "model", "score")

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import Field, NaiveDatetime
+from pydantic import NaiveDatetime
 
-from gatepost.domain.frozen import Frozen
+from gatepost.domain.appearances import PastAppearance
 from gatepost.domain.plates import AboutPlate
 from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.enrolled import EnrolledClasses
 from gatepost.domain.rules.site import Camera, Gate, Group
 from gatepost.domain.verdict import Result
 
@@ -28,24 +29,6 @@ class Registration(AboutPlate):
     blocked: bool = False
     visitor_pass: UUID | None = None
     entries_left: int | None = None
-
-
-@dataclass(frozen=True)
-class EnrolledClasses:
-    """The permit designs and vehicle models that the site has taught, by the keys of `gatepost.domain.names`."""
-
-    designs: frozenset[str] = frozenset()
-    samples: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    retired: frozenset[str] = frozenset()
-    lookalikes: Sequence[frozenset[tuple[str, str]]] = ()
-
-
-class PastAppearance(Frozen):
-    """How a vehicle looked in one passage."""
-
-    embedding: list[int] = Field(alias="likeness")
-    colour: str | None
-    dark: bool
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from gatepost.domain.analysis import Appearance, FrameAnalysis
 from gatepost.domain.names import make_key, model_key, name_key
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, EnrolledClasses, PolicyContext, Registration, failed
+from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.verdict import Result
 
 WELL_LEARNED_SAMPLES = 4
@@ -24,8 +24,9 @@ At 0.05, too many clones of untaught models got by in leave-class-out trials.
 """
 
 
-def check_permit(design: str | None, analysis: FrameAnalysis, enrolled: EnrolledClasses) -> Check:
+def check_permit(design: str | None, analysis: FrameAnalysis, context: PolicyContext) -> Check:
     """Checks that the windshield shows this design. Without a design, any of the site's will do."""
+    enrolled = context.enrolled
     if design and name_key(design) in enrolled.retired:
         return failed(Reason.PERMIT_RETIRED)
     wanted = enrolled.designs & {name_key(design)} if design else enrolled.designs - enrolled.retired

@@ -6,9 +6,10 @@ from itertools import pairwise
 from statistics import fmean, median
 
 from gatepost.domain.analysis import FrameAnalysis
+from gatepost.domain.appearances import PastAppearance
 from gatepost.domain.names import model_key
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.context import PASSED, Check, PastAppearance, Registration, failed
+from gatepost.domain.rules.context import PASSED, Check, Registration, failed
 
 MIN_PASSAGES = 2
 """The number of earlier passages that are needed for a comparison. Chosen by judgement."""

@@ -33,7 +33,7 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
     evidence, registration = context.gate.evidence, match.registration
     checks: dict[str, Check | None] = {"plate": match.check, "hours": check_hours(registration, context)}
     if evidence == "permit":
-        checks["permit"] = check_permit(None, analysis, context.enrolled)
+        checks["permit"] = check_permit(None, analysis, context)
         # The plate need not be known, but one that may be refused is not waved through.
         if match.check.reason is not Reason.PLATE_AMBIGUOUS or _all_may_enter(match.candidates, context):
             checks["plate"] = None

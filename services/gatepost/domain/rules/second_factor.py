@@ -17,7 +17,7 @@ MISFITS = {Reason.PERMIT_MISSING, Reason.PERMIT_WRONG, Reason.MAKE_MODEL_MISMATC
 def second_factors(registration: Registration, analysis: FrameAnalysis, context: PolicyContext) -> dict[str, Check]:
     """The checks of a vehicle, apart from its plate, that this registration calls for."""
     checks = {
-        "permit": check_permit(registration.permit, analysis, context.enrolled) if registration.permit else None,
+        "permit": check_permit(registration.permit, analysis, context) if registration.permit else None,
         "make_model": check_appearance(registration, analysis.appearance, context),
     }
     # In a stream, a vehicle that drives through soon looks like none of its arrivals.
