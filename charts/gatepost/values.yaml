@@ -48,6 +48,10 @@ triton:
   image: nvcr.io/nvidia/tritonserver:24.10-py3
   # For each replica. 0 runs the models on the CPU.
   gpus: 1
+  # Run the models through TensorRT in half precision, and not with the CUDA provider. This has never been run.
+  tensorrt: false
+  # A claim that keeps TensorRT's engines. Without it, each new pod builds them again.
+  engineClaim: ""
   replicas: 1
   resources:
     requests: { cpu: "2", memory: 2Gi }

@@ -170,6 +170,25 @@ def test_triton_asks_for_gpus_unless_told_not_to(gpus, limit):
     assert triton["containers"][0]["resources"]["limits"].get("nvidia.com/gpu") == limit
 
 
+@pytest.mark.parametrize(
+    ("changes", "setting", "volume"),
+    [
+        ("gpus=1", "false", None),
+        ("tensorrt=true", "true", {"emptyDir": {}}),
+        ("tensorrt=true,triton.engineClaim=kept", "true", {"persistentVolumeClaim": {"claimName": "kept"}}),
+    ],
+)
+def test_tensorrt_is_off_unless_asked_for_and_then_has_a_cache(changes, setting, volume):
+    manifests = rendered(DEFAULT, "--set", f"triton.siteClaim=site,triton.{changes}")
+    pod = manifests["Deployment", "triton"]["spec"]["template"]["spec"]
+    triton, sidecar = pod["containers"]
+    for exporter in (*pod["initContainers"], sidecar):
+        assert {"name": "GATEPOST_TENSORRT", "value": setting} in exporter["env"]
+    mounts = {each["mountPath"]: each["name"] for each in triton["volumeMounts"] if not each.get("readOnly")}
+    volumes = {each.pop("name"): each for each in pod["volumes"]}
+    assert volumes.get(mounts.get(str(Settings.model_fields["tensorrt_cache"].default))) == volume
+
+
 def test_only_gateways_reach_the_decision_services_grpc():
     rules = rendered(DEFAULT)["NetworkPolicy", "decision"]["spec"]["ingress"]
     (peer,) = next(rule["from"] for rule in rules if rule["ports"] == [{"port": "grpc"}])

@@ -7,6 +7,8 @@ import yaml
 from support.servers import ROOT
 from support.topology import SECRETS, compose, compose_services
 
+from gatepost.platform.settings import Settings
+
 
 @pytest.mark.parametrize("secret", SECRETS)
 def test_no_secret_has_a_default(secret):
@@ -33,6 +35,13 @@ def test_every_service_is_pinned_checked_and_not_root():
 def test_the_gpu_override_gives_triton_a_gpu():
     (device,) = compose_services("docker-compose.gpu.yml")["triton"]["deploy"]["resources"]["reservations"]["devices"]
     assert device["capabilities"] == ["gpu"]
+
+
+def test_the_gpu_override_leaves_tensorrt_off_and_keeps_its_engines():
+    services = compose_services("docker-compose.gpu.yml")
+    assert services["models"]["environment"]["GATEPOST_TENSORRT"] == "false"
+    writable = {each["target"]: not each.get("read_only") for each in services["triton"]["volumes"]}
+    assert writable == {"/models": False, str(Settings.model_fields["tensorrt_cache"].default): True}
 
 
 def test_compose_and_the_chart_run_the_same_images():

@@ -13,6 +13,8 @@ decision:
   autoscaling: { enabled: true }
 triton:
   gpus: 1
+  tensorrt: true
+  engineClaim: gatepost-engines
   replicas: 2
   autoscaling: { enabled: true }
   offlineClaim: gatepost-models

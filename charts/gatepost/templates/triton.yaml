@@ -1,10 +1,11 @@
 {{- define "gatepost.exporter" -}}
 {{ include "gatepost.container" . }}
 {{ include "gatepost.choreResources" . }}
-{{- if .Values.triton.offlineClaim }}
 env:
+  - { name: GATEPOST_TENSORRT, value: {{ quote .Values.triton.tensorrt }} }
+  {{- if .Values.triton.offlineClaim }}
   - { name: GATEPOST_MODEL_DIR, value: /offline }
-{{- end }}
+  {{- end }}
 volumeMounts:
   {{- include "gatepost.scratchMounts" . | nindent 2 }}
   - { name: scratch, mountPath: /cache, subPath: cache }
@@ -66,7 +67,7 @@ spec:
             - { name: http, containerPort: 8000 }
             - { name: grpc, containerPort: 8001 }
             - { name: metrics, containerPort: 8002 }
-          # TensorRT builds its engines at start.
+          # TensorRT builds at start any engine that is not in its cache.
           startupProbe:
             httpGet: { path: /v2/health/ready, port: http }
             periodSeconds: 5
@@ -84,6 +85,9 @@ spec:
           volumeMounts:
             {{- include "gatepost.scratchMounts" . | nindent 12 }}
             - { name: models, mountPath: /models, readOnly: true }
+            {{- if .Values.triton.tensorrt }}
+            - { name: engines, mountPath: /var/tmp }
+            {{- end }}
         {{- if .Values.triton.siteClaim }}
         - name: site-models
           command: [gatepost, models, export, /models, --every, "10"]
@@ -92,6 +96,12 @@ spec:
       volumes:
         {{- include "gatepost.scratchVolumes" . | nindent 8 }}
         - { name: models, emptyDir: {} }
+        {{- if and .Values.triton.tensorrt .Values.triton.engineClaim }}
+        - name: engines
+          persistentVolumeClaim: { claimName: {{ quote .Values.triton.engineClaim }} }
+        {{- else if .Values.triton.tensorrt }}
+        - { name: engines, emptyDir: {} }
+        {{- end }}
         {{- with .Values.triton.offlineClaim }}
         - name: offline
           persistentVolumeClaim: { claimName: {{ quote . }}, readOnly: true }

@@ -29,16 +29,18 @@ def export(
 ) -> None:
     """Write a complete Triton model repository, with the hub's weights and the site's own versions.
 
-    The same folder serves a site that is offline: set GATEPOST_MODEL_DIR to it.
+    The same folder serves a site that is offline: set GATEPOST_MODEL_DIR to it. With GATEPOST_TENSORRT=true, a GPU
+    runs the models through TensorRT.
     """
     from gatepost.inference.repository import Repository
 
-    repository = Repository.from_settings(site_settings(data))
-    repository.export(folder)
+    settings = site_settings(data)
+    repository, engines = Repository.from_settings(settings), settings.tensorrt_cache if settings.tensorrt else None
+    repository.export(folder, engines)
     print(f"Wrote the models to {folder}.", flush=True)
     while every:
         time.sleep(every)
-        repository.export(folder)
+        repository.export(folder, engines)
 
 
 @app.command("list")

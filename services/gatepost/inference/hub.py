@@ -7,6 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from gatepost.inference.graphs import fingerprint
 from gatepost.inference.runtime import Model
 from gatepost.platform.errors import UserError
 from gatepost.platform.progress import console
@@ -81,7 +82,7 @@ def _quantise(folder: Path) -> None:
 
 def quantised_graph(graph: Path, weights: HubWeights, cache: Path) -> Path:
     """The path of the cached int8 graph, beside the float one and its weights. It is made on first use."""
-    folder = cache / f"{digest(graph)[:16]}-int8" / graph.parent.name
+    folder = cache / f"{fingerprint(graph)}-int8" / graph.parent.name
     if not folder.exists():
         console.print(f"First use: fetching {weights.repository} from the model hub")
         source = download(weights)

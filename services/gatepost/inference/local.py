@@ -21,6 +21,8 @@ CORES = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") 
 """The most threads for one model. These networks are too small to gain from more than four."""
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
+CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
+"""By default, cuDNN would time all of its kernels for each new shape while a frame waits."""
 VERSION_POLL_SECONDS = 2
 """How often the site's folder is checked for another version of a model. Chosen by judgement."""
 
@@ -34,7 +36,8 @@ def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSessi
     options.add_session_config_entry("session.force_spinning_stop", "1")
     if CUDA in onnxruntime.get_available_providers():
         for_gpu = path.with_name(FLOAT_FILE)
-        return onnxruntime.InferenceSession(for_gpu if for_gpu.exists() else path, options, providers=[CUDA, CPU])
+        providers = [(CUDA, CUDA_OPTIONS), CPU]
+        return onnxruntime.InferenceSession(for_gpu if for_gpu.exists() else path, options, providers=providers)
     return onnxruntime.InferenceSession(path, options, providers=[CPU])
 
 

@@ -1,13 +1,14 @@
 """Where each model's newest version is: with the site, in an exported folder, or as shipped."""
 
-import filecmp
 import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatepost.inference.hub import FLOAT_FILE, GRAPH_FILE, HUB_WEIGHTS, digest, quantised_graph
+from gatepost.inference.graphs import fingerprint, servable
+from gatepost.inference.hub import FLOAT_FILE, GRAPH_FILE, HUB_WEIGHTS, quantised_graph
 from gatepost.inference.runtime import Model
+from gatepost.inference.triton_config import with_tensorrt
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import Settings
 
@@ -54,7 +55,7 @@ class Repository:
 
     def fingerprint(self, model: Model) -> str:
         """A short hash of the newest graph, by which a head names the network that it was fitted to."""
-        return digest(self.graph(model))[:16]
+        return fingerprint(self.graph(model))
 
     def runnable(self, model: Model) -> Path:
         """The newest graph that is ready to run, with the hub's weights fetched if it needs them."""
@@ -77,30 +78,47 @@ class Repository:
             raise UserError(f"The site has no version of its own of {model} to roll back.")
         folder.rename(folder.with_suffix(ROLLED_BACK))
 
-    def export(self, target: Path) -> None:
-        """Writes the newest models as a Triton repository.
+    def export(self, target: Path, tensorrt_cache: Path | None = None) -> None:
+        """Writes the newest models as a Triton repository, for TensorRT if it is given a folder for its engines.
 
         It is safe under a Triton that polls `target`: a version appears whole, and what is current is not touched.
         """
         if target.resolve() in {self.site.resolve(), self.base.resolve()}:
             raise UserError(f"{target} is where the models are read from. Export to another folder.")
         for model in Model:
-            source, folder, name = self.runnable(model).parent, target / model, graph_name(model)
-            version = folder / source.name
-            folder.mkdir(parents=True, exist_ok=True)
-            if not _same(source / name, version / name):
-                with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-                    staged = shutil.copytree(source, Path(scratch) / source.name, copy_function=shutil.copyfile)
-                    staged.chmod(0o755)  # Triton's container runs as another user.
-                    shutil.rmtree(version, ignore_errors=True)
-                    staged.rename(version)
-            if not _same(SHIPPED / model / CONFIG_FILE, folder / CONFIG_FILE):
-                shutil.copyfile(SHIPPED / model / CONFIG_FILE, folder / CONFIG_FILE)
-            # Triton serves the highest number, which may be one that was rolled back.
-            for other in folder.iterdir():
-                if other.name.isdecimal() and int(other.name) > int(version.name):
-                    other.replace(other.with_suffix(ROLLED_BACK))
+            source, folder = self.runnable(model).parent, target / model
+            _copy_version(source, folder / source.name, graph_name(model))
+            _retire_above(folder, int(source.name))
+            config = (SHIPPED / model / CONFIG_FILE).read_text()
+            if tensorrt_cache:
+                config = with_tensorrt(config, tensorrt_cache / f"{model}-{fingerprint(source / graph_name(model))}")
+            # It comes last, or Triton could cache the old version's engine as the new one's.
+            if not _holds(folder / CONFIG_FILE, config.encode()):
+                (folder / CONFIG_FILE).write_text(config)
 
 
-def _same(source: Path, copy: Path) -> bool:
-    return copy.exists() and filecmp.cmp(source, copy, shallow=False)
+def _holds(path: Path, data: bytes) -> bool:
+    return path.exists() and path.read_bytes() == data
+
+
+def _copy_version(source: Path, version: Path, name: str) -> None:
+    """Copies a version's folder, unless the copy's graph of that name is current."""
+    if _holds(version / name, servable(source / name)):
+        return
+    version.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=version.parent, prefix=".") as scratch:
+        staged = shutil.copytree(source, Path(scratch) / source.name, copy_function=shutil.copyfile)
+        staged.chmod(0o755)  # Triton's container runs as another user.
+        for graph in staged.glob("*.onnx"):
+            graph.write_bytes(servable(graph))
+        shutil.rmtree(version, ignore_errors=True)
+        staged.rename(version)
+
+
+def _retire_above(folder: Path, number: int) -> None:
+    """Hides higher versions from Triton, which serves the highest and takes `2.rolled-back` for version 2."""
+    for other in folder.iterdir():
+        if other.stem.isdecimal() and (other.suffix == ROLLED_BACK or (not other.suffix and int(other.stem) > number)):
+            retired = folder / f"rolled-back-{other.stem}"
+            shutil.rmtree(retired, ignore_errors=True)
+            other.rename(retired)

@@ -46,6 +46,10 @@ class Settings(BaseSettings):
     """Where the hub's weights are kept, ready to run."""
     model_timeout_seconds: float = Field(2, gt=0)
     """How long Triton may take over one call."""
+    tensorrt: bool = False
+    """Whether `gatepost models export` has a GPU run the models through TensorRT, and not with the CUDA provider."""
+    tensorrt_cache: Path = Path("/var/tmp")
+    """The folder in which Triton keeps TensorRT's engines, as Triton sees it."""
     picture_days: float = Field(30, ge=0)
     """How long evidence pictures are kept."""
     picture_megabytes: float = Field(2000, ge=0)

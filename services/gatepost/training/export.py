@@ -12,31 +12,15 @@ import torch
 from onnx import helper, numpy_helper
 from torch import nn
 
-from gatepost.inference.hub import FLOAT_FILE, HUB_WEIGHTS, WEIGHTS_FILE, download
+from gatepost.inference.graphs import cast_first
+from gatepost.inference.hub import HUB_WEIGHTS, WEIGHTS_FILE, download
 from gatepost.inference.repository import CONFIG_FILE
-from gatepost.inference.runtime import INPUT, MAX_BATCH, OUTPUT, Model
+from gatepost.inference.runtime import INPUT, OUTPUT, Model
+from gatepost.inference.triton_config import base_config
 from gatepost.vision.picture import Size
-from gatepost.vision.plate_search import WIDE_SIDES
 from gatepost.vision.views import VIEWS
 
 HALF = ".half"
-CONFIG = """\
-name: "{model}"
-backend: "onnxruntime"
-max_batch_size: {batch}
-input [{{ name: "{input}", data_type: TYPE_UINT8, dims: {input_shape} }}]
-output [{{ name: "{output}", data_type: TYPE_FP32, dims: {output_shape} }}]
-dynamic_batching {{}}
-# A CPU instance ignores this.
-optimization {{ execution_accelerators {{ gpu_execution_accelerator [{{
-  name: "tensorrt"
-  parameters {{ key: "precision_mode" value: "FP16" }}
-  parameters {{ key: "trt_profile_min_shapes" value: "{input}:1x{image}" }}
-  parameters {{ key: "trt_profile_opt_shapes" value: "{input}:4x{image}" }}
-  parameters {{ key: "trt_profile_max_shapes" value: "{input}:{batch}x{largest}" }}
-}}] }} }}
-"""
-COMPUTE_CAPABILITIES = ("7.5", "8.0", "8.6", "8.7", "8.9", "9.0", "10.0", "12.0")
 
 
 def export(network: nn.Module, model: Model, path: Path, size: Size | None = None) -> None:
@@ -65,6 +49,7 @@ def export(network: nn.Module, model: Model, path: Path, size: Size | None = Non
     exported = onnx.load_from_string(buffer.getvalue())
     for dimension, size in zip(exported.graph.output[0].type.tensor_type.shape.dim[1:], output_shape, strict=True):
         dimension.dim_value = size
+    cast_first(exported.graph)
     if model in HUB_WEIGHTS:
         _point_into(exported.graph, download(HUB_WEIGHTS[model]))
     else:
@@ -73,17 +58,8 @@ def export(network: nn.Module, model: Model, path: Path, size: Size | None = Non
     partial = path.with_suffix(".partial")
     partial.write_bytes(exported.SerializeToString())
     partial.replace(path)
-    shapes = {"input_shape": [-1, -1, 1] if any_size else list(example.shape[1:]), "output_shape": output_shape}
-    image = "x".join(map(str, example.shape[1:]))
-    largest = f"{WIDE_SIDES[1]}x{WIDE_SIDES[1]}x1" if any_size else image
-    config = CONFIG.format(
-        largest=largest, model=model, batch=MAX_BATCH, input=INPUT, output=OUTPUT, image=image, **shapes
-    )
-    if model in HUB_WEIGHTS:
-        config += "".join(
-            f'cc_model_filenames {{ key: "{each}" value: "{FLOAT_FILE}" }}\n' for each in COMPUTE_CAPABILITIES
-        )
-    (path.parents[1] / CONFIG_FILE).write_text(config)
+    input_shape = [-1, -1, 1] if any_size else example.shape[1:]
+    (path.parents[1] / CONFIG_FILE).write_text(base_config(model, input_shape, output_shape))
 
 
 def _halve(graph: onnx.GraphProto) -> None:
