@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 
+from gatepost.domain.analysis import Permit
+from gatepost.domain.editions import Term
 from gatepost.domain.names import name_key
 
 
@@ -15,7 +17,22 @@ class EnrolledClasses:
     samples: Mapping[tuple[str, str], int] = field(default_factory=dict)
     retired: frozenset[str] = frozenset()
     lookalikes: Sequence[frozenset[tuple[str, str]]] = ()
+    editions: Mapping[str, Mapping[str, Term]] = field(default_factory=dict)
+    """Each design's editions. A design that is not listed has one, with no name and no end."""
+
+    def _term(self, design: str, edition: str) -> Term | None:
+        return self.editions.get(name_key(design), {"": Term()}).get(name_key(edition))
 
     def is_current(self, design: str, edition: str, wall_clock: datetime) -> bool:
-        """Whether a permit of this design and edition admits at this time."""
-        return name_key(design) in self.designs - self.retired
+        """Whether a permit of this design and edition admits at this time. One that has been removed does not."""
+        term = self._term(design, edition)
+        return name_key(design) in self.designs - self.retired and term is not None and term.includes(wall_clock.date())
+
+    def foremost(self, permits: Sequence[Permit], wall_clock: datetime) -> Permit | None:
+        """The first of these permits or, if its design is there in several editions, the one that admits longest."""
+
+        def standing(permit: Permit) -> tuple[bool, date]:
+            term = self._term(permit.design, permit.edition) or Term()
+            return self.is_current(permit.design, permit.edition, wall_clock), term.last_day or date.max
+
+        return max((each for each in permits if each.design == permits[0].design), key=standing, default=None)

@@ -32,8 +32,11 @@ def check_permit(design: str | None, analysis: FrameAnalysis, context: PolicyCon
     wanted = enrolled.designs & {name_key(design)} if design else enrolled.designs - enrolled.retired
     if not wanted:
         return Check(Result.NOT_SEEN, Reason.PERMIT_UNTAUGHT)
-    if any(name_key(permit.design) in wanted for permit in analysis.permits):
+    shown = [permit for permit in analysis.permits if name_key(permit.design) in wanted]
+    if any(enrolled.is_current(permit.design, permit.edition, context.wall_clock) for permit in shown):
         return PASSED
+    if shown:
+        return failed(Reason.PERMIT_EDITION_NOT_VALID)
     if analysis.permits:
         return failed(Reason.PERMIT_WRONG)
     if analysis.greyscale:
