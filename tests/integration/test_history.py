@@ -16,7 +16,8 @@ from gatepost.application.passages import decide
 from gatepost.application.pictures import store_evidence
 from gatepost.domain.messages import DecideRequest, EvidenceImage
 from gatepost.domain.names import model_key
-from gatepost.domain.rules.history import other_paint, similarity
+from gatepost.domain.rules.history import similarity
+from gatepost.domain.rules.paint import other_paint
 from gatepost.domain.rules.site import Camera, Lookalikes
 from gatepost.inference.runtime import Model
 from gatepost.storage.enrolment_tables import SampleRow

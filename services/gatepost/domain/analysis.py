@@ -87,6 +87,8 @@ class Sticker(Frozen):
 
     box: PixelBox
     score: float
+    colour: str | None = None
+    """As #rrggbb. None in a colourless frame."""
 
 
 class Permit(Frozen):
@@ -121,6 +123,17 @@ class Appearance(Frozen):
     """The fingerprint of the network that computed the embedding."""
 
 
+class Portrait(Frozen):
+    """What a vehicle looks like around its plate, from the front or from behind."""
+
+    embedding: list[int]
+    """A vector whose direction stays much the same for one vehicle from visit to visit."""
+    network: str
+    """The fingerprint of the whitening that gave the embedding. Only portraits that share it can be compared."""
+    in_view: float = 1
+    """The share of the portrait that lies inside the picture."""
+
+
 class FrameAnalysis(Frozen):
     """All that the models found in one frame, about the vehicle at the gate."""
 
@@ -131,6 +144,7 @@ class FrameAnalysis(Frozen):
     permits: list[Permit] = []
     """The verified permits, best first."""
     appearance: Appearance | None = Field(default=None, alias="looks")
+    portrait: Portrait | None = None
     unanswered: list[str] = []
     """The models that failed."""
     models: dict[str, str] = {}

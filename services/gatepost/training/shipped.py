@@ -17,6 +17,7 @@ from gatepost.training.export import export
 from gatepost.training.locator.train import train_locator
 from gatepost.training.loop import Run
 from gatepost.training.mmr.embedding import write_projection
+from gatepost.training.mmr.whitening import write_whitening
 from gatepost.training.reader.train import train_reader
 from gatepost.training.ssd.network import PARTS, VEHICLES, SsdMl
 from gatepost.training.ssd.train import open_training_photos, train_ssd
@@ -67,9 +68,10 @@ def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repos
             network = MakeModelFeatures()
     export(network, model, path)
     if model is Model.MMR_CLASSIFIER:
-        runtime = LocalRuntime(
-            {each: built.runnable(each) for each in (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR, model)}
-        )
+        needed = (Model.VEHICLE_DETECTOR, Model.PART_DETECTOR, Model.PLATE_LOCATOR, model)
+        runtime = LocalRuntime({each: built.runnable(each) for each in needed})
         drawn = [photo for photo in drawn_photos(run.work) if photo.labels]
-        asyncio.run(write_projection(runtime, read_labelled(open_data / "street_windshields"), drawn, out / model))
+        fronts, rest = (read_labelled(open_data / name) for name in ("street_windshields", "street_plates"))
+        asyncio.run(write_projection(runtime, fronts, drawn, out / model))
+        asyncio.run(write_whitening(runtime, fronts + rest, out / model))
     return path

@@ -11,6 +11,7 @@ from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.vision.heads import Head
 from gatepost.vision.parts import Parts, find_parts
 from gatepost.vision.picture import GREY, Pixels, bounds, encoded
+from gatepost.vision.portrait import embedded
 from gatepost.vision.vehicles import find_vehicles
 from gatepost.vision.views import FRONT
 
@@ -24,8 +25,6 @@ BELOW_WINDSHIELD = 0.12
 """The share of the height below a known windshield that the front leaves out. Chosen by judgement."""
 PLATE_MASK_MARGIN = (0.04, 0.1)
 """How far the grey reaches beyond the plate, as shares of its width and height. Chosen by judgement."""
-EMBEDDING_LENGTH = 200
-"""The length to which an embedding is scaled before it is rounded to integers. Chosen by judgement."""
 
 
 def masked_front(pixels: Pixels, vehicle: Box, parts: Parts) -> Pixels:
@@ -63,7 +62,7 @@ def _projection() -> Floats:
 async def recognise(runtime: Runner, front: Pixels, head: Head | None) -> Appearance:
     """The appearance of a masked front: its embedding and, given the site's head, its likely makes and models."""
     features = (await runtime.run(Model.MMR_CLASSIFIER, front[None]))[0]
-    direction, candidates = np.append(features, np.float32(1)) @ _projection(), []
+    candidates = []
     if head:
         probabilities = head.probabilities(features)[:-1]
         candidates = [
@@ -71,7 +70,4 @@ async def recognise(runtime: Runner, front: Pixels, head: Head | None) -> Appear
             for at in np.argsort(-probabilities)
             if probabilities[at] >= MIN_CANDIDATE_PROBABILITY
         ]
-    return Appearance(
-        candidates=candidates,
-        embedding=np.rint(direction * EMBEDDING_LENGTH / np.linalg.norm(direction)).astype(int).tolist(),
-    )
+    return Appearance(candidates=candidates, embedding=embedded(features, _projection()))

@@ -5,11 +5,11 @@ from collections.abc import Awaitable
 from dataclasses import replace
 from typing import TypeVar
 
-from gatepost.domain.analysis import FrameAnalysis, PlateRead, Vehicle, Windshield
+from gatepost.domain.analysis import FrameAnalysis, PlateRead, Portrait, Vehicle, Windshield
 from gatepost.domain.geometry import Box
 from gatepost.domain.lane import Lane
 from gatepost.inference.runtime import Model, ModelUnavailable, Runner
-from gatepost.vision.colour import light_of, paint_of
+from gatepost.vision.colour import as_lit, light_of, paint_of
 from gatepost.vision.detections import Detection
 from gatepost.vision.heads import Heads
 from gatepost.vision.lane import in_lane, is_abreast, queue_of
@@ -18,6 +18,7 @@ from gatepost.vision.parts import Parts, find_parts
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.plate_search import plate_in_lane, plate_on, vehicle_bearing
 from gatepost.vision.plates import read_plate
+from gatepost.vision.portrait import portray
 from gatepost.vision.stickers import find_stickers
 from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
@@ -67,9 +68,14 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
         if plate is None or (bearer and not in_lane(bearer.box, frame, lane)):
             return FrameAnalysis(unanswered=unanswered)
         if bearer is None:
-            greyscale, dark = light_of(pixels)
+            (greyscale, dark), portrait = light_of(pixels), await attempt(portray(runtime, pixels, plate))
             return FrameAnalysis(
-                plate=plate, width=pixels.shape[1], greyscale=greyscale, dark=dark, unanswered=unanswered
+                plate=plate,
+                portrait=portrait,
+                width=pixels.shape[1],
+                greyscale=greyscale,
+                dark=dark,
+                unanswered=unanswered,
             )
         queue = [bearer]
 
@@ -96,23 +102,26 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
         reads = filter(None, (first, await plate_on(runtime, pixels, main, neighbours)))
         return max(reads, key=lambda read: read.score, default=None)
 
-    # Last year's permit differs from this year's in colour alone, so none is verified without it.
-    permit_head = None if found.greyscale else heads.get(Model.STICKER_VERIFIER)
-    make_head, glass = heads.get(Model.MMR_CLASSIFIER), parts.windshield
+    async def plate_and_portrait() -> tuple[PlateRead | None, Portrait | None]:
+        read = plate or await attempt(best_read(parts.plate) if parts.plate else None)
+        return read, await attempt(None if unanswered else portray(runtime, pixels, read))
+
+    make_head, permit_head, glass = heads.get(Model.MMR_CLASSIFIER), heads.get(Model.STICKER_VERIFIER), parts.windshield
     # The slowest starts first.
-    appearance, on_glass, read = await asyncio.gather(
+    (plate, portrait), appearance, on_glass = await asyncio.gather(
+        plate_and_portrait(),
         attempt(None if unanswered else recognise(runtime, masked_front(pixels, main, parts), make_head)),
         attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours) if glass else None),
-        attempt(best_read(parts.plate) if parts.plate and not plate else None),
     )
-    stickers, permits = on_glass or ([], [])
+    stickers, permits = as_lit(pixels, found.greyscale, *on_glass or ([], []))
     return found.model_copy(
         update={
-            "plate": plate or read,
+            "plate": plate,
             "windshield": Windshield(box=glass.rounded()) if glass else None,
             "stickers": stickers,
             "permits": permits,
             "appearance": appearance,
-            "unanswered": sorted(unanswered),
+            "portrait": portrait,
+            "unanswered": sorted(set(unanswered)),
         }
     )

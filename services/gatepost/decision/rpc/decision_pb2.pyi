@@ -182,12 +182,14 @@ class Windshield(_message.Message):
     def __init__(self, box: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Sticker(_message.Message):
-    __slots__ = ("box", "score")
+    __slots__ = ("box", "score", "colour")
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_FIELD_NUMBER: _ClassVar[int]
     box: _containers.RepeatedScalarFieldContainer[int]
     score: float
-    def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ...) -> None: ...
+    colour: str
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., score: _Optional[float] = ..., colour: _Optional[str] = ...) -> None: ...
 
 class Permit(_message.Message):
     __slots__ = ("design", "score", "box", "edition")
@@ -221,8 +223,18 @@ class Appearance(_message.Message):
     network: str
     def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ..., embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ...) -> None: ...
 
+class Portrait(_message.Message):
+    __slots__ = ("embedding", "network", "in_view")
+    EMBEDDING_FIELD_NUMBER: _ClassVar[int]
+    NETWORK_FIELD_NUMBER: _ClassVar[int]
+    IN_VIEW_FIELD_NUMBER: _ClassVar[int]
+    embedding: _containers.RepeatedScalarFieldContainer[int]
+    network: str
+    in_view: float
+    def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ...) -> None: ...
+
 class FrameAnalysis(_message.Message):
-    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "greyscale", "others", "dark")
+    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "greyscale", "others", "dark", "portrait")
     class ModelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -242,6 +254,7 @@ class FrameAnalysis(_message.Message):
     GREYSCALE_FIELD_NUMBER: _ClassVar[int]
     OTHERS_FIELD_NUMBER: _ClassVar[int]
     DARK_FIELD_NUMBER: _ClassVar[int]
+    PORTRAIT_FIELD_NUMBER: _ClassVar[int]
     vehicle: Vehicle
     plate: Plate
     windshield: Windshield
@@ -254,7 +267,8 @@ class FrameAnalysis(_message.Message):
     greyscale: bool
     others: _containers.RepeatedCompositeFieldContainer[Vehicle]
     dark: bool
-    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ...) -> None: ...
+    portrait: Portrait
+    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ..., portrait: _Optional[_Union[Portrait, _Mapping]] = ...) -> None: ...
 
 class Answer(_message.Message):
     __slots__ = ("by", "time", "overruled", "note")

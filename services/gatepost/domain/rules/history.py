@@ -10,6 +10,7 @@ from gatepost.domain.appearances import PastAppearance
 from gatepost.domain.names import model_key
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, Registration, failed
+from gatepost.domain.rules.paint import other_paint
 
 MIN_PASSAGES = 2
 """The number of earlier passages that are needed for a comparison. Chosen by judgement."""
@@ -26,15 +27,6 @@ SAME_IN_OTHER_PAINT = 0.85
 """The cosine similarity that is required when the paint differs. Tuned on the simulated week."""
 SAME_IN_OTHER_LIGHT = 0.58
 """The cosine similarity that is required when the light differs. Tuned on the simulated week."""
-OTHER_HUE = 0.16
-"""The distance between two colours' shares of red, green and blue beyond which they are other paints.
-
-Chosen by judgement.
-"""
-OTHER_SHADE = 3.0
-"""The ratio of brightness beyond which two colours are other paints. Chosen by judgement."""
-BLACK_OFFSET = 12
-"""Levels (of 255) that are added to each channel, so that noise gives black paint no hue. Chosen by judgement."""
 
 
 def view_of(registration: Registration, camera: str, analysis: FrameAnalysis) -> str:
@@ -59,17 +51,6 @@ def similarity(one: Sequence[int], other: Sequence[int]) -> float:
         return 0
     apart, lengths = math.dist(one, other), (math.hypot(*one), math.hypot(*other))
     return (lengths[0] ** 2 + lengths[1] ** 2 - apart**2) / (2 * lengths[0] * lengths[1] or 1)
-
-
-def other_paint(one: str, other: str) -> bool:
-    """Whether two #rrggbb colours are different paints.
-
-    Exposure changes how light a paint looks much more than it changes its hue.
-    """
-    colours = [[channel + BLACK_OFFSET for channel in bytes.fromhex(each[1:])] for each in (one, other)]
-    hues = [[channel / sum(each) for channel in each] for each in colours]
-    darker, lighter = sorted(map(sum, colours))
-    return math.dist(*hues) > OTHER_HUE or lighter > OTHER_SHADE * darker
 
 
 def check_history(analysis: FrameAnalysis, earlier: Sequence[PastAppearance]) -> Check | None:

@@ -4,7 +4,6 @@ import random
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import eigh
 
 from gatepost.enrolment.features import outputs_for
 from gatepost.enrolment.mmr.head import OTHER_CARS
@@ -12,6 +11,7 @@ from gatepost.inference.runtime import Model, Runner
 from gatepost.platform.progress import track
 from gatepost.synthesis.visits import another_visit
 from gatepost.training.datasets.labelled import Photo
+from gatepost.training.mmr.whitening import whitening_of
 from gatepost.vision.make_model import PROJECTION_FILE, front_in
 from gatepost.vision.picture import no_larger_than, read_picture
 
@@ -31,8 +31,5 @@ async def write_projection(runtime: Runner, real: list[Photo], drawn: list[Photo
         fronts += [await front_in(runtime, another_visit(pixels, rng)[0]) for _ in range(VISITS)]
     features = (await outputs_for(runtime, Model.MMR_CLASSIFIER, fronts, "Looking at them")).astype(float)
     visits = features.reshape(-1, VISITS, features.shape[1])
-    within = np.cov((visits - visits.mean(1, keepdims=True)).reshape(features.shape).T)
-    floor = SHRINKAGE * np.trace(within) / len(within) * np.eye(len(within))
-    directions = eigh(np.cov(features.T), within + floor)[1][:, -DIMENSIONS:]
-    np.save(folder / PROJECTION_FILE.name, np.vstack([directions, -features.mean(0) @ directions]).astype(np.float16))
+    np.save(folder / PROJECTION_FILE.name, whitening_of(visits, DIMENSIONS, SHRINKAGE))
     np.save(folder / OTHER_CARS.name, np.vstack([*visits[: len(real), :2]]).astype(np.float16))
