@@ -21,8 +21,8 @@ from gatepost.domain.rules.paint import other_paint
 from gatepost.domain.rules.site import Camera, Lookalikes
 from gatepost.inference.runtime import Model
 from gatepost.storage.enrolment_tables import SampleRow
+from gatepost.storage.history_tables import AppearanceRow
 from gatepost.storage.samples import claim_retraining
-from gatepost.storage.tables import AppearanceRow
 
 rng = random.Random(0)
 OWN, OTHER = ([rng.randint(-30, 30) for _ in range(128)] for _ in "ab")

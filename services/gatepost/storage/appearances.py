@@ -8,8 +8,8 @@ from sqlmodel import col, select
 
 from gatepost.domain.appearances import PastAppearance
 from gatepost.storage.database import Transaction
+from gatepost.storage.history_tables import AppearanceRow
 from gatepost.storage.prepared import run
-from gatepost.storage.tables import AppearanceRow
 
 MAX_APPEARANCES = 8
 """How many appearances are kept for one plate in one view. Chosen by judgement."""
@@ -33,7 +33,10 @@ def add_appearance(
     """Stores an appearance, and deletes the oldest ones beyond the limit."""
     if surplus := list(earlier_appearances(transaction, plate, view))[MAX_APPEARANCES - 1 :]:
         transaction.exec(delete(AppearanceRow).where(col(AppearanceRow.decision).in_(surplus)))
-    run(transaction, _INSERT, decision=decision, plate=plate, view=view, time=now, data=seen.model_dump())
+    camera = view.partition("/")[0]
+    run(
+        transaction, _INSERT, decision=decision, camera=camera, plate=plate, view=view, time=now, data=seen.model_dump()
+    )
 
 
 def delete_appearances(transaction: Transaction, plate: str) -> int:

@@ -14,10 +14,10 @@ from gatepost.domain.erasure import ErasedPlate
 from gatepost.domain.plate_keys import folded
 from gatepost.storage.database import BATCH_ROWS, Transaction
 from gatepost.storage.enrolment_tables import SampleRow
+from gatepost.storage.history_tables import AppearanceRow, VerificationRow, WhiteningRow
 from gatepost.storage.prepared import run
 from gatepost.storage.registrations import delete_registration
 from gatepost.storage.tables import (
-    AppearanceRow,
     AuditRow,
     BlockRow,
     DecisionRow,
@@ -103,11 +103,13 @@ def delete_plate(transaction: Transaction, erased: ErasedPlate) -> int:
     _delete_messages(transaction, erased, decisions)
     _delete_entries(transaction, erased)
     for batch in _batches(ids):
-        for table in (PictureRow, SampleRow, PresenceRow):
+        for table in (PictureRow, SampleRow, PresenceRow, AppearanceRow, VerificationRow):
             transaction.exec(delete(table).where(col(table.decision).in_(batch)))
         transaction.exec(delete(PassageRow).where(col(PassageRow.id).in_(batch)))
         transaction.exec(delete(DecisionRow).where(col(DecisionRow.id).in_(batch)))
-    seen_as = col(AppearanceRow.plate)
-    transaction.exec(delete(AppearanceRow).where(seen_as.in_(_spellings(transaction, seen_as, erased))))
+    for visits in (AppearanceRow, VerificationRow):
+        seen_as = col(visits.plate)
+        transaction.exec(delete(visits).where(seen_as.in_(_spellings(transaction, seen_as, erased))))
+    transaction.exec(delete(WhiteningRow))  # They are fitted again, without it.
     transaction.exec(delete(SnapshotRow))  # Any of them may show the vehicle.
     return len(ids)

@@ -12,8 +12,9 @@ from gatepost.domain.plate_keys import folded, match_key, plate_key
 from gatepost.domain.registry import KEEPS_HISTORY, REPLACES, Entry, Plan
 from gatepost.domain.rules.context import Registration
 from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.history_tables import AppearanceRow, VerificationRow
 from gatepost.storage.prepared import KEYS, run
-from gatepost.storage.tables import AppearanceRow, BlockRow, DecisionRow, PassRow, PresenceRow, RegistrationRow, SiteRow
+from gatepost.storage.tables import BlockRow, DecisionRow, PassRow, PresenceRow, RegistrationRow, SiteRow
 
 _REVISION = select(SiteRow.registry_revision)
 _ALL = select(RegistrationRow).order_by("plate")
@@ -81,6 +82,7 @@ def _replace(transaction: Transaction, entry: Entry) -> None:
     if entry[KEEPS_HISTORY]:
         for statement in (
             update(AppearanceRow).where(col(AppearanceRow.plate) == old).values(plate=plate),
+            update(VerificationRow).where(col(VerificationRow.plate) == old).values(plate=plate),
             update(PresenceRow).where(col(PresenceRow.plate) == old).values(plate=plate),
             update(DecisionRow).where(col(DecisionRow.registration) == old).values(registration=plate),
         ):

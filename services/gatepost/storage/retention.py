@@ -8,9 +8,9 @@ from sqlmodel import col, select
 from gatepost.inference.runtime import Model
 from gatepost.storage.database import BATCH_ROWS, Transaction
 from gatepost.storage.enrolment_tables import SampleRow
+from gatepost.storage.history_tables import AppearanceRow, VerificationRow
 from gatepost.storage.samples import IS_PLATE_CROP
 from gatepost.storage.tables import (
-    AppearanceRow,
     DecisionRow,
     DigestUseRow,
     PassageRow,
@@ -68,6 +68,7 @@ def delete_older_than(
         delete(SnapshotRow).where(col(SnapshotRow.time) < snapshots),
         delete(SampleRow).where(col(SampleRow.network) == Model.MMR_CLASSIFIER, col(SampleRow.time) < fronts),
         delete(AppearanceRow).where(col(AppearanceRow.time) < appearances),
+        delete(VerificationRow).where(col(VerificationRow.time) < appearances),
         delete(SessionRow).where(col(SessionRow.expires) < sessions),
         delete(SignInRow).where(col(SignInRow.time) < sign_in_attempts),
         delete(PresenceRow).where(col(PresenceRow.since) < presence),

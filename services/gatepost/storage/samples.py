@@ -13,8 +13,9 @@ from gatepost.domain.examples import Example
 from gatepost.inference.runtime import Model
 from gatepost.storage.database import Transaction
 from gatepost.storage.enrolment_tables import RetrainRow, SampleRow
+from gatepost.storage.history_tables import AppearanceRow, VerificationRow
 from gatepost.storage.site import site_secret
-from gatepost.storage.tables import AppearanceRow, DecisionRow, RegistrationRow
+from gatepost.storage.tables import DecisionRow, RegistrationRow
 
 MAX_RETRAIN_SAMPLES = {
     Model.STICKER_VERIFIER: 300,
@@ -65,7 +66,8 @@ def unlearn(transaction: Transaction, decision: UUID) -> None:
     """Deletes what was learned from a passage that turned out to be another vehicle's."""
     front = col(SampleRow.network) == Model.MMR_CLASSIFIER
     transaction.exec(delete(SampleRow).where(col(SampleRow.decision) == decision, front))
-    transaction.exec(delete(AppearanceRow).where(col(AppearanceRow.decision) == decision))
+    for table in (AppearanceRow, VerificationRow):
+        transaction.exec(delete(table).where(col(table.decision) == decision))
 
 
 def stored_samples(transaction: Transaction, network: Model, zone: ZoneInfo) -> dict[UUID, Example]:

@@ -53,6 +53,7 @@ class RegistrationRow(PlateColumns, table=True):
     holder: str | None = None
     make: str | None = None
     model: str | None = None
+    vehicle_type: str | None = None
     permit: str | None = None
     group: str | None = None
     valid_from: NaiveDatetime | None = None
@@ -267,14 +268,3 @@ class AuditRow(SQLModel, table=True):
     action: str
     subject: str
     detail: str = ""
-
-
-class AppearanceRow(SQLModel, table=True):
-    """How a registered vehicle looked in one passage."""
-
-    __tablename__ = "appearance"
-    decision: UUID = Field(primary_key=True)
-    plate: str = Field(index=True)
-    view: str
-    time: datetime = Field(index=True)
-    data: dict[str, Any] = Field(sa_type=JSON)

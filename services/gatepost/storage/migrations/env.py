@@ -4,6 +4,7 @@ from alembic import context
 from sqlmodel import SQLModel
 
 import gatepost.storage.enrolment_tables
+import gatepost.storage.history_tables
 import gatepost.storage.tables  # noqa: F401
 
 context.configure(context.config.attributes["connection"], target_metadata=SQLModel.metadata)
