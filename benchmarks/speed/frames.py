@@ -95,7 +95,7 @@ def cheaper_frames_in_process(bench):
 
         async def watch(jpeg):
             started = time.perf_counter()
-            analysis = await analyser.analyse_next(EncodedFrame(jpeg), "inside")
+            analysis = await analyser.analyse_next(EncodedFrame(jpeg), "inside", time.monotonic())
             spent.append(time.perf_counter() - started)
             response = decide(decisions.site, DecideRequest(camera="inside", analysis=analysis, digest=str(len(spent))))
             analyser.note_passage("inside", response.decision.id)

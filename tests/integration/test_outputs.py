@@ -45,7 +45,7 @@ def test_a_failed_pulse_shows_on_the_decision_and_is_not_tried_again(any_gate, d
     gate.set(Gate, "gate", barrier={"url": f"{url}/?secret=hunter2"})
     gate.set(Webhook, "alarms", url=device.url, events=["barrier.failed"])
     gate.send(analysis())
-    gate.wait(4 if fault == "too late" else 0)
+    gate.wait(11 if fault == "too late" else 0)
     for _ in range(2):
         gate.deliver()
     (decision,) = gate.decisions

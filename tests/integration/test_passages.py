@@ -140,7 +140,7 @@ def test_a_stream_is_pending_while_far_and_allows_as_soon_as_it_is_near(stream):
 
 def test_a_stream_gives_its_verdict_when_the_vehicle_stops(stream):
     answers = [stream.send(analysis(permits=[]), after=0.4).outcome for _ in range(4)]
-    assert answers == ["pending", "pending", "pending", "review"]
+    assert answers == ["pending", "pending", "review", "review"]
 
 
 @pytest.mark.parametrize(("box", "outcome"), [(NEAR, "deny"), (FAR, "none")])
@@ -159,8 +159,9 @@ def test_a_stream_gives_its_verdict_when_the_vehicle_leaves(stream, box, outcome
 
 def test_a_plate_that_drops_out_of_view_is_no_new_passage_unless_the_vehicle_stays(stream):
     stream.send(analysis())
+    stream.send(analysis(), after=1)
     assert (stream.send(analysis(None)).outcome, stream.outcomes) == ("pending", ["allow"])
-    answers = {stream.send(analysis(None), after=1).outcome for _ in range(8)}
+    answers = {stream.send(analysis(None), after=1).outcome for _ in range(12)}
     assert "allow" not in answers and stream.outcomes == ["allow", "review"]
 
 

@@ -34,7 +34,6 @@ def watch(site, monkeypatch):
     """Each frame is a car or None, its nearness and any offset. Gives the outcomes and the models that ran."""
     ran, run, lane, rng = set(), LocalRuntime.run, empty_lane(random.Random(0)), random.Random(1)
     monkeypatch.setattr(LocalRuntime, "run", lambda self, model, images: ran.add(model) or run(self, model, images))
-    monkeypatch.setattr("gatepost.gateway.analyser.TRUSTED_SECONDS", 600)
 
     async def send(frames):
         async with open_embedded(load_settings(site)) as (analyser, decisions):
@@ -45,7 +44,7 @@ def watch(site, monkeypatch):
                 ran.clear()
                 cars = [(cut_out(car, random.Random(2)), nearness, sum(aside))] if car else []
                 analysis = await analyser.analyse_next(
-                    EncodedFrame(encoded(drawn_frame(lane, cars, "day", rng), "JPEG")), "gate"
+                    EncodedFrame(encoded(drawn_frame(lane, cars, "day", rng), "JPEG")), "gate", 0
                 )
                 decision = (
                     await decisions.decide(DecideRequest(camera="gate", analysis=analysis, digest=str(len(results))))

@@ -11,7 +11,7 @@ from gatepost.application import authentication, passages, pictures
 from gatepost.application.operations.readiness import is_ready
 from gatepost.application.site import Site
 from gatepost.domain.access import Credentials, Identity
-from gatepost.domain.messages import CameraContext, DecideRequest, DecideResponse, EvidenceImage
+from gatepost.domain.messages import CameraContext, ConcludeRequest, DecideRequest, DecideResponse, EvidenceImage
 from gatepost.platform.errors import Unavailable
 
 T = TypeVar("T")
@@ -44,6 +44,9 @@ class EmbeddedDecisionClient:
 
     async def decide(self, frame: DecideRequest) -> DecideResponse:
         return await self._call(passages.decide, frame)
+
+    async def conclude(self, request: ConcludeRequest) -> DecideResponse:
+        return await self._call(passages.conclude, request)
 
     async def store_evidence(self, evidence_image: EvidenceImage) -> None:
         await self._call(pictures.store_evidence, evidence_image)

@@ -1,221 +1,237 @@
-"""Works out what one frame does to a camera's passages."""
+"""Works out what one frame does to its lane's passages."""
 
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from uuid import UUID
+from typing import NamedTuple
+from uuid import uuid4
 
-from gatepost.application.camera_session import REMEMBERED_FOR, CameraSession
-from gatepost.application.learning import learn_from
+from gatepost.application.lanes import LaneSession
 from gatepost.domain.analysis import FrameAnalysis
-from gatepost.domain.decision import BarrierState, Decision
-from gatepost.domain.messages import DecideRequest, DecideResponse
+from gatepost.domain.messages import DecideRequest
+from gatepost.domain.outbox import PULSE_LIFE
+from gatepost.domain.passages.assignment import Assignment, assign, is_near
+from gatepost.domain.passages.events import Glimpsed, Gone, Recognised, Ruling, Seen
+from gatepost.domain.passages.evidence import SAME_MOMENT, Observation, reads_in
+from gatepost.domain.passages.matching import (
+    Link,
+    is_the_next_vehicle,
+    link_between,
+    plainly_different,
+    shows_part_of,
+)
+from gatepost.domain.passages.passage import Passage, State
+from gatepost.domain.passages.rulings import needs_no_plate
+from gatepost.domain.passages.tracks import Motion, Scene
 from gatepost.domain.reasons import Reason
 from gatepost.domain.records import DecisionRecord
-from gatepost.domain.rules.passage import Observation, Passage
-from gatepost.domain.rules.policy import held, judge, needs_no_plate, passage_verdict
-from gatepost.domain.rules.tracking import (
-    EMPTY_FOR,
-    TrackMatch,
-    outlasts_allow,
-    plainly_different,
-    still_parked,
-    track_match,
-)
+from gatepost.domain.rules.plate import may_be
+from gatepost.domain.rules.plate_camera import is_plate_camera
+from gatepost.domain.rules.policy import held, judge
 from gatepost.domain.verdict import Outcome, Verdict
 
-TOO_OLD_SECONDS = 10
+TOO_OLD = timedelta(seconds=10)
 """The age from which a frame says nothing of who is at the gate now. Chosen by judgement."""
 
 
-class FrameJudge:
-    """Matches one frame to a passage, judges that passage, and has the result recorded."""
+class Taken(NamedTuple):
+    """What became of a frame that shows a vehicle."""
 
-    def __init__(self, camera_session: CameraSession, frame: DecideRequest) -> None:
-        self.camera_session, self.recorder, self.frame = camera_session, camera_session.recorder, frame
-        self.time = camera_session.now - timedelta(seconds=frame.age_seconds)
+    passage: Passage
+    frame: Observation
+    doubt: Verdict | None = None
+    """What to answer in place of the decision, because that is `allow` and this frame does not show its vehicle."""
+
+
+class FrameJudge:
+    """Finds one frame's passage, and tells that passage what has happened."""
+
+    def __init__(self, lane: LaneSession, request: DecideRequest, received: datetime) -> None:
+        self.lane, self.request, self.time = lane, request, received - timedelta(seconds=request.age_seconds)
+        self.camera, self.health = lane.cameras[request.camera], lane.health[request.camera]
+        self.streaming = self.camera.mode == "stream"
+        self.held_up = self.streaming and lane.now - received > PULSE_LIFE
+        """Whether a stream's frame has waited so long for the database that the next one should decide."""
         self.camera_time = None
         with suppress(ValueError, OverflowError):
-            stamp = datetime.fromisoformat(frame.camera_time or "")
-            self.camera_time = (
-                stamp if stamp.tzinfo else stamp.replace(tzinfo=camera_session.context_loader.zone)
-            ).astimezone(UTC)
+            stamp = datetime.fromisoformat(request.camera_time or "")
+            zone = stamp.tzinfo or lane.site.settings.time_zone
+            self.camera_time = stamp.replace(tzinfo=zone).astimezone(UTC)
 
-    def decide(self) -> DecideResponse:
-        health, analysis = self.camera_session.health, self.frame.analysis
-        health.last_contact = self.camera_session.now
+    def take(self) -> Taken | None:
+        """Returns None if there is no vehicle."""
+        lane, health, request, analysis = self.lane, self.health, self.request, self.request.analysis
+        health.last_contact = lane.now
         backlog = self.camera_time is not None and health.is_backlog(self.camera_time, self.time)
         if analysis is None:
-            return self._no_vehicle(FrameAnalysis())
-        repeat = self.camera_time is not None and health.is_repeat(f"{self.camera_time} {self.frame.digest}")
+            return None
+        repeat = self.camera_time is not None and health.is_repeat(f"{self.camera_time} {request.digest}")
         late = self.time < (health.last_frame or self.time)
-        health.note_frame(self.frame.digest, self.time)
-        if analysis.is_empty or self.camera_session.takes_for_a_sign(analysis):
+        health.note_frame(request.digest, self.time)
+        if analysis.is_empty or self._is_a_sign(analysis):
             if not (backlog or repeat or late):
-                self._lane_is_empty()
-            return self._no_vehicle(analysis)
-        observation = Observation.of(self.frame, analysis, self.camera_session.camera, self.time)
-        key, kind = self._owner(observation)
-        in_front = key is not None and key == next(iter(self.camera_session.open_passages))
-        if backlog or (repeat and not in_front):
-            return self._apart(observation, replayed=True)
-        if (late and not in_front) or self.frame.age_seconds > TOO_OLD_SECONDS:
-            return self._overtaken(observation)
-        health.empty_since = None
-        response = self._continue(key, kind, observation) if key else self._begin(observation)
-        self._see_to_the_others(UUID(response.decision.id), observation)
-        return response
+                self._move_on(health.scene.advanced(FrameAnalysis(), {}, self.time, self.streaming, near=False))
+            return None
+        reads = reads_in(analysis, request.camera_read)
+        frame = Observation(
+            camera=request.camera, analysis=analysis, reads=reads, digest=request.digest, time=self.time
+        )
+        found = assign(frame, self.camera, health.scene, health.traffic, lane.passages.values())
+        frame = frame.model_copy(update={"near": is_near(frame, self.camera)})
+        if backlog or (repeat and not self._is_in_front(found.passage)):
+            return self._apart(frame, replayed=True)
+        if self._is_overtaken(found.passage, late):
+            return self._overtaken(frame)
+        self._move_on(found.scene)
+        if self.streaming and (track := found.scene.track(found.frame.track)) and track.is_scenery:
+            return None
+        return self._take(found)
 
-    def _reply(self, record: DecisionRecord, verdict: Verdict, news: bool = False) -> DecideResponse:
-        return DecideResponse(
-            decision=record.as_decision(verdict), wants_picture=news, mode=self.camera_session.camera.mode
+    def _move_on(self, scene: Scene) -> None:
+        finished = [each for each in self.health.scene.tracks if self.streaming and not scene.track(each.id)]
+        self.health.scene, self.health.traffic = scene, self.health.traffic.with_finished(finished)
+
+    def _is_a_sign(self, analysis: FrameAnalysis) -> bool:
+        """Whether a plate with no vehicle is to be passed over. In a stream, a sign would never leave."""
+        lane, plate = self.lane, analysis.plate
+        if plate is None or analysis.vehicle or analysis.unanswered or not self.streaming:
+            return False
+        if is_plate_camera(self.camera, self.health.arrivals, analysis.greyscale):
+            return False
+        arrived = any(
+            may_be(plate) & may_be(each.evidence.plate) for each in lane.passages.values() if not each.is_over
+        )
+        return not arrived and not lane.site.context_loader.load(lane.transaction, plate, lane.now).registry
+
+    def _is_in_front(self, passage: Passage | None) -> bool:
+        """Whether this camera's newest frame was of that passage."""
+        name = self.request.camera
+        times = {key: each.sightings[name].time for key, each in self.lane.passages.items() if name in each.sightings}
+        return (
+            passage is not None
+            and not passage.is_over
+            and passage.id == max(times, key=times.__getitem__, default=None)
         )
 
-    def _no_vehicle(self, analysis: FrameAnalysis) -> DecideResponse:
-        decision = Decision(
-            outcome=Outcome.NONE,
-            reasons=[Reason.NO_VEHICLE],
-            models=analysis.models,
-            camera=self.recorder.name,
-            gate=self.camera_session.camera.gate,
-            direction=self.camera_session.camera.direction,
-            time=self.camera_session.now,
-            camera_time=self.camera_time,
+    def _is_overtaken(self, passage: Passage | None, late: bool) -> bool:
+        """Whether newer frames, of this camera or another of its lane, show another vehicle or none."""
+        newer = (each for each in self.lane.passages.values() if each.last_seen - self.time > SAME_MOMENT)
+        replaced = any(each is not passage and each.evidence.latest.has_arrived for each in newer)
+        return self.lane.now - self.time > TOO_OLD or ((late or replaced) and not self._is_in_front(passage))
+
+    def _overtaken(self, frame: Observation) -> Taken:
+        """A late frame changes nothing at the gate."""
+        for passage in self.lane.passages.values():
+            if link_between(frame, None, passage) is Link.PLATE:
+                allowed = self.lane.effects.record(passage.id).outcome is Outcome.ALLOW
+                if not allowed or self._alone(frame).outcome is Outcome.ALLOW:
+                    return Taken(passage, frame)
+        return self._apart(frame, replayed=False)
+
+    def _alone(self, frame: Observation) -> Verdict:
+        """Judges a frame by itself, without the other frames of its passage."""
+        passage = Passage.begun(uuid4(), frame)
+        context = replace(self.lane.contexts(passage)[frame.camera], admitted=True)
+        return judge(passage.evidence.merged(frame.camera), context)
+
+    def _new_passage(self, frame: Observation) -> Passage:
+        camera, key = self.camera, uuid4()
+        self.lane.effects.add(
+            DecisionRecord(key, frame.camera, camera.gate, camera.direction, self.lane.now, self.camera_time)
         )
-        return DecideResponse(decision=decision, mode=self.camera_session.camera.mode)
+        return Passage.begun(key, frame)
 
-    def _lane_is_empty(self) -> None:
-        """Ends the open passages: at once for a trigger camera, and for a stream once the lane has stayed empty."""
-        since = self.camera_session.health.empty_since = self.camera_session.health.empty_since or self.time
-        if self.camera_session.camera.mode == "trigger" or self.time - since >= EMPTY_FOR:
-            for key in self.camera_session.open_passages:
-                self.camera_session.end(key)
-
-    def _owner(self, observation: Observation) -> tuple[UUID | None, TrackMatch]:
-        """Returns the open passage that this observation matches best, and how well it matches."""
-        track_matches = [
-            (key, track_match(passage, observation)) for key, passage in self.camera_session.open_passages.items()
-        ]
-        key, kind = max(track_matches, key=lambda item: item[1], default=(None, TrackMatch.NONE))
-        return (key if kind else None), kind
-
-    def _overtaken(self, observation: Observation) -> DecideResponse:
-        """Answers a late frame. Newer frames show another vehicle or none, so it changes nothing at the gate."""
-        for key, passage in self.camera_session.passages.items():
-            if track_match(passage, observation) is TrackMatch.PLATE:
-                record = self.recorder.record(key)
-                recorded = record.as_decision()
-                if recorded.outcome is not Outcome.ALLOW or self._alone(observation).outcome is Outcome.ALLOW:
-                    return DecideResponse(decision=recorded, mode=self.camera_session.camera.mode)
-        return self._apart(observation, replayed=False)
-
-    def _alone(self, observation: Observation) -> Verdict:
-        """Judges an observation by itself, without the other frames of its passage."""
-        passage = Passage.begun(observation)
-        passage.add(observation)
-        return judge(passage.evidence(), replace(self.camera_session.policy_context(passage), admitted=True))
-
-    def _apart(self, observation: Observation, replayed: bool) -> DecideResponse:
-        """Records an observation as a decision of its own, which opens nothing."""
-        record, verdict = self.recorder.new_record(self.camera_time), self._alone(observation)
+    def _apart(self, frame: Observation, replayed: bool) -> Taken:
+        """Records a frame as a decision of its own, which opens nothing and which no other frame joins."""
+        verdict = self._alone(frame)
         if replayed:
             verdict = held(
                 verdict, Reason.REPLAYED, Outcome.DENY if verdict.outcome is Outcome.DENY else Outcome.REVIEW
             )
-        elif verdict.outcome is Outcome.ALLOW:
-            record.barrier = BarrierState.VEHICLE_GONE
-        return self._reply(record, verdict, self.recorder.write(record, verdict))
+        passage = self.lane.apply(self._new_passage(frame), Gone(verdict))
+        return Taken(self.lane.passages.pop(passage.id), frame)
 
-    def _begin(self, observation: Observation) -> DecideResponse:
-        record, passage = self.recorder.new_record(self.camera_time), Passage.begun(observation)
-        self.camera_session.passages[record.id] = passage
-        return self._weigh(record, passage, observation)
+    def _take(self, found: Assignment) -> Taken:
+        frame = found.frame.model_copy(update={"motion": Motion.UNKNOWN}) if self.held_up else found.frame
+        passage, link = found.passage, found.link
+        if found.duplicate and found.duplicate.is_undecided:
+            verdict = self._alone(found.duplicate.evidence.latest)
+            nothing = verdict.model_copy(update={"outcome": Outcome.NONE, "reasons": [Reason.NEVER_ARRIVED]})
+            self.lane.apply(found.duplicate, Gone(nothing))
+        if passage is None or (link is Link.ONE_OFF and self._is_newly_blocked(passage, frame)):
+            return self._weigh(self._new_passage(frame), frame)
+        if passage.state in {State.ALLOWED, State.PASSED, State.STALLED}:
+            return self._after_allow(passage, frame, link)
+        if passage.state is State.GATHERING and frame.camera in passage.sightings and not frame.may_be:
+            return Taken(self.lane.apply(passage, Glimpsed(frame)), frame)
+        return self._weigh(passage, frame, link)
 
-    def _continue(self, key: UUID, kind: TrackMatch, observation: Observation) -> DecideResponse:
-        record, passage = self.recorder.record(key), self.camera_session.passages[key]
-        if kind is TrackMatch.ONE_OFF and observation.read:
-            record.other_reads = list(dict.fromkeys([*record.other_reads, observation.read.text]))[:10]
-        if passage.outcome is Outcome.ALLOW:
-            return self._after_allow(record, passage, kind, observation)
-        if passage.by_guard:
-            passage.follow(observation)
-            passage.add(observation)
-            return self._reply(record, held(self._alone(observation), Reason.GUARD_DENIED, Outcome.DENY))
-        return self._weigh(record, passage, observation)
+    def _is_newly_blocked(self, passage: Passage, frame: Observation) -> bool:
+        """A blocked plate is never put down to a misread of one that was let in."""
+        return passage.grant is not None and Reason.BLOCKED in self._alone(frame).alerts
 
-    def _weigh(self, record: DecisionRecord, passage: Passage, observation: Observation) -> DecideResponse:
-        """Adds an observation to a passage that is not yet allowed, and judges the passage again."""
-        passage.follow(observation)
-        passage.add(observation)
-        self._recall(passage, observation)
-        context = self.camera_session.policy_context(passage)
-        verdict = passage_verdict(passage, context)
-        if verdict.registration and observation.near and not observation.analysis.unanswered:
-            self.camera_session.health.note_arrival(
-                verdict.registration, observation.analysis.greyscale, verdict.vehicle is None
-            )
-        passage.appearance_doubted |= observation.near and Reason.MAKE_MODEL_MISMATCH in verdict.reasons
-        settled = observation.near and (verdict.outcome is Outcome.ALLOW or passage.stopped)
-        if self.camera_session.camera.mode == "stream" and not settled and not observation.analysis.unanswered:
-            if passage.outcome is not Outcome.PENDING:
-                return DecideResponse(decision=record.as_decision(), mode=self.camera_session.camera.mode)
-            verdict = verdict.model_copy(update={"outcome": Outcome.PENDING, "reasons": [Reason.APPROACHING]})
-        passage.outcome, sample = verdict.outcome, False
-        passage.was_held |= verdict.outcome in {Outcome.REVIEW, Outcome.DENY} or passage.appearance_doubted
-        if verdict.outcome is Outcome.ALLOW:
-            passage.last_vouched = observation.time
-            sample = not passage.opened and learn_from(self.camera_session, record, passage, verdict, context)
-            self.recorder.let_through(record, passage, verdict.known_as, context)
-        return self._reply(record, verdict, self.recorder.write(record, verdict)).model_copy(
-            update={"wants_sample": sample}
+    def _ruling_with(self, passage: Passage, frame: Observation) -> tuple[Passage, Ruling]:
+        trial = passage.model_copy(update={"evidence": passage.evidence.with_frame(frame)})
+        return trial, self.lane.ruling(trial)
+
+    def _weigh(self, passage: Passage, frame: Observation, link: Link = Link.NONE) -> Taken:
+        """Adds a frame to a passage that is not let through yet."""
+        lane = self.lane
+        for earlier in [*lane.passages.values()]:
+            if earlier.id != passage.id and (earlier.grant or earlier.refusal) and frame.shows(earlier.evidence.plate):
+                before = earlier.evidence.latest_by_camera.get(frame.camera)
+                alike = not (before and plainly_different(frame.analysis, before.analysis))
+                passage = lane.apply(passage, Recognised(earlier, alike))
+        trial, ruling = self._ruling_with(passage, frame)
+        self._learn_the_camera(frame, ruling.verdict)
+        to_come = bool(lane.cameras.keys() - trial.evidence.latest_by_camera.keys())
+        return Taken(lane.apply(passage, Seen(trial.evidence, ruling, to_come, link is Link.ONE_OFF)), frame)
+
+    def _learn_the_camera(self, frame: Observation, verdict: Verdict) -> None:
+        analysis, health = frame.analysis, self.health
+        if verdict.registration and frame.near and not analysis.unanswered:
+            health.note_arrival(verdict.registration, analysis.greyscale, verdict.vehicle is None)
+            if frame.has_arrived and frame.reads:
+                health.traffic = health.traffic.with_arrival(verdict.registration, analysis)
+
+    def _vouches(self, passage: Passage, frame: Observation, link: Link) -> bool:
+        """Whether a frame shows that an allowed passage's vehicle is still the one in view."""
+        if link is Link.ONE_OFF:
+            return False
+        read_at_last = passage.waved_through and self.streaming and link is Link.UNREAD_TRACK and frame.may_be
+        if link is Link.PLATE or read_at_last or passage.evidence.is_backed(frame):
+            return True
+        return needs_no_plate(frame, self.lane.contexts(Passage.begun(passage.id, frame))[frame.camera])
+
+    def _in_place_of(self, passage: Passage, frame: Observation) -> Taken:
+        self.lane.end(passage)
+        return self._weigh(self._new_passage(frame), frame)
+
+    def _after_allow(self, passage: Passage, frame: Observation, link: Link) -> Taken:
+        """Takes a frame of an allowed passage. It is answered `allow` only if it still shows that vehicle."""
+        lane = self.lane
+        if self._vouches(passage, frame, link):
+            trial, ruling = self._ruling_with(passage, frame)
+            verdict, known_alerts = ruling.verdict, lane.effects.record(passage.id).alerts
+            blocked_since = Reason.BLOCKED in {*verdict.alerts} - {*known_alerts} and link is Link.PLATE
+            stands_by_guard = passage.waved_through and not blocked_since
+            if (
+                verdict.outcome is Outcome.ALLOW
+                or stands_by_guard
+                or (passage.state is State.STALLED and not passage.waved_through)
+            ):
+                if frame.camera not in passage.sightings:
+                    self._learn_the_camera(frame, verdict)
+                return Taken(lane.apply(passage, Seen(trial.evidence, ruling)), frame)
+            # A vehicle looks like none of its arrivals as it drives by.
+            drives_by = frame.motion is not Motion.STANDING and frame.camera in passage.sightings
+            serious = verdict.outcome is Outcome.DENY or verdict.alerts or frame.analysis.unanswered
+            if serious or not (drives_by or verdict.reasons == [Reason.PLATE_UNCERTAIN]):
+                return self._in_place_of(passage, frame)
+        elif is_the_next_vehicle(frame, link, passage, self.streaming):
+            return self._in_place_of(passage, frame)
+        passage = lane.apply(passage, Glimpsed(frame, link is Link.ONE_OFF, shows_part_of(frame, passage)))
+        outcome = Outcome.PENDING if self.streaming else Outcome.REVIEW
+        return Taken(
+            passage, frame, held(self._alone(frame).model_copy(update={"reasons": []}), Reason.PLATE_UNCERTAIN, outcome)
         )
-
-    def _recall(self, passage: Passage, observation: Observation) -> None:
-        """Carries over a plate's recent passages, so that it gets no second pulse and no way round a guard's deny."""
-        for earlier in self.camera_session.passages.values():
-            recent = not earlier.ended or observation.time - earlier.last_seen <= REMEMBERED_FOR
-            denied = earlier.by_guard and earlier.outcome is Outcome.DENY
-            if earlier is not passage and (earlier.opened or denied) and recent and observation.shows(earlier.plate):
-                alike = not plainly_different(observation.analysis, earlier.latest.analysis)
-                passage.opened |= earlier.opened
-                passage.admitted |= earlier.admitted and alike
-                passage.turned_away |= denied
-
-    def _after_allow(
-        self, record: DecisionRecord, passage: Passage, kind: TrackMatch, observation: Observation
-    ) -> DecideResponse:
-        """Answers a frame of an allowed passage. It is `allow` only if the frame still shows this vehicle."""
-        if kind is TrackMatch.PLATE or (
-            kind is TrackMatch.SPOT and needs_no_plate(observation, self.camera_session.policy_context(passage))
-        ):
-            trial = passage.model_copy()
-            trial.add(observation)
-            verdict = passage_verdict(trial, self.camera_session.policy_context(trial))
-            if passage.by_guard:
-                verdict = verdict.model_copy(update={"outcome": Outcome.ALLOW})
-            if verdict.outcome is Outcome.ALLOW:
-                passage.follow(observation)
-                passage.observations, passage.last_vouched, passage.dissents = trial.observations, observation.time, 0
-                return self._reply(record, verdict)
-            if verdict.reasons != [Reason.PLATE_UNCERTAIN]:
-                # Blocked meanwhile, say, or a model has gone silent: that needs a record of its own.
-                passage.ended = True
-                return self._begin(observation)
-        elif outlasts_allow(passage, observation, kind, self.camera_session.camera) or observation.analysis.unanswered:
-            return self._begin(observation)
-        passage.follow(observation)
-        passage.dissents += kind is TrackMatch.ONE_OFF
-        outcome = Outcome.PENDING if self.camera_session.camera.mode == "stream" else Outcome.REVIEW
-        doubted = self._alone(observation).model_copy(update={"outcome": outcome, "reasons": [Reason.PLATE_UNCERTAIN]})
-        return self._reply(record, doubted)
-
-    def _see_to_the_others(self, owner: UUID, observation: Observation) -> None:
-        """Ends the other passages when a sure plate shows that their vehicles have left, unless they are parked."""
-        for key, passage in self.camera_session.open_passages.items():
-            if key == owner:
-                continue
-            if not passage.parked and observation.surely_read:
-                self.camera_session.end(key)
-            elif still_parked(passage, observation):
-                # Just short of this frame, whose own vehicle is the one at the gate.
-                passage.last_seen = max(passage.last_seen, observation.time - timedelta(milliseconds=1))

@@ -1,24 +1,32 @@
 """Use cases for the reviews that guards answer."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
 
-from gatepost.application.camera_session import open_camera_session
 from gatepost.application.decisions import search_decisions
+from gatepost.application.lanes import LaneSession, open_lane
 from gatepost.application.learning import learn_from_guard
 from gatepost.application.site import Site
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import Answer, BarrierState, Decision
+from gatepost.domain.passages.events import Answered, JudgedAgain
+from gatepost.domain.passages.evidence import Evidence
+from gatepost.domain.passages.passage import Passage
+from gatepost.domain.passages.recall import recalled
+from gatepost.domain.passages.rulings import as_pictured
+from gatepost.domain.passages.whereabouts import WAITS_FOR, has_been_replaced, is_at_gate
 from gatepost.domain.plate_keys import match_key
-from gatepost.domain.plates import AboutPlate
+from gatepost.domain.reasons import Reason
+from gatepost.domain.records import DecisionRecord
+from gatepost.domain.rules.answers import objection_to
 from gatepost.domain.search import Search
 from gatepost.domain.spellings import stored_as
-from gatepost.domain.verdict import Outcome
+from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.platform.errors import Conflict
 from gatepost.storage.audit import audit
-from gatepost.storage.decisions import claim_unanswered_reviews, get_record, update_record
-from gatepost.storage.presence import correct_presence
+from gatepost.storage.decisions import claim_unanswered_reviews, get_record
 from gatepost.storage.samples import touch_plate_crop, unlearn
 
 UNANSWERED_AFTER = timedelta(seconds=30)
@@ -32,55 +40,92 @@ MAX_WAITING = 50
 
 
 def list_waiting_reviews(site: Site) -> list[Decision]:
-    """Returns the recent decisions that wait for a guard, newest first."""
-    return search_decisions(site, Search(outcome=Outcome.REVIEW, since=site.clock() - MAX_WAITING_AGE), MAX_WAITING)
-
-
-def answer_decision(site: Site, decision: UUID, outcome: Outcome, note: str, by: str) -> Decision:
-    """Records a guard's answer, if it is the first. An allow opens the barrier only while the vehicle is there."""
+    """Returns the recent decisions that wait for a guard, newest first. A vehicle whose pulse has just failed does."""
     now = site.clock()
+    held = search_decisions(site, Search(outcome=Outcome.REVIEW, since=now - MAX_WAITING_AGE), MAX_WAITING)
+    allowed = search_decisions(site, Search(outcome=Outcome.ALLOW, since=now - WAITS_FOR), MAX_WAITING)
+    stuck = [each for each in allowed if each.barrier is BarrierState.FAILED]
+    return sorted(held + stuck, key=lambda each: each.time, reverse=True)[:MAX_WAITING]
+
+
+@contextmanager
+def _open_decision(site: Site, decision: UUID) -> Iterator[tuple[LaneSession, DecisionRecord, Passage, Verdict]]:
+    """Locks a decision's lane, and yields that with the record, its passage and its verdict."""
     with site.transaction() as transaction:
-        camera = get_record(transaction, decision).camera
-        with open_camera_session(transaction, site.context_loader, camera, now) as camera_session:
-            # Read again, since it may have changed while we waited for the camera's lock.
-            record = camera_session.recorder.record(decision)
-            if record.answer:
-                raise Conflict(f"{record.answer.by} has already answered {record.outcome}.")
-            if record.outcome is Outcome.ALLOW:
-                raise Conflict("This vehicle has already been allowed.")
-            record.answer = Answer(by=by, time=now, overruled=record.outcome, note=note)
-            record.outcome, passage = outcome, camera_session.passages.get(decision)
-            if outcome is Outcome.ALLOW:
-                if passage and camera_session.at_gate(decision):
-                    passage.opened, passage.last_vouched = False, now
-                    plate = record.corrected_plate or (record.verdict.known_as if record.verdict else None)
-                    context = camera_session.policy_context(passage)
-                    learn_from_guard(camera_session, record, passage, context.registry.get(plate or ""))
-                    camera_session.recorder.let_through(record, passage, plate, context)
-                else:
-                    record.barrier = BarrierState.VEHICLE_GONE
-                touch_plate_crop(transaction, decision, now)
-            if passage:
-                passage.outcome, passage.by_guard = outcome, True
-            announce(transaction, "decision.made", record, now)
-            audit(transaction, by, f"decision.{outcome}", str(decision), note)
+        before = get_record(transaction, decision)
+        with open_lane(site, transaction, before.camera, before) as lane:
+            record = lane.effects.record(decision)  # Read again, since it may have changed while we waited.
+            verdict = record.verdict or Verdict(outcome=record.outcome)
+            yield lane, record, lane.passages.get(decision) or recalled(record, verdict), verdict
+
+
+def answer_decision(
+    site: Site,
+    decision: UUID,
+    outcome: Outcome,
+    note: str,
+    by: str,
+    version: int | None = None,
+    still_there: bool = False,
+) -> Decision:
+    """Records a guard's answer to the version that the guard saw.
+
+    An allow opens the barrier if a camera shows that the vehicle is there, or the guard says it is `still_there`.
+    """
+    with _open_decision(site, decision) as (lane, record, passage, recorded):
+        fresh = as_pictured(recorded, lane.ruling(passage).verdict)
+        new_pass = fresh.outcome is Outcome.ALLOW and fresh.visitor_pass not in {None, recorded.visitor_pass}
+        if objection := objection_to(record, outcome, version, still_there or new_pass):
+            raise Conflict(objection)
+        blocked_since = outcome is Outcome.ALLOW and Reason.BLOCKED in {*fresh.alerts} - {*recorded.alerts}
+        if blocked_since:
+            lane.apply(passage, JudgedAgain(passage.evidence, fresh, record.outcome, record.answer is not None))
+        else:
+            # The record keeps why the vehicle was held, unless it is now known under another plate or by a pass.
+            verdict = fresh if new_pass or fresh.registered_plate not in {None, recorded.registered_plate} else recorded
+            _answer(
+                lane, passage, Answered(outcome, verdict, _is_there(lane, passage, still_there), lane.now), note, by
+            )
+    if blocked_since:
+        raise Conflict("This plate has been blocked since you saw it. Look at it again.")
     site.pulse_queued.set()
     return record.as_decision()
 
 
+def _is_there(lane: LaneSession, passage: Passage, confirmed: bool) -> bool:
+    where = passage, lane.passages.values(), lane.cameras, lane.now
+    return is_at_gate(*where) or (confirmed and not has_been_replaced(*where))
+
+
+def _answer(lane: LaneSession, passage: Passage, event: Answered, note: str, by: str) -> None:
+    record = lane.effects.record(passage.id)
+    if event.outcome is Outcome.ALLOW:
+        touch_plate_crop(lane.transaction, record.id, lane.now)
+        if event.at_gate:
+            registry = lane.contexts(passage)[passage.evidence.latest.camera].registry
+            learn_from_guard(lane.transaction, record, passage, registry.get(record.known_as or ""), lane.now)
+    overruled = record.answer.overruled if record.answer else record.outcome
+    record.answer = Answer(by=by, time=lane.now, overruled=overruled, note=note, outcome=event.outcome)
+    lane.apply(passage, event)
+    audit(lane.transaction, by, f"decision.{event.outcome}", str(record.id), note)
+
+
 def correct_plate(site: Site, decision: UUID, plate: str, by: str) -> Decision:
-    """Records the plate that a guard saw. The camera's read stays as it was."""
-    with site.transaction() as transaction:
-        record = get_record(transaction, decision)
-        key = stored_as(plate, site.context_loader.governing_entries(transaction, [match_key(plate)], site.clock()))
-        corrected = replace(record, corrected_plate=key, typed_corrected_plate=plate)
-        update_record(transaction, record, corrected)
+    """Records the plate that a guard saw, and judges the passage again as that plate. The camera's read stays."""
+    with _open_decision(site, decision) as (lane, record, passage, recorded):
+        transaction, now = lane.transaction, lane.now
+        key = stored_as(plate, site.context_loader.governing_entries(transaction, [match_key(plate)], now))
         if key != record.registration:
             unlearn(transaction, decision)
-        touch_plate_crop(transaction, decision, site.clock())
-        correct_presence(transaction, decision, AboutPlate(plate=key, typed_plate=plate))
+        touch_plate_crop(transaction, decision, now)
+        record.corrected_plate, record.typed_corrected_plate = key, plate
+        evidence = Evidence(frames=passage.evidence.frames, correction=key)
+        long_gone = now - passage.last_seen > WAITS_FOR
+        ruling = lane.ruling(passage.model_copy(update={"evidence": evidence}), record.time if long_gone else None)
+        verdict = as_pictured(recorded, ruling.verdict)
+        lane.apply(passage, JudgedAgain(evidence, verdict, record.outcome, record.answer is not None))
         audit(transaction, by, "decision.plate_corrected", str(decision), key)
-        return corrected.as_decision()
+    return record.as_decision()
 
 
 def report_unanswered(site: Site) -> None:

@@ -18,6 +18,6 @@ def mark_as_gone(site: Site, plate: str, by: str) -> None:
     """Takes a vehicle whose exit no camera saw off the list."""
     with site.transaction() as transaction:
         key = stored_as(plate, store.plates_on_site(transaction, [match_key(plate)]))
-        if not store.delete_presence(transaction, key):
+        if not store.take_presence(transaction, key):
             raise NotFound("This plate is not on site.")
         audit(transaction, by, "plate.marked_gone", key)

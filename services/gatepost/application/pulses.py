@@ -2,16 +2,25 @@
 
 import logging
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from gatepost.application.frames import TOO_OLD
+from gatepost.application.lanes import LaneSession, open_lane
 from gatepost.application.site import Site
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
+from gatepost.domain.passages.events import PulseLate, PulseLost
+from gatepost.domain.passages.passage import Passage, State
+from gatepost.domain.passages.recall import recalled
+from gatepost.domain.passages.whereabouts import is_at_gate
+from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.site import Gate
+from gatepost.domain.verdict import Verdict
 from gatepost.outputs.barriers import PulseFailed, send_pulse
 from gatepost.platform import metrics
 from gatepost.storage import outbox
+from gatepost.storage.database import Transaction
 from gatepost.storage.decisions import find_record, update_record
 from gatepost.storage.holds import claim_due_holds
 from gatepost.storage.site_settings import find_setting
@@ -25,6 +34,10 @@ ABANDONED_AFTER = timedelta(seconds=15)
 """How long after its expiry a claimed pulse is taken to have died with its sender. Chosen by judgement."""
 
 
+class _TooLate(PulseFailed):
+    """The pulse expired before it was tried, which is no fault of the relay."""
+
+
 def claim_pulses(site: Site) -> list[Pulse]:
     """Returns the pulses that this replica is to send. It also renews holds and fails abandoned pulses."""
     now = site.clock()
@@ -35,7 +48,8 @@ def claim_pulses(site: Site) -> list[Pulse]:
         claimed = [pulse for pulse in pulses if not pulse.claimed and outbox.claim_pulse(transaction, pulse.id)]
     for pulse in pulses:
         if pulse.claimed and now > pulse.expires + ABANDONED_AFTER:
-            _record_result(site, pulse, "Gatepost stopped while it sent the pulse, so the barrier may not have opened.")
+            message = "Gatepost stopped while it sent the pulse, so the barrier may not have opened."
+            _record_failure(site, pulse, PulseFailed(message, may_have_opened=True))
     return claimed
 
 
@@ -46,23 +60,66 @@ def deliver_pulse(site: Site, pulse: Pulse) -> None:
     try:
         if gate is None or gate.barrier is None or gate.shadow:
             raise PulseFailed("The gate no longer opens a barrier.")
-        send_pulse(gate.barrier, pulse, (pulse.expires - site.clock()).total_seconds())
-    except PulseFailed as error:
-        _record_result(site, pulse, str(error))
+        if (time_left := (pulse.expires - site.clock()).total_seconds()) <= 0:
+            raise _TooLate("Gatepost was too busy to send the pulse in time.")
+        send_pulse(gate.barrier, pulse, time_left)
+    except PulseFailed as failure:
+        _record_failure(site, pulse, failure)
     else:
-        _record_result(site, pulse, None)
+        _record_success(site, pulse)
 
 
-def _record_result(site: Site, pulse: Pulse, error: str | None) -> None:
+def _record_success(site: Site, pulse: Pulse) -> None:
     with site.transaction() as transaction:
-        if not outbox.delete_pulse(transaction, pulse.id):
+        if outbox.delete_pulse(transaction, pulse.id):
+            metrics.PULSES.labels(pulse.gate, "opened").inc()
+            if pulse.decision and (old := find_record(transaction, pulse.decision)):
+                update_record(transaction, old, replace(old, barrier=BarrierState.OPENED, barrier_error=None))
+
+
+def _record_failure(site: Site, pulse: Pulse, failure: PulseFailed) -> None:
+    with site.transaction() as transaction:
+        record = find_record(transaction, pulse.decision) if pulse.decision else None
+        if record is None:
+            if outbox.delete_pulse(transaction, pulse.id):
+                _report(transaction, pulse, failure, {"gate": pulse.gate, "barrier_error": str(failure)}, site.clock())
             return
-        metrics.PULSES.labels(pulse.gate, "failed" if error else "opened").inc()
-        record = None
-        if pulse.decision and (old := find_record(transaction, pulse.decision)):
-            record = replace(old, barrier=BarrierState.FAILED if error else BarrierState.OPENED, barrier_error=error)
-            update_record(transaction, old, record)
-        if error:
-            log.error("Gate %s: %s", pulse.gate, error)
-            subject = record or {"gate": pulse.gate, "barrier_error": error}
-            announce(transaction, "barrier.failed", subject, site.clock())
+        with open_lane(site, transaction, record.camera, record) as lane:
+            if outbox.delete_pulse(transaction, pulse.id):
+                _tell_the_passage(lane, lane.effects.record(record.id), pulse, failure)
+    site.pulse_queued.set()
+
+
+def _tell_the_passage(lane: LaneSession, record: DecisionRecord, pulse: Pulse, failure: PulseFailed) -> None:
+    passage = lane.passages.get(record.id) or recalled(record, record.verdict or Verdict(outcome=record.outcome))
+    if isinstance(failure, _TooLate) and _must_be_there(lane, passage):
+        lane.apply(passage, PulseLate())
+        return
+    record.barrier, record.barrier_error = BarrierState.FAILED, str(failure)
+    # A stream earns one pulse after another from a broken relay, and people need to hear of it once.
+    _report(lane.transaction, pulse, failure, None if passage.lost_pulses else record, lane.now)
+    if not failure.may_have_opened:
+        heirs = [each for each in lane.passages.values() if each.grant and each.grant.decision == record.id]
+        for each in {each.id: each for each in (passage, *heirs)}.values():
+            lane.apply(each, PulseLost(lane.now))
+
+
+def _must_be_there(lane: LaneSession, passage: Passage) -> bool:
+    """A trigger camera sends no later frame that could earn a new pulse, so its word counts while it is fresh."""
+    triggers = [each.time for name, each in passage.sightings.items() if lane.cameras[name].mode == "trigger"]
+    fresh = bool(triggers) and lane.now - max(*triggers, passage.last_vouched) <= TOO_OLD
+    at_gate = is_at_gate(passage, lane.passages.values(), lane.cameras, lane.now)
+    return passage.state is State.ALLOWED and fresh and at_gate
+
+
+def _report(
+    transaction: Transaction,
+    pulse: Pulse,
+    failure: PulseFailed,
+    subject: DecisionRecord | dict[str, str] | None,
+    now: datetime,
+) -> None:
+    metrics.PULSES.labels(pulse.gate, "failed").inc()
+    log.error("Gate %s: %s", pulse.gate, failure)
+    if subject:
+        announce(transaction, "barrier.failed", subject, now)

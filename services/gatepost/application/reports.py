@@ -10,11 +10,11 @@ from gatepost.application.site import Site
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.health import Status
 from gatepost.domain.rules.site import Camera
-from gatepost.domain.search import Search, tag
+from gatepost.domain.search import tag
 from gatepost.domain.verdict import Outcome
 from gatepost.storage.cameras import stored_health
 from gatepost.storage.database import Transaction
-from gatepost.storage.decisions import search_records, summaries_since
+from gatepost.storage.decisions import records_begun_at, summaries_since
 from gatepost.storage.site_settings import all_settings
 
 MIN_WINDSHIELD_WIDTH = 200
@@ -89,7 +89,7 @@ def camera_health(site: Site) -> list[CameraHealth]:
 
 
 def _windshield_width(transaction: Transaction, camera: str) -> int | None:
-    verdicts = (record.verdict for record in search_records(transaction, Search(camera=camera), RECENT_PASSAGES))
+    verdicts = (record.verdict for record in records_begun_at(transaction, camera, RECENT_PASSAGES))
     arrived = (each for each in verdicts if each and each.outcome not in {Outcome.NONE, Outcome.PENDING})
     boxes = [each.windshield.box for each in arrived if each.windshield]
     return round(median(box[2] - box[0] for box in boxes)) if len(boxes) >= MIN_PASSAGES else None

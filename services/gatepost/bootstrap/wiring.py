@@ -129,12 +129,13 @@ def _grpc_client(settings: Settings) -> "GrpcDecisionClient":
 
 
 def _gateway(analyser: FrameAnalyser, decisions: DecisionClient) -> "FastAPI":
+    from gatepost.gateway.handler import FrameHandler
     from gatepost.gateway.intake import Intake
     from gatepost.gateway.routes import gateway_routes
     from gatepost.web.app import add_guarded, create_app
 
     app = create_app(decisions.identify, analyser.ready)
-    add_guarded(app, gateway_routes(Intake(analyser, decisions)))
+    add_guarded(app, gateway_routes(Intake(FrameHandler(analyser, decisions))))
     return app
 
 

@@ -14,6 +14,7 @@ from gatepost.cli import (
     operations,
     permit,
     registry,
+    replay,
     serve,
     site,
     train,
@@ -31,7 +32,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for command in (demo.demo, check.check, serve.serve, serve.gateway, serve.decision, watch.watch, erase.erase):
+for command in (
+    demo.demo,
+    check.check,
+    replay.replay,
+    serve.serve,
+    serve.gateway,
+    serve.decision,
+    watch.watch,
+    erase.erase,
+):
     app.command()(command)
 for chore in (operations.doctor, operations.backup, operations.restore, operations.migrate):
     app.command()(chore)

@@ -151,6 +151,7 @@ class FrameAnalysis(Frozen):
     """The version of each model that answered."""
     width: int = 0
     """The picture's width, in pixels."""
+    height: int = 0
     greyscale: bool = False
     dark: bool = False
     others: list[Vehicle] = []

@@ -25,6 +25,8 @@ class Answer(Frozen):
     time: datetime
     overruled: Outcome
     note: str = ""
+    outcome: Outcome | None = None
+    """What the guard answered. Where it is null, that is the decision's outcome."""
 
 
 class Decision(Verdict):
@@ -32,7 +34,11 @@ class Decision(Verdict):
 
     id: str | None = None
     """The id that the frames of one passage share. An empty lane has none."""
+    version: int = 1
+    """It goes up with each change that a guard would see. An answer names the version that it is to."""
     camera: str
+    other_cameras: list[str] = []
+    """The further cameras of the lane that saw this vehicle."""
     gate: str
     direction: str
     time: datetime

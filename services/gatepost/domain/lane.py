@@ -1,8 +1,9 @@
-"""The part of a camera's view in which vehicles come to the gate."""
+"""The part of a camera's view in which vehicles come to the gate, and what is known of those in it."""
+
+from enum import StrEnum, auto
 
 from pydantic import Field
 
-from gatepost.domain.analysis import Vehicle
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.geometry import PixelBox
 
@@ -14,17 +15,39 @@ class Point(Frozen):
     y: float = Field(ge=0, le=1)
 
 
-class Parked(Frozen):
-    """A vehicle that has stood still for long enough that others may pass it."""
+class Role(StrEnum):
+    """What a vehicle that is already in view means for the queue."""
+
+    WAITING = auto()
+    """It has not been let in, so it keeps its turn."""
+    ABANDONED = auto()
+    """It has not been let in, and has stood for so long that others may pass beside it."""
+    PARKED = auto()
+    """It was let in and has stayed, so others may pass it."""
+    PASSING = auto()
+    """It was let in and drives on, or it is scenery. It is looked past while it shows no plate."""
+    BYSTANDER = auto()
+    """It has stood in view all along without coming to the gate."""
+
+
+class KnownVehicle(Frozen):
+    """A vehicle in a camera's last frame."""
 
     box: PixelBox
-    allowed: bool
-    others: list[Vehicle] = []
-    """The other vehicles that have been in view since it stopped."""
+    role: Role
 
 
 class Lane(Frozen):
-    """Where to look for the vehicle at the gate: an outline, and the parked vehicles to look past."""
+    """What a gateway needs to find the first vehicle in the queue."""
 
     polygon: list[Point] = []
-    parked: list[Parked] = []
+    view: str | None = None
+    """`front` or `rear`, if that is known."""
+    known: list[KnownVehicle] = []
+    admitted: list[str] = []
+    """The match keys of the plates that have just been let in."""
+
+    @property
+    def without_places(self) -> tuple[object, ...]:
+        """All that can change which vehicle is first while the picture stays the same."""
+        return self.polygon, self.view, sorted(each.role for each in self.known)

@@ -57,10 +57,20 @@ class DecideRequest(Frozen):
     camera_read: CameraRead | None = None
 
 
+class ConcludeRequest(Frozen):
+    """A gateway's request for the answer to a frame that was told to wait."""
+
+    camera: str
+    decision: str
+    digest: str
+
+
 class DecideResponse(Frozen):
     """The decision service's reply to a frame."""
 
     decision: Decision
+    wait_seconds: float = 0
+    """If it is not 0, the decision waits this long for the lane's other cameras and must then be asked for again."""
     wants_picture: bool = False
     wants_snapshot: bool = False
     """Whether to store this frame as the camera's latest, on which staff draw its lane."""

@@ -6,7 +6,24 @@ from typing import NamedTuple
 from uuid import UUID
 
 from gatepost.domain.decision import Answer, BarrierState, Decision
+from gatepost.domain.frozen import Frozen
+from gatepost.domain.reasons import Reason
 from gatepost.domain.verdict import Outcome, Verdict
+
+
+class EarlierEntry(Frozen):
+    """The entry by which a vehicle was on site."""
+
+    decision: UUID
+    since: datetime
+
+
+class Tally(Frozen):
+    """What counting a decision changed, so that it can be undone. It holds no plate, which erasure would miss."""
+
+    visitor_pass: UUID | None = None
+    """The pass of which one entry was used."""
+    displaced: EarlierEntry | None = None
 
 
 @dataclass
@@ -34,6 +51,25 @@ class DecisionRecord:
     answer: Answer | None = None
     corrected_plate: str | None = None
     typed_corrected_plate: str | None = None
+    version: int = 1
+    late_alert: bool = False
+    """Whether an alert has been raised since the decision was first shown to a guard."""
+    other_cameras: list[str] = field(default_factory=list)
+    tally: Tally | None = None
+    """None unless the vehicle counts as having entered or left."""
+
+    @property
+    def alerts(self) -> list[Reason]:
+        return self.verdict.alerts if self.verdict else []
+
+    @property
+    def known_as(self) -> str | None:
+        """The key of the plate that a guard, the registry or the camera gave the vehicle."""
+        return self.corrected_plate or (self.verdict.known_as if self.verdict else None)
+
+    @property
+    def as_a_guard_sees_it(self) -> tuple[object, ...]:
+        return self.outcome, self.verdict, self.answer, self.corrected_plate
 
     @property
     def plate(self) -> str | None:
@@ -47,7 +83,7 @@ class DecisionRecord:
 
     def as_decision(self, verdict: Verdict | None = None) -> Decision:
         """Returns the decision that callers see, with a later frame's verdict in place of its own if one is given."""
-        own = {name: value for name, value in vars(self).items() if name not in {"verdict", "tags"}}
+        own = {name: value for name, value in vars(self).items() if name in Decision.model_fields}
         return Decision(**dict(self.verdict or ()) | own | {"id": str(self.id)} | dict(verdict or ()))
 
 

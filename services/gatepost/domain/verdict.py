@@ -50,6 +50,8 @@ class Verdict(Frozen):
     """That registration's key, which tells it from others that read the same."""
     typed_plate: str | None = Field(default_factory=lambda fields: fields["registration"])
     """That registration's plate as it was typed."""
+    visitor_pass: str | None = None
+    """The id of the pass that the vehicle was judged by, if it was."""
     vehicle: Vehicle | None = None
     plate: Plate | None = None
     windshield: Windshield | None = None
@@ -69,7 +71,8 @@ class Verdict(Frozen):
             ", ".join(CHECKS_IN_WORDS[name] for name in FACTORS if self.checks.get(name) is result)
             for result in (Result.PASSED, Result.NOT_SEEN)
         )
-        return (f"Passed: {passed}." if passed else "A free exit.") + (f" Not checked: {unseen}." if unseen else "")
+        words = (f"Passed: {passed}." if passed else "A free exit.") + (f" Not checked: {unseen}." if unseen else "")
+        return words + (" It has a pass." if self.visitor_pass and passed else "")
 
     @property
     def known_as(self) -> str | None:

@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 
 from gatepost.domain.analysis import FrameAnalysis
@@ -47,11 +46,11 @@ class _CachedAnalysis:
 
     analysis: FrameAnalysis
     revision: str
-    lane: Lane
+    lane: tuple[object, ...]
     empty_lane: Pixels | None
     vehicle: FullAnalysis | None
+    time: float
     decision: str | None = None
-    time: float = field(default_factory=time.monotonic)
 
 
 class FrameAnalyser:
@@ -102,16 +101,16 @@ class FrameAnalyser:
             update={"appearance": appearance, "unanswered": unanswered, "models": dict(sorted(versions.items()))}
         )
 
-    async def analyse_next(self, encoded_frame: EncodedFrame, camera: str) -> FrameAnalysis:
+    async def analyse_next(self, encoded_frame: EncodedFrame, camera: str, now: float) -> FrameAnalysis:
         """Analyses a camera's next frame with the least work that it needs.
 
         An unchanged empty lane needs no model, and a decided vehicle only a recheck. Each camera's frames must come one
-        at a time.
+        at a time. `now` is in seconds, on any clock.
         """
         camera_context, cached = await self._refresh(camera), self._cache.get(camera)
         encoded_frame.rotation = camera_context.rotation
-        fresh = cached and time.monotonic() - cached.time < TRUSTED_SECONDS
-        if not (cached and fresh and (cached.revision, cached.lane) == (camera_context.revision, camera_context.lane)):
+        fresh, lane = cached and 0 <= now - cached.time < TRUSTED_SECONDS, camera_context.lane.without_places
+        if not (cached and fresh and (cached.revision, cached.lane) == (camera_context.revision, lane)):
             cached = None
         if cached and cached.empty_lane is not None:
             with metrics.STAGE.labels("sketch").time():
@@ -128,7 +127,7 @@ class FrameAnalyser:
         analysis = await self._analyse(pixels, camera_context.lane)
         thumbnail = await asyncio.to_thread(lambda: encoded_frame.thumbnail) if analysis.is_empty else None
         self._cache[camera] = _CachedAnalysis(
-            analysis, camera_context.revision, camera_context.lane, thumbnail, FullAnalysis.of(pixels, analysis)
+            analysis, camera_context.revision, lane, thumbnail, FullAnalysis.of(pixels, analysis), now
         )
         metrics.ANALYSES.labels(camera, "full").inc()
         return analysis

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from gatepost.domain.access import Credentials, Identity
-from gatepost.domain.messages import CameraContext, DecideRequest, DecideResponse, EvidenceImage
+from gatepost.domain.messages import CameraContext, ConcludeRequest, DecideRequest, DecideResponse, EvidenceImage
 
 
 class DecisionClient(Protocol):
@@ -19,6 +19,10 @@ class DecisionClient(Protocol):
 
     async def decide(self, frame: DecideRequest) -> DecideResponse:
         """Adds a frame to its passage, and returns the decision so far."""
+        ...
+
+    async def conclude(self, request: ConcludeRequest) -> DecideResponse:
+        """Returns the answer to a frame that has waited for its lane's other cameras."""
         ...
 
     async def store_evidence(self, evidence_image: EvidenceImage) -> None:

@@ -18,6 +18,11 @@ from gatepost.domain.rules.site import Barrier
 class PulseFailed(Exception):
     """A pulse did not reach its barrier. The message never holds the URL, which may hold a secret."""
 
+    def __init__(self, message: str, may_have_opened: bool = False) -> None:
+        super().__init__(message)
+        self.may_have_opened = may_have_opened
+        """Whether the command left here and no refusal came back. Sending it again could then open twice."""
+
 
 @cache
 def tls_context() -> SSLContext:
@@ -45,8 +50,11 @@ def send_pulse(barrier: Barrier, pulse: Pulse, time_left: float) -> None:
             _publish(barrier, pulse, seconds, deadline)
         else:
             _request(barrier, seconds, deadline)
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
-        raise PulseFailed(f"The barrier did not answer ({type(error).__name__}).") from None
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, OSError, ValueError) as error:
+        raise PulseFailed(f"The barrier could not be reached ({type(error).__name__}).") from None
+    except httpx.HTTPError as error:
+        message = f"The barrier did not answer ({type(error).__name__}), and may or may not have opened."
+        raise PulseFailed(message, may_have_opened=True) from None
 
 
 def _time_left(deadline: float) -> float:
@@ -71,7 +79,8 @@ def _request(barrier: Barrier, seconds: float, deadline: float) -> None:
         client.stream("GET", relay_url(barrier, seconds), extensions={"trace": before_each_step}) as response,
     ):
         if not response.is_success:
-            raise PulseFailed(f"The barrier answered with status {response.status_code}.")
+            timed_out = response.status_code == httpx.codes.GATEWAY_TIMEOUT  # At a proxy, after it passed it on.
+            raise PulseFailed(f"The barrier answered with status {response.status_code}.", may_have_opened=timed_out)
 
 
 def _publish(barrier: Barrier, pulse: Pulse, seconds: float, deadline: float) -> None:
@@ -96,6 +105,6 @@ def _publish(barrier: Barrier, pulse: Pulse, seconds: float, deadline: float) ->
                 raise PulseFailed("The broker refused the connection.")
         _time_left(deadline)
         if not client.publish(unquote(parts.path[1:]), json.dumps(message)).is_published():
-            raise PulseFailed("The broker did not take the message.")
+            raise PulseFailed("The broker did not take the message.", may_have_opened=True)
     finally:
         client.disconnect()

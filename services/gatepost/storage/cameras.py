@@ -1,13 +1,14 @@
 """Each camera's row in the database, which holds its health and serves as its lock."""
 
 from sqlalchemy import bindparam, update
-from sqlmodel import col
+from sqlmodel import col, select
 
 from gatepost.domain.rules.health import Health
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import CameraRow
 
+_HEALTH = select(CameraRow.health).where(CameraRow.name == bindparam("camera"))
 _SAVE_HEALTH = update(CameraRow).where(col(CameraRow.name) == bindparam("camera"))
 # A write takes a lock in SQLite and PostgreSQL alike.
 _LOCK = _SAVE_HEALTH.values(name=CameraRow.name).returning(col(CameraRow.health))
@@ -20,11 +21,12 @@ def lock_camera(transaction: Transaction, camera: str) -> Health:
 
 def lock_all_cameras(transaction: Transaction) -> None:
     """Keeps every frame from being judged until the transaction ends."""
-    transaction.exec(update(CameraRow).values(name=CameraRow.name))
+    for name in sorted(transaction.exec(select(CameraRow.name))):  # In the order that lanes use, or they deadlock.
+        run(transaction, _LOCK, camera=name)
 
 
 def stored_health(transaction: Transaction, camera: str) -> Health:
-    return Health.model_validate(transaction.get_one(CameraRow, camera).health)
+    return Health.model_validate(run(transaction, _HEALTH, camera=camera).scalar() or {})
 
 
 def save_health(transaction: Transaction, camera: str, health: Health) -> None:

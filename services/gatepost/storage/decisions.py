@@ -1,17 +1,18 @@
 """Decisions in the database."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Executable, Row, and_, bindparam, func, insert, tuple_, update
+from sqlalchemy import ColumnElement, Executable, Row, String, and_, bindparam, cast, func, insert, tuple_, update
 from sqlmodel import col, or_, select
 
 from gatepost.domain.decision import Answer, BarrierState
 from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key
-from gatepost.domain.records import DecisionRecord, DecisionSummary
+from gatepost.domain.records import DecisionRecord, DecisionSummary, Tally
 from gatepost.domain.search import Position, Search, tag
 from gatepost.domain.spellings import grouped_key, named_by
 from gatepost.domain.verdict import Outcome, Verdict
@@ -49,6 +50,10 @@ def _record(row: Row[*tuple[Any, ...]]) -> DecisionRecord:
         answer=Answer.model_validate(row.answer) if row.answer else None,
         corrected_plate=row.corrected_plate,
         typed_corrected_plate=row.typed_corrected_plate,
+        version=row.version,
+        late_alert=row.late_alert,
+        other_cameras=row.other_cameras,
+        tally=None if row.tally is None else Tally.model_validate(row.tally),
     )
 
 
@@ -66,7 +71,7 @@ def _columns(record: DecisionRecord, names: list[str]) -> dict[str, Any]:
             "registration": record.registration,
         }
     return {
-        name: value.model_dump(mode="json") if isinstance(value, Verdict | Answer) else value
+        name: value.model_dump(mode="json") if isinstance(value, Verdict | Answer | Tally) else value
         for name, value in values.items()
     }
 
@@ -128,7 +133,10 @@ def _condition(transaction: Transaction, field: str, value: str | datetime) -> C
             tables = (RegistrationRow, PassRow)
             held = [select(table.plate).where(col(table.holder).icontains(value, autoescape=True)) for table in tables]
             return or_(*(column.in_(plates) for column in _KEY_COLUMNS for plates in held))
-        case "outcome" | "gate" | "camera":
+        case "camera":
+            also_seen = cast(DecisionRow.other_cameras, String).contains(json.dumps(value), autoescape=True)
+            return or_(col(DecisionRow.camera) == value, also_seen)
+        case "outcome" | "gate":
             return col(getattr(DecisionRow, field)) == value
     return col(DecisionRow.tags).contains(tag(field, value), autoescape=True)
 
@@ -144,6 +152,12 @@ def search_records(
     return _records(transaction, query.order_by(time.desc(), row_id.desc()).limit(limit))
 
 
+def records_begun_at(transaction: Transaction, camera: str, limit: int) -> list[DecisionRecord]:
+    """Returns the newest records of the passages that this camera saw first."""
+    query = select(DecisionRow).where(DecisionRow.camera == camera)
+    return _records(transaction, query.order_by(col(DecisionRow.time).desc()).limit(limit))
+
+
 def records_with_pictures(transaction: Transaction, limit: int) -> list[DecisionRecord]:
     """Returns the newest records whose evidence picture is still kept."""
     query = select(DecisionRow).join(PictureRow, col(PictureRow.decision) == DecisionRow.id)
@@ -154,7 +168,8 @@ def records_with_plate_crops(transaction: Transaction, limit: int) -> list[Decis
     """Returns the corrected records whose plate's crop is still kept, and then the newest allowed ones."""
     corrected = col(DecisionRow.corrected_plate).is_not(None)
     query = select(DecisionRow).join(SampleRow, col(SampleRow.decision) == DecisionRow.id)
-    query = query.where(IS_PLATE_CROP, or_(corrected, DecisionRow.outcome == Outcome.ALLOW))
+    live = col(DecisionRow.barrier).is_distinct_from(BarrierState.SHADOW)
+    query = query.where(IS_PLATE_CROP, or_(corrected, and_(col(DecisionRow.outcome) == Outcome.ALLOW, live)))
     return _records(transaction, query.order_by(corrected.desc(), col(DecisionRow.time).desc()).limit(limit))
 
 

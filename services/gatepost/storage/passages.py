@@ -1,4 +1,4 @@
-"""A camera's passages in the database. Each is parsed once, however many frames read it."""
+"""A lane's passages in the database. Each is parsed once, however many frames read it."""
 
 from contextlib import suppress
 from uuid import UUID
@@ -6,14 +6,14 @@ from uuid import UUID
 from sqlalchemy import bindparam, delete, insert, update
 from sqlmodel import col, select
 
-from gatepost.domain.rules.passage import Passage
+from gatepost.domain.passages.passage import Passage
 from gatepost.storage.database import Transaction
-from gatepost.storage.prepared import run
+from gatepost.storage.prepared import KEYS, run
 from gatepost.storage.tables import PassageRow
 
 MAX_PARSED = 256
 """How many parsed passages a process keeps. Chosen by judgement."""
-_OF_CAMERA = select(PassageRow.id, PassageRow.state).where(PassageRow.camera == bindparam("camera"))
+_OF_CAMERAS = select(PassageRow.id, PassageRow.state).where(col(PassageRow.camera).in_(KEYS))
 _INSERT = insert(PassageRow)
 _UPDATE = update(PassageRow).where(col(PassageRow.id) == bindparam("key"))
 _DELETE = delete(PassageRow).where(col(PassageRow.id) == bindparam("key"))
@@ -30,19 +30,19 @@ def _cache(key: UUID, text: str, passage: Passage) -> Passage:
     return passage
 
 
-def stored_passages(transaction: Transaction, camera: str) -> dict[UUID, Passage]:
-    """Returns a camera's passages. They are shared with the cache, so copy one before changing it."""
+def stored_passages(transaction: Transaction, cameras: list[str]) -> dict[UUID, Passage]:
+    """Returns the passages that began at these cameras."""
     found = {}
-    for key, text in run(transaction, _OF_CAMERA, camera=camera):
+    for key, text in run(transaction, _OF_CAMERAS, keys=cameras):
         known = _parsed.get(key)
         found[key] = known[1] if known and known[0] == text else _cache(key, text, Passage.model_validate_json(text))
     return found
 
 
-def save_passage(transaction: Transaction, camera: str, key: UUID, passage: Passage, new: bool) -> None:
-    text = passage.model_dump_json(exclude_defaults=True)
+def save_passage(transaction: Transaction, passage: Passage, new: bool) -> None:
+    key, text = passage.id, passage.model_dump_json(exclude_defaults=True)
     if new:
-        run(transaction, _INSERT, id=key, camera=camera, state=text)
+        run(transaction, _INSERT, id=key, camera=passage.first_camera, state=text)
     else:
         run(transaction, _UPDATE, key=key, state=text)
     _cache(key, text, passage)

@@ -39,5 +39,13 @@ def delete_pass(transaction: Transaction, pass_id: UUID) -> str | None:
     return row.plate
 
 
-def set_entries_left(transaction: Transaction, pass_id: UUID, entries: int) -> None:
-    transaction.exec(update(PassRow).where(col(PassRow.id) == pass_id).values(entries_left=entries))
+def use_entry(transaction: Transaction, pass_id: UUID) -> bool:
+    """Uses one of a pass's entries, and returns False if they are unlimited or used up."""
+    left = col(PassRow.entries_left)
+    used = update(PassRow).where(col(PassRow.id) == pass_id, left > 0).values(entries_left=left - 1)
+    return bool(transaction.exec(used).rowcount)
+
+
+def return_entry(transaction: Transaction, pass_id: UUID) -> None:
+    returned = update(PassRow).where(col(PassRow.id) == pass_id).values(entries_left=col(PassRow.entries_left) + 1)
+    transaction.exec(returned)

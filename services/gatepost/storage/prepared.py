@@ -10,7 +10,7 @@ from sqlalchemy import CursorResult, Executable, String, bindparam
 from gatepost.storage.database import Transaction
 
 KEYS = bindparam("keys", expanding=True, type_=String)
-"""The parameter for a list of match keys."""
+"""The parameter for a list of match keys or names."""
 
 
 def run(transaction: Transaction, statement: Executable, /, **values: object) -> CursorResult[*tuple[Any, ...]]:

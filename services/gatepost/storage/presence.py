@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete, func, insert
 from sqlmodel import col, select
 
-from gatepost.domain.plates import AboutPlate, Presence
+from gatepost.domain.plates import Presence
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import KEYS, run
 from gatepost.storage.tables import PresenceRow
 
+ENTRIES_LOCK = 0x6761746571  # Any number that all replicas share.
 _ON_SITE = select(PresenceRow.plate).where(col(PresenceRow.match_key).in_(KEYS))
 
 
@@ -24,15 +25,26 @@ def plates_on_site(transaction: Transaction, keys: Sequence[str]) -> frozenset[s
 
 
 def add_presence(transaction: Transaction, presence: Presence) -> None:
-    transaction.add(PresenceRow(**dict(presence)))
+    run(transaction, insert(PresenceRow), **dict(presence))
 
 
-def correct_presence(transaction: Transaction, decision: UUID, plate: AboutPlate) -> None:
-    """Changes the plate of the vehicle that this decision let in."""
-    values = dict(plate, match_key=plate.match_key)
-    transaction.exec(update(PresenceRow).where(col(PresenceRow.decision) == decision).values(values))
+def take_presence(transaction: Transaction, plate: str) -> Presence | None:
+    """Takes a plate off the list, and returns how it was on it."""
+    rows = run(transaction, delete(PresenceRow).where(col(PresenceRow.plate) == plate).returning(PresenceRow)).all()
+    return Presence(**rows[-1]._asdict()) if rows else None
 
 
-def delete_presence(transaction: Transaction, plate: str) -> bool:
-    """Takes a plate off the list, and returns whether it was on it."""
-    return bool(transaction.exec(delete(PresenceRow).where(col(PresenceRow.plate) == plate)).rowcount)
+def delete_presence_by(transaction: Transaction, decision: UUID) -> bool:
+    """Takes the vehicle that a decision let in off the list, and returns whether it was on it."""
+    return bool(run(transaction, delete(PresenceRow).where(col(PresenceRow.decision) == decision)).rowcount)
+
+
+def lock_entries(transaction: Transaction) -> bool:
+    """Makes all lanes count their entries in turn. Returns whether another may have counted one in the meantime.
+
+    SQLite has only one writer anyway.
+    """
+    if transaction.get_bind().dialect.name == "sqlite":
+        return False
+    run(transaction, select(func.pg_advisory_xact_lock(ENTRIES_LOCK)))
+    return True

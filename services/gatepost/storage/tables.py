@@ -119,7 +119,7 @@ class SettingRow(SQLModel, table=True):
 
 
 class CameraRow(SQLModel, table=True):
-    """A camera's health. Locking this row makes the camera's frames take turns."""
+    """A camera's health. Locking this row with the others of its lane makes the lane's frames take turns."""
 
     __tablename__ = "camera"
     name: str = Field(primary_key=True)
@@ -132,6 +132,7 @@ class PassageRow(SQLModel, table=True):
     __tablename__ = "passage"
     id: UUID = Field(primary_key=True)
     camera: str
+    """The camera that saw it first."""
     state: str
     """The `Passage`, as JSON."""
 

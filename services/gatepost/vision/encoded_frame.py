@@ -39,6 +39,9 @@ class EncodedFrame:
             self._pixels = np.ascontiguousarray(np.rot90(decode(self.data), -self.rotation // 90))
         return self._pixels
 
+    def forget_pixels(self) -> None:
+        self._pixels = None
+
     @cached_property
     def thumbnail(self) -> Pixels | None:
         """A tiny grey copy of a plain JPEG. Decoding at an eighth of the size takes about half of the time."""

@@ -96,11 +96,16 @@ def decode(data: bytes, mode: str = "RGB") -> Pixels:
     return np.ascontiguousarray(np.rot90(pixels[:, ::-1] if mirrored else pixels, turns), np.uint8)
 
 
+def picture_bytes(path: Path) -> bytes:
+    """A file's bytes, or only enough of them to see that it is too large."""
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
 def read_picture(path: Path, mode: str = "RGB") -> Pixels:
     """A picture file's upright pixels. Any error names the file."""
     try:
-        with path.open("rb") as file:
-            return decode(file.read(MAX_BYTES + 1), mode)
+        return decode(picture_bytes(path), mode)
     except OSError as error:
         raise BadPicture(f"{path}: {error.strerror}") from error
     except BadPicture as error:

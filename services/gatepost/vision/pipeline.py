@@ -12,13 +12,14 @@ from gatepost.inference.runtime import Model, ModelUnavailable, Runner
 from gatepost.vision.colour import as_lit, light_of, paint_of
 from gatepost.vision.detections import Detection
 from gatepost.vision.heads import Heads
-from gatepost.vision.lane import in_lane, is_abreast, queue_of
+from gatepost.vision.lane import in_lane
 from gatepost.vision.make_model import masked_front, recognise
-from gatepost.vision.parts import Parts, find_parts
+from gatepost.vision.parts import Parts
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.plate_search import plate_in_lane, plate_on, vehicle_bearing
 from gatepost.vision.plates import read_plate
 from gatepost.vision.portrait import portray
+from gatepost.vision.queue import Queue
 from gatepost.vision.stickers import find_stickers
 from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
@@ -43,7 +44,8 @@ def described(pixels: Pixels, queue: list[Detection]) -> FrameAnalysis:
         )
         for each in queue[:MAX_VEHICLES]
     )
-    return FrameAnalysis(vehicle=main, others=others, width=pixels.shape[1], greyscale=greyscale, dark=dark)
+    height, width = pixels.shape[:2]
+    return FrameAnalysis(vehicle=main, others=others, width=width, height=height, greyscale=greyscale, dark=dark)
 
 
 async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> FrameAnalysis:
@@ -58,7 +60,8 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
             return None
 
     vehicles, frame = await attempt(find_vehicles(runtime, pixels)) or [], bounds(pixels)
-    queue, plate = queue_of(vehicles, frame, lane), None
+    in_view = Queue(runtime, pixels, vehicles, lane)
+    queue, plate = await attempt(in_view.in_order()) or in_view.in_lane, None
     if not queue:
         # A vehicle may be too small, too close or too dark to be detected, while its plate is plain.
         plate = await attempt(
@@ -73,23 +76,15 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
                 plate=plate,
                 portrait=portrait,
                 width=pixels.shape[1],
+                height=pixels.shape[0],
                 greyscale=greyscale,
                 dark=dark,
                 unanswered=unanswered,
             )
         queue = [bearer]
 
-    def around(vehicle: Detection) -> list[Box]:
-        return [each.box for each in vehicles if each is not vehicle]
-
-    async def parts_of(vehicle: Detection) -> Parts:
-        return await attempt(find_parts(runtime, pixels, vehicle.box, around(vehicle))) or Parts(None, None)
-
-    parts = await parts_of(queue[0])
-    shows_its_flank = parts == Parts(None, None) and not unanswered  # And so is not driving up to this gate.
-    if shows_its_flank and is_abreast(queue, frame) and (theirs := await parts_of(queue[1])).plate:
-        parts, queue[:2] = theirs, queue[1::-1]
-    found, main, neighbours = described(pixels, queue), queue[0].box, around(queue[0])
+    parts = await attempt(None if unanswered else in_view.parts_of(queue[0])) or Parts(None, None)
+    found, main, neighbours = described(pixels, queue), queue[0].box, in_view.around(queue[0])
     if plate is None and parts.plate is None:
         plate = await attempt(None if unanswered else plate_on(runtime, pixels, main, neighbours))
     if plate:  # It must be masked before the vehicle's appearance is taken.

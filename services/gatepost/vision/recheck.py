@@ -12,10 +12,10 @@ from gatepost.domain.lane import Lane
 from gatepost.domain.plate_keys import folded
 from gatepost.inference.runtime import Runner
 from gatepost.vision.encoded_frame import THUMBNAIL, unchanged
-from gatepost.vision.lane import queue_of
 from gatepost.vision.picture import Pixels, bounds, crop
 from gatepost.vision.pipeline import described
 from gatepost.vision.plates import read_plate
+from gatepost.vision.queue import Queue
 from gatepost.vision.vehicles import find_vehicles
 
 Placed = TypeVar("Placed", Permit, Sticker, Windshield)
@@ -69,7 +69,8 @@ async def recheck(runtime: Runner, pixels: Pixels, lane: Lane, earlier: FullAnal
     if before.vehicle is None or before.plate is None or before.width != pixels.shape[1]:
         return None
     if not unchanged(_scene(pixels), earlier.scene):
-        now = described(pixels, queue_of(await find_vehicles(runtime, pixels), bounds(pixels), lane))
+        queue = Queue(runtime, pixels, await find_vehicles(runtime, pixels), lane)
+        now = described(pixels, await queue.in_order())
     if now.vehicle is None:
         return None
     was, box = Box(*before.vehicle.box), Box(*now.vehicle.box)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from enum import StrEnum
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -45,6 +45,15 @@ def parse_moment(text: str, order: DateOrder | None, zone: ZoneInfo, *, end: boo
         return moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
     except (parser.ParserError, OverflowError) as error:
         raise ValueError(f"{text!r} is not a date; write it as 2027-03-25") from error
+
+
+def parse_instant(text: str, order: DateOrder | None, zone: ZoneInfo) -> datetime:
+    """Parses a date with its time of day, which is on the site's wall clock unless it has an offset."""
+    try:
+        moment = _parsed(text, order)
+        return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+    except (parser.ParserError, OverflowError) as error:
+        raise ValueError(f"{text!r} is not a time; write it as 2027-03-25 08:15:30") from error
 
 
 def _parsed(text: str, order: DateOrder | None) -> datetime:

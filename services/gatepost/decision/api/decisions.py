@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gatepost.application import decisions, guards, pictures, reports
 from gatepost.application.pictures import Part
@@ -24,6 +24,8 @@ class GuardAnswer(Note):
     """A guard's answer to a decision."""
 
     outcome: Literal["allow", "deny"]
+    version: int | None = Field(None, ge=1, description="The version of the decision that the guard saw.")
+    still_there: bool = Field(False, description="The guard can see that this vehicle is still at the barrier.")
 
 
 class Correction(BaseModel, extra="forbid"):
@@ -63,15 +65,17 @@ def answer_decision(
 ) -> Decision:
     """Answers a decision.
 
-    The first answer stands, and a later one gets 409. An allow opens the barrier only while the vehicle is there.
+    It gets 409 if the decision has changed since `version`. An allow opens the barrier only while the vehicle is there.
     """
-    return guards.answer_decision(site, decision_id, Outcome(guard_answer.outcome), guard_answer.note, caller.name)
+    outcome, version, still_there = Outcome(guard_answer.outcome), guard_answer.version, guard_answer.still_there
+    return guards.answer_decision(site, decision_id, outcome, guard_answer.note, caller.name, version, still_there)
 
 
 @router.put("/decisions/{decision_id}/plate")
 def correct_plate(
     decision_id: DecisionId, correction: Correction, caller: CurrentCaller, site: CurrentSite
 ) -> Decision:
+    """Names the plate that a guard saw. The passage is judged again, and the barrier stays as it is."""
     return guards.correct_plate(site, decision_id, correction.plate, caller.name)
 
 

@@ -16,9 +16,9 @@ from gatepost.decision.query import DecisionQuery, find_page
 from gatepost.decision.schemas import Listed, listed
 from gatepost.domain.access import Role
 from gatepost.domain.decision import Decision
+from gatepost.domain.passages.whereabouts import WAITS_FOR
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.site import Gate, Group
-from gatepost.domain.rules.tracking import WAITS_FOR
 from gatepost.domain.search import Search
 from gatepost.domain.spellings import named_by
 from gatepost.vision.labels import VEHICLE_TREE

@@ -11,7 +11,7 @@ from gatepost.decision.rpc.decision_pb2_grpc import DecisionsStub
 from gatepost.decision.rpc.messages import authorization, from_message, to_message
 from gatepost.domain.access import Credentials, Identity
 from gatepost.domain.lane import Lane
-from gatepost.domain.messages import CameraContext, DecideRequest, DecideResponse, EvidenceImage
+from gatepost.domain.messages import CameraContext, ConcludeRequest, DecideRequest, DecideResponse, EvidenceImage
 from gatepost.platform.channels import CLIENT_OPTIONS, Tls
 from gatepost.platform.errors import Unavailable
 from gatepost.platform.logs import REQUEST_HEADER, request_id
@@ -56,6 +56,10 @@ class GrpcDecisionClient:
 
     async def decide(self, frame: DecideRequest) -> DecideResponse:
         return from_message(await self._call(self._stub.Decide, to_message(frame, pb.DecideRequest)), DecideResponse)
+
+    async def conclude(self, request: ConcludeRequest) -> DecideResponse:
+        reply = await self._call(self._stub.Conclude, to_message(request, pb.ConcludeRequest))
+        return from_message(reply, DecideResponse)
 
     async def store_evidence(self, evidence_image: EvidenceImage) -> None:
         await self._call(self._stub.KeepPicture, pb.EvidenceImage(**vars(evidence_image)))

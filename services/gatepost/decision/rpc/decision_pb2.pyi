@@ -82,23 +82,25 @@ class Point(_message.Message):
     y: float
     def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
 
-class Parked(_message.Message):
-    __slots__ = ("box", "allowed", "others")
+class KnownVehicle(_message.Message):
+    __slots__ = ("box", "role")
     BOX_FIELD_NUMBER: _ClassVar[int]
-    ALLOWED_FIELD_NUMBER: _ClassVar[int]
-    OTHERS_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
     box: _containers.RepeatedScalarFieldContainer[int]
-    allowed: bool
-    others: _containers.RepeatedCompositeFieldContainer[Vehicle]
-    def __init__(self, box: _Optional[_Iterable[int]] = ..., allowed: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ...) -> None: ...
+    role: str
+    def __init__(self, box: _Optional[_Iterable[int]] = ..., role: _Optional[str] = ...) -> None: ...
 
 class Lane(_message.Message):
-    __slots__ = ("polygon", "parked")
+    __slots__ = ("polygon", "view", "known", "admitted")
     POLYGON_FIELD_NUMBER: _ClassVar[int]
-    PARKED_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
+    ADMITTED_FIELD_NUMBER: _ClassVar[int]
     polygon: _containers.RepeatedCompositeFieldContainer[Point]
-    parked: _containers.RepeatedCompositeFieldContainer[Parked]
-    def __init__(self, polygon: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., parked: _Optional[_Iterable[_Union[Parked, _Mapping]]] = ...) -> None: ...
+    view: str
+    known: _containers.RepeatedCompositeFieldContainer[KnownVehicle]
+    admitted: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, polygon: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., view: _Optional[str] = ..., known: _Optional[_Iterable[_Union[KnownVehicle, _Mapping]]] = ..., admitted: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class CameraRead(_message.Message):
     __slots__ = ("text", "score")
@@ -123,6 +125,16 @@ class DecideRequest(_message.Message):
     camera_time: str
     camera_read: CameraRead
     def __init__(self, camera: _Optional[str] = ..., analysis: _Optional[_Union[FrameAnalysis, _Mapping]] = ..., digest: _Optional[str] = ..., age_seconds: _Optional[float] = ..., camera_time: _Optional[str] = ..., camera_read: _Optional[_Union[CameraRead, _Mapping]] = ...) -> None: ...
+
+class ConcludeRequest(_message.Message):
+    __slots__ = ("camera", "decision", "digest")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    decision: str
+    digest: str
+    def __init__(self, camera: _Optional[str] = ..., decision: _Optional[str] = ..., digest: _Optional[str] = ...) -> None: ...
 
 class EvidenceImage(_message.Message):
     __slots__ = ("decision", "jpeg", "camera", "front", "plate")
@@ -234,7 +246,7 @@ class Portrait(_message.Message):
     def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ...) -> None: ...
 
 class FrameAnalysis(_message.Message):
-    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "greyscale", "others", "dark", "portrait")
+    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "height", "greyscale", "others", "dark", "portrait")
     class ModelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -251,6 +263,7 @@ class FrameAnalysis(_message.Message):
     UNANSWERED_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
     GREYSCALE_FIELD_NUMBER: _ClassVar[int]
     OTHERS_FIELD_NUMBER: _ClassVar[int]
     DARK_FIELD_NUMBER: _ClassVar[int]
@@ -264,26 +277,29 @@ class FrameAnalysis(_message.Message):
     unanswered: _containers.RepeatedScalarFieldContainer[str]
     models: _containers.ScalarMap[str, str]
     width: int
+    height: int
     greyscale: bool
     others: _containers.RepeatedCompositeFieldContainer[Vehicle]
     dark: bool
     portrait: Portrait
-    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ..., portrait: _Optional[_Union[Portrait, _Mapping]] = ...) -> None: ...
+    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ..., portrait: _Optional[_Union[Portrait, _Mapping]] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("by", "time", "overruled", "note")
+    __slots__ = ("by", "time", "overruled", "note", "outcome")
     BY_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     OVERRULED_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
     by: str
     time: _timestamp_pb2.Timestamp
     overruled: str
     note: str
-    def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+    outcome: str
+    def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ..., outcome: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate")
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate", "version", "other_cameras", "visitor_pass")
     class ChecksEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -325,6 +341,9 @@ class Decision(_message.Message):
     REGISTERED_PLATE_FIELD_NUMBER: _ClassVar[int]
     TYPED_PLATE_FIELD_NUMBER: _ClassVar[int]
     TYPED_CORRECTED_PLATE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    OTHER_CAMERAS_FIELD_NUMBER: _ClassVar[int]
+    VISITOR_PASS_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     reasons: _containers.RepeatedScalarFieldContainer[str]
     checks: _containers.ScalarMap[str, str]
@@ -352,18 +371,23 @@ class Decision(_message.Message):
     registered_plate: str
     typed_plate: str
     typed_corrected_plate: str
-    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ...) -> None: ...
+    version: int
+    other_cameras: _containers.RepeatedScalarFieldContainer[str]
+    visitor_pass: str
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ..., version: _Optional[int] = ..., other_cameras: _Optional[_Iterable[str]] = ..., visitor_pass: _Optional[str] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
-    __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample")
+    __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample", "wait_seconds")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     WANTS_PICTURE_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     WANTS_SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
     WANTS_SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    WAIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     decision: Decision
     wants_picture: bool
     mode: str
     wants_snapshot: bool
     wants_sample: bool
-    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ..., wants_snapshot: _Optional[bool] = ..., wants_sample: _Optional[bool] = ...) -> None: ...
+    wait_seconds: float
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., wants_picture: _Optional[bool] = ..., mode: _Optional[str] = ..., wants_snapshot: _Optional[bool] = ..., wants_sample: _Optional[bool] = ..., wait_seconds: _Optional[float] = ...) -> None: ...

@@ -50,6 +50,11 @@ class DecisionsStub:
                 request_serializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideRequest.SerializeToString,
                 response_deserializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideResponse.FromString,
                 _registered_method=True)
+        self.Conclude = channel.unary_unary(
+                '/gatepost.v1.Decisions/Conclude',
+                request_serializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.ConcludeRequest.SerializeToString,
+                response_deserializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideResponse.FromString,
+                _registered_method=True)
         self.KeepPicture = channel.unary_unary(
                 '/gatepost.v1.Decisions/KeepPicture',
                 request_serializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.EvidenceImage.SerializeToString,
@@ -81,6 +86,13 @@ class DecisionsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Conclude(self, request, context):
+        """The answer to a frame that was told to wait for its lane's other cameras.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def KeepPicture(self, request, context):
         """Stores the picture that a response asked for.
         """
@@ -104,6 +116,11 @@ def add_DecisionsServicer_to_server(servicer, server):
             'Decide': grpc.unary_unary_rpc_method_handler(
                     servicer.Decide,
                     request_deserializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideRequest.FromString,
+                    response_serializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideResponse.SerializeToString,
+            ),
+            'Conclude': grpc.unary_unary_rpc_method_handler(
+                    servicer.Conclude,
+                    request_deserializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.ConcludeRequest.FromString,
                     response_serializer=gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideResponse.SerializeToString,
             ),
             'KeepPicture': grpc.unary_unary_rpc_method_handler(
@@ -192,6 +209,33 @@ class Decisions:
             target,
             '/gatepost.v1.Decisions/Decide',
             gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideRequest.SerializeToString,
+            gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Conclude(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/gatepost.v1.Decisions/Conclude',
+            gatepost_dot_decision_dot_rpc_dot_decision__pb2.ConcludeRequest.SerializeToString,
             gatepost_dot_decision_dot_rpc_dot_decision__pb2.DecideResponse.FromString,
             options,
             channel_credentials,

@@ -15,7 +15,7 @@ from gatepost.decision.rpc import decision_pb2 as pb
 from gatepost.decision.rpc.decision_pb2_grpc import add_DecisionsServicer_to_server
 from gatepost.decision.rpc.messages import authorization, from_message, to_message
 from gatepost.domain.access import Credentials
-from gatepost.domain.messages import DecideRequest, EvidenceImage
+from gatepost.domain.messages import ConcludeRequest, DecideRequest, EvidenceImage
 from gatepost.platform.channels import SERVER_OPTIONS, Tls
 from gatepost.platform.errors import Unavailable, UserError
 from gatepost.platform.logs import REQUEST_HEADER, begin_request
@@ -70,6 +70,10 @@ class Servicer:
     def Decide(self, request: pb.DecideRequest, context: grpc.ServicerContext) -> pb.DecideResponse:
         with self._call(context) as site:
             return to_message(passages.decide(site, from_message(request, DecideRequest)), pb.DecideResponse)
+
+    def Conclude(self, request: pb.ConcludeRequest, context: grpc.ServicerContext) -> pb.DecideResponse:
+        with self._call(context) as site:
+            return to_message(passages.conclude(site, from_message(request, ConcludeRequest)), pb.DecideResponse)
 
     def KeepPicture(self, request: pb.EvidenceImage, context: grpc.ServicerContext) -> Empty:
         with self._call(context) as site:

@@ -1,7 +1,7 @@
 """What the rules are given and what a single check gives back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -29,6 +29,8 @@ class Registration(AboutPlate):
     blocked: bool = False
     visitor_pass: UUID | None = None
     entries_left: int | None = None
+    spare_pass: "Registration | None" = None
+    """A pass for this registered vehicle, which counts when the registration alone does not admit it."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ class PolicyContext:
     @property
     def leaving(self) -> bool:
         return self.camera is not None and self.camera.direction == "exit"
+
+    @property
+    def is_free_exit(self) -> bool:
+        return self.leaving and self.gate.free_exit
+
+    def only_for(self, plate: str) -> "PolicyContext":
+        """The context for a plate that a guard has named, and which is therefore no other that reads the same."""
+        registry = {key: entry for key, entry in self.registry.items() if key == plate}
+        blocked = {key: entry for key, entry in self.registry.items() if entry.blocked}
+        return replace(self, registry=registry or blocked, corrected_to=None)
 
 
 @dataclass(frozen=True)

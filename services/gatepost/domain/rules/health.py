@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from gatepost.domain.passages.tracks import Scene
+from gatepost.domain.passages.traffic import Traffic
 from gatepost.domain.rules.plate_camera import RecentVehicle, with_arrival
 from gatepost.domain.rules.site import Camera
 
@@ -34,7 +36,6 @@ class Health(BaseModel):
     frame_times: list[datetime] = []
     last_digest: str = ""
     unchanged_since: datetime | None = None
-    empty_since: datetime | None = None
     skew_seconds: float | None = None
     """How far the camera's clock usually is ahead of ours."""
     trial_skew: tuple[float, datetime] | None = None
@@ -42,6 +43,12 @@ class Health(BaseModel):
     events: list[str] = []
     last_snapshot: datetime | None = None
     arrivals: list[RecentVehicle] = []
+    scene: Scene = Scene()
+    traffic: Traffic = Traffic()
+
+    def restarted(self) -> "Health":
+        """Only what has been learned of the camera, and nothing that has a time."""
+        return Health(arrivals=self.arrivals, traffic=self.traffic)
 
     @property
     def last_frame(self) -> datetime | None:

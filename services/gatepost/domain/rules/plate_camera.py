@@ -22,9 +22,13 @@ class RecentVehicle(Frozen):
     lone: bool
 
 
+def vehicle_number(plate: str) -> int:
+    return zlib.crc32(plate.encode()) % 4096
+
+
 def with_arrival(arrivals: list[RecentVehicle], plate: str, greyscale: bool, lone: bool) -> list[RecentVehicle]:
     """Each vehicle counts once, so showing one plate again and again teaches nothing."""
-    new = RecentVehicle(vehicle=zlib.crc32(plate.encode()) % 4096, greyscale=greyscale, lone=lone)
+    new = RecentVehicle(vehicle=vehicle_number(plate), greyscale=greyscale, lone=lone)
     alike = [each for each in arrivals if each.greyscale == greyscale and each.vehicle != new.vehicle]
     return [each for each in arrivals if each.greyscale != greyscale] + [*alike, new][-RECENT:]
 

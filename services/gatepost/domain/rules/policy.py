@@ -1,13 +1,13 @@
 """A gate's policy: a pure function from evidence and its context to a verdict."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from gatepost.domain.analysis import SURE, FrameAnalysis, Plate
-from gatepost.domain.plate_keys import is_wholly_readable, match_key, readable_part
+from gatepost.domain.plate_keys import is_wholly_readable, readable_part
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.rules.factors import FITS, check_permit
-from gatepost.domain.rules.passage import Observation, Passage
 from gatepost.domain.rules.plate import Match, match_plate
 from gatepost.domain.rules.second_factor import passed, second_factors, told_apart
 from gatepost.domain.rules.validity import check_gate, check_hours, check_passback, check_validity
@@ -106,10 +106,19 @@ def _doubt(
 
 def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
     """The verdict on one analysis, which may be a single frame's or a whole passage's."""
+    verdict = _verdict(analysis, context)
+    entry = context.registry.get(verdict.registered_plate or "")
+    if verdict.outcome is not Outcome.ALLOW and entry and entry.spare_pass:
+        by_pass = _verdict(analysis, replace(context, registry={**context.registry, entry.plate: entry.spare_pass}))
+        return by_pass if by_pass.outcome is Outcome.ALLOW else verdict
+    return verdict
+
+
+def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
     if analysis.is_empty:
         return Verdict(outcome=Outcome.NONE, reasons=[Reason.NO_VEHICLE], models=analysis.models)
     match = told_apart(match_plate(analysis.plate, context), analysis, context)
-    checks = {} if context.leaving and context.gate.free_exit else _checks(analysis, match, context)
+    checks = {} if context.is_free_exit else _checks(analysis, match, context)
     reasons = [check.reason for check in checks.values() if check.reason]
     if analysis.unanswered:
         # What was not seen may be the silent model's doing, so it is not held against the driver.
@@ -133,6 +142,7 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         registration=readable_part(entry.plate) if entry else None,
         registered_plate=entry.plate if entry else None,
         typed_plate=entry.typed_plate if entry else None,
+        visitor_pass=str(entry.visitor_pass) if entry and entry.visitor_pass else None,
         vehicle=analysis.vehicle,
         plate=Plate(**analysis.plate.model_dump(include=set(Plate.model_fields))) if analysis.plate else None,
         windshield=analysis.windshield,
@@ -147,25 +157,3 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
 def held(verdict: Verdict, reason: Reason, outcome: Outcome = Outcome.REVIEW) -> Verdict:
     """The verdict with this outcome instead, and with this reason first."""
     return verdict.model_copy(update={"outcome": outcome, "reasons": list(dict.fromkeys([reason, *verdict.reasons]))})
-
-
-def needs_no_plate(observation: Observation, context: PolicyContext) -> bool:
-    """Whether the vehicle would be allowed without a plate, as at a free exit or where a permit is enough."""
-    if context.leaving and context.gate.free_exit:
-        return not observation.analysis.unanswered
-    return judge(observation.analysis.model_copy(update={"plate": None}), context).outcome is Outcome.ALLOW
-
-
-def _vouches(observation: Observation, verdict: Verdict, context: PolicyContext) -> bool:
-    """Whether this frame's own read may be the verdict's plate, and is not some other registration."""
-    alone = match_plate(observation.read, context).registration
-    is_another = alone and alone.plate != verdict.registered_plate
-    return match_key(verdict.known_as or "") in observation.may_be and not is_another
-
-
-def passage_verdict(passage: Passage, context: PolicyContext) -> Verdict:
-    """The verdict on all of a passage's evidence. It is `allow` only if the latest frame shows that same vehicle."""
-    verdict, latest = judge(passage.evidence(), context), passage.latest
-    if verdict.outcome is Outcome.ALLOW and not (_vouches(latest, verdict, context) or needs_no_plate(latest, context)):
-        return held(verdict, Reason.PLATE_UNCERTAIN)
-    return held(verdict, Reason.GUARD_DENIED) if verdict.outcome is Outcome.ALLOW and passage.turned_away else verdict

@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+from collections.abc import Mapping
 from datetime import datetime, time
 from typing import Annotated, Literal, Self, get_args
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from gatepost.domain.names import model_key
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+View = Literal["front", "rear"]
 Event = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
 MIN_SECRET_BYTES = 24
 """The shortest signing secret of a webhook, as the Standard Webhooks specification has it."""
@@ -110,6 +112,10 @@ class Camera(Setting):
     gate: Name
     direction: Literal["entry", "exit"] = "entry"
     mode: Literal["trigger", "stream"] = "trigger"
+    view: View | None = None
+    """`front` if vehicles drive towards it to reach the barrier, and `rear` if away. Null means that it is learned."""
+    lane_name: Name | None = None
+    """The cameras with one gate, direction and lane name watch the same vehicles, and decide on them together."""
     lane: list[Point] = Field([], max_length=64)
     """A polygon. A vehicle counts when the middle of its lower edge is inside. Empty means the whole picture."""
     near_width: float = Field(0.25, gt=0, lt=1)
@@ -124,6 +130,12 @@ class Camera(Setting):
         if 0 < len(self.lane) < 3:
             raise ValueError("a lane needs at least three points")
         return self
+
+
+def lane_of(camera: str, cameras: Mapping[str, Camera]) -> dict[str, Camera]:
+    """The cameras that watch the same lane as this one, which is among them."""
+    lanes = {name: (each.gate, each.direction, each.lane_name) for name, each in cameras.items()}
+    return {name: each for name, each in cameras.items() if lanes[name] == lanes[camera]}
 
 
 class Group(Setting):

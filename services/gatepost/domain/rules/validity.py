@@ -29,7 +29,13 @@ def governing(entries: Sequence[Registration], wall_clock: datetime) -> Registra
     `entries` lists the registration before the passes.
     """
     ranks = {Reason.BLOCKED: 0, None: 1, Reason.PASS_USED_UP: 2}
-    return min(entries, key=lambda entry: ranks.get(lapse(entry, wall_clock), 3))
+    first, *others = sorted(entries, key=lambda entry: ranks.get(lapse(entry, wall_clock), 3))
+    spare = next((each for each in others if each.visitor_pass), None)
+    if spare is None or first.blocked or first.visitor_pass:
+        return first
+    # A pass stands in for a permit or for hours, and not for being the registered car.
+    spare = spare.model_copy(update={"make": first.make, "model": first.model})
+    return first.model_copy(update={"spare_pass": spare})
 
 
 def governing_by_plate(

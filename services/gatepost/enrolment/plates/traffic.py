@@ -11,9 +11,9 @@ from uuid import UUID
 from rapidfuzz.distance import Levenshtein
 
 from gatepost.domain.analysis import MIN_READING
+from gatepost.domain.passages.matching import MAX_MISREAD
 from gatepost.domain.rules.plate import MIN_ODDS
 from gatepost.domain.rules.plate_labels import PlateLabel
-from gatepost.domain.rules.tracking import MAX_MISREAD
 from gatepost.enrolment.plates.head import learn_reader_head
 from gatepost.enrolment.plates.strangers import strangers_to
 from gatepost.enrolment.plates.views import Viewed, viewed

@@ -1,6 +1,7 @@
 """Frames from an RTSP stream, a snapshot URL or a video file. No error of theirs names the URL or its password."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -37,19 +38,28 @@ def _picture(frame: av.VideoFrame) -> Picture:
     )
 
 
-def _file(path: Path, rate: float) -> Iterator[Picture]:
-    """A video file's frames, at the video's own pace, since passages are judged by the clock."""
-    started, due, first = time.monotonic(), 0.0, None
+def sampled_video(path: Path, rate: float) -> Iterator[tuple[float, Picture]]:
+    """A video file's frames, at most `rate` a second, each with its time from the first."""
+    due, first = 0.0, None
     try:
         for index, frame in enumerate(_decoded(f"file:{path}", {})):
-            stamp = index / 25 if frame.pts is None else frame.time
+            stamp = index / 25 if frame.time is None else frame.time
             first = stamp if first is None else first
-            if stamp - first >= due:
-                time.sleep(max(0, started + due - time.monotonic()))
-                due = max(due + 1 / rate, time.monotonic() - started)
-                yield _picture(frame)
+            if (seconds := round(stamp - first, 3)) >= due:
+                due = round((math.floor(round(seconds * rate, 3)) + 1) / rate, 3)
+                yield seconds, _picture(frame)
     except av.FFmpegError as error:
         raise UserError(f"{path} cannot be read as a video: {error.strerror}") from None
+
+
+def _file(path: Path, rate: float) -> Iterator[Picture]:
+    """A video file's frames, at the video's own pace, since passages are judged by the clock."""
+    started = None
+    for seconds, picture in sampled_video(path, rate):
+        started = started or time.monotonic()
+        if (early := started + seconds - time.monotonic()) > -1 / rate:
+            time.sleep(max(0, early))
+            yield picture
 
 
 def _snapshots(url: str, rate: float) -> Iterator[Picture]:

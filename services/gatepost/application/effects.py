@@ -1,0 +1,130 @@
+"""Stores the effects of a passage's steps: its record, its pulse, what it counts and what is learned from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import assert_never
+from uuid import UUID
+
+from gatepost.application import tallies
+from gatepost.application.learning import learn_from
+from gatepost.application.policy_context import PolicyContextLoader
+from gatepost.application.webhooks import announce
+from gatepost.domain.decision import BarrierState
+from gatepost.domain.outbox import PULSE_LIFE, Pulse
+from gatepost.domain.passages.events import Count, Effect, GiveBack, Learn, NoteBarrier, NoteRead, Open, Record
+from gatepost.domain.passages.passage import Passage
+from gatepost.domain.records import DecisionRecord
+from gatepost.domain.rules.context import PolicyContext
+from gatepost.domain.rules.site import Gate
+from gatepost.domain.search import tags_of
+from gatepost.domain.verdict import Outcome, Verdict
+from gatepost.storage.database import Transaction
+from gatepost.storage.decisions import add_record, get_record, update_record
+from gatepost.storage.outbox import add_pulse
+from gatepost.storage.site_settings import find_setting
+from gatepost.vision.labels import VEHICLE_TREE, lineage
+
+MAX_OTHER_READS = 10
+"""The most differing reads that a decision lists. Chosen by judgement."""
+
+
+def _says_the_same(earlier: Verdict, verdict: Verdict) -> bool:
+    """A read that wobbles is news only if it is better, or a guard's page would never stand still."""
+    old, new = earlier.plate, verdict.plate
+    better_read = new and (old is None or (new.text != old.text and (new.score >= old.score or old.cut)))
+    said = [(each.reasons, each.alerts, each.registered_plate, each.visitor_pass) for each in (earlier, verdict)]
+    return said[0] == said[1] and not better_read
+
+
+@dataclass
+class EffectHandler:
+    """Hands out decision records during a transaction, changes them as effects say, and stores them at its end."""
+
+    transaction: Transaction
+    context_loader: PolicyContextLoader
+    now: datetime
+    samples_wanted: set[str] = field(default_factory=set)
+    """The digests of the frames whose vehicle's front is worth learning its model from."""
+    _records: dict[UUID, DecisionRecord] = field(default_factory=dict)
+    _as_read: dict[UUID, DecisionRecord] = field(default_factory=dict)
+
+    def add(self, record: DecisionRecord) -> None:
+        self._records[record.id] = record
+
+    def record(self, decision: UUID) -> DecisionRecord:
+        """Returns a record, which is the same object each time."""
+        if decision not in self._records:
+            self._as_read[decision] = get_record(self.transaction, decision)
+            self._records[decision] = replace(self._as_read[decision])
+        return self._records[decision]
+
+    def has_new_verdict(self, decision: UUID) -> bool:
+        return decision not in self._as_read or self._as_read[decision].verdict is not self._records[decision].verdict
+
+    def handle(self, passage: Passage, effects: Sequence[Effect]) -> None:
+        record = self.record(passage.id)
+        record.other_cameras = sorted({*record.other_cameras, *passage.sightings} - {record.camera})
+        for effect in effects:
+            match effect:
+                case Record():
+                    self._write(record, effect)
+                case NoteRead():
+                    record.other_reads = [*dict.fromkeys([*record.other_reads, effect.text])][:MAX_OTHER_READS]
+                case NoteBarrier():
+                    no_barrier = effect.state is BarrierState.ALREADY_OPENED and not self._gate(record).barrier
+                    record.barrier, record.barrier_error = None if no_barrier else effect.state, None
+                case Open():
+                    self._open(record)
+                case Count():
+                    if not self._gate(record).shadow:
+                        tallies.count(self.transaction, record, passage, effect.plate, self._context(passage), self.now)
+                case GiveBack():
+                    tallies.give_back(self.transaction, record)
+                case Learn():
+                    context = replace(self._context(passage), gate=self._gate(record))
+                    self.samples_wanted |= learn_from(self.transaction, record, passage, effect, context, self.now)
+                case _:
+                    assert_never(effect)
+
+    def _gate(self, record: DecisionRecord) -> Gate:
+        return find_setting(self.transaction, Gate, record.gate) or Gate()
+
+    def _context(self, passage: Passage) -> PolicyContext:
+        return self.context_loader.load(self.transaction, passage.evidence.plate_to_judge, self.now)
+
+    def _write(self, record: DecisionRecord, effect: Record) -> None:
+        """Unless a verdict says something new, the record keeps that of the frame whose picture it has."""
+        verdict, outcome = effect.verdict, effect.outcome or effect.verdict.outcome
+        if (
+            record.verdict
+            and outcome is record.outcome
+            and _says_the_same(record.verdict, verdict)
+            and not effect.by_staff
+        ):
+            return
+        record.outcome, record.verdict = outcome, verdict
+        record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
+
+    def _open(self, record: DecisionRecord) -> None:
+        gate, record.barrier_error = self._gate(record), None
+        record.barrier = BarrierState.SHADOW if gate.shadow else BarrierState.WAITING if gate.barrier else None
+        if record.barrier is BarrierState.WAITING:
+            add_pulse(self.transaction, Pulse(record.gate, self.now + PULSE_LIFE, record.id))
+
+    def save(self) -> None:
+        """Stores the records, each with a new version if a guard would see a change, and queues the news of them."""
+        for key, record in self._records.items():
+            earlier = self._as_read.get(key)
+            new_alerts = {*record.alerts} - {*(earlier.alerts if earlier else ())}
+            if earlier is None:
+                add_record(self.transaction, record)
+            else:
+                record.version += record.as_a_guard_sees_it != earlier.as_a_guard_sees_it
+                record.late_alert |= bool(new_alerts) and earlier.outcome is not Outcome.PENDING
+                update_record(self.transaction, earlier, record)
+            news = earlier is None or (earlier.outcome, earlier.answer) != (record.outcome, record.answer)
+            if news and record.outcome not in {Outcome.PENDING, Outcome.NONE}:
+                announce(self.transaction, "decision.made", record, self.now)
+            if new_alerts:
+                announce(self.transaction, "alert.raised", record, self.now)
