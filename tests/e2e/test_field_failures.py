@@ -72,7 +72,7 @@ def test_02_a_sure_read_stays_as_read(lens):
 def test_03_the_same_plate_evening_and_morning_is_two_passages_and_two_pulses(gate, mode):
     gate.set(Camera, "gate", mode=mode)
     for _ in range(2):
-        gate.send(analysis(), after=12 * 3600, digest="the same picture")
+        gate.stand(analysis(), after=12 * 3600, digest="the same picture")
     assert (gate.outcomes, gate.pulses) == (["allow", "allow"], 2)
 
 
@@ -113,7 +113,7 @@ def test_06_a_neighbours_plate_and_permit_never_count(lens):
 )
 def test_07_a_stranger_in_the_same_spot_a_second_later_is_a_new_passage(gate, mode, stranger):
     gate.set(Camera, "gate", mode=mode)
-    allowed, answers = gate.send(analysis()), [gate.send(stranger, after=1) for _ in range(4)]
+    allowed, answers = gate.stand(analysis()), [gate.send(stranger, after=1) for _ in range(4)]
     assert all(each.id != allowed.id and each.outcome != "allow" for each in answers) and gate.pulses == 1
 
 
@@ -258,11 +258,11 @@ def test_17_no_restart_of_ours_or_the_brokers_gives_a_second_or_late_pulse(gate,
     gate.send(analysis())  # Sent while the barrier's controller is away.
     gate.deliver()
     with broker.stopped():
-        gate.send(analysis(), after=60)
+        gate.send(analysis(), after=300)
         gate.deliver()
-    gate.send(analysis(), after=60)  # We die between claiming the pulse and noting how it went.
+    gate.send(analysis(), after=300)  # We die between claiming the pulse and noting how it went.
     claim_pulses(gate.site)
-    gate.send(analysis(), after=60)  # And before sending this one.
+    gate.send(analysis(), after=300)  # And before sending this one.
     with mqtt_listener(broker) as messages:
         gate.wait(60)
         gate.deliver()

@@ -15,6 +15,7 @@ from support.clients import Client, new_key
 from support.databases import new_database
 from support.servers import ROOT, gatepost, gatepost_server
 
+from gatepost.domain.passages.passage import Passage
 from gatepost.storage.database import migrations
 
 FORMATS = ROOT / "tests/formats"
@@ -73,17 +74,29 @@ def as_far_as(old, new):
     return new
 
 
-def without_version(rows):
+def lasting(rows):
+    """An open passage's state is rewritten, so `passages_of` checks that."""
+    rows = rows | {"passage": [{"id": row["id"], "camera": row["camera"]} for row in rows["passage"]]}
     return {table: each for table, each in rows.items() if table != "alembic_version"}
+
+
+def passages_of(engine):
+    """Each passage's reads, whichever format it is in."""
+    states = [row["state"] for row in contents(engine)["passage"]]
+    states = [each if isinstance(each, dict) else json.loads(each) for each in states]
+    return [
+        [read["text"] for frame in each["glimpses"] for read in frame["reads"]]
+        if "glimpses" in each
+        else [read.text for frame in Passage.model_validate(each).evidence.frames for read in frame.reads]
+        for each in states
+    ]
 
 
 def test_a_site_of_format_0001_opens_whole(load, frames, tmp_path):
     engine, env = load("0001", (FORMATS / "0001.sql").read_text())
-    before = without_version(contents(engine))
+    before, passages = lasting(contents(engine)), passages_of(engine)
     gatepost("migrate", data=tmp_path, env=env)
-    after = contents(engine)
-    after["passage"] = [row | {"state": json.loads(row["state"])} for row in after["passage"]]
-    assert as_far_as(before, after) == before
+    assert as_far_as(before, contents(engine)) == before and passages_of(engine) == passages
     # Its head is of an older network, and is learned again from the artwork that it kept.
     with (
         gatepost_server("serve", data=tmp_path, env=env) as server,
@@ -129,9 +142,9 @@ def in_utc(response):
 def test_a_site_of_format_0002_opens_whole_and_admits(load, tmp_path):
     sql, site = released_site(tmp_path / "backup")
     engine, env = load("0002", sql)
-    before = without_version(contents(engine))
+    before, passages = lasting(contents(engine)), passages_of(engine)
     gatepost("migrate", data=tmp_path, env=env)
-    assert as_far_as(before, contents(engine)) == before
+    assert as_far_as(before, contents(engine)) == before and passages_of(engine) == passages
     with (
         gatepost_server("serve", data=tmp_path, env=env) as server,
         Client(server.url, site["admin_key"]) as admin,

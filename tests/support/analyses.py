@@ -38,6 +38,7 @@ def analysis(plate="AB0123", permits=("staff",), **changes):
     fields = {
         "vehicle": car(),
         "width": 1000,
+        "height": 750,
         "plate": read(plate) if isinstance(plate, str) else plate,
         "windshield": Windshield(box=BOX),
         "permits": [Permit(design=design, score=0.97, box=BOX) for design in permits],

@@ -8,16 +8,17 @@ from sqlmodel import select
 
 from gatepost.application import guards
 from gatepost.application.decisions import get_decision
-from gatepost.application.passages import decide
+from gatepost.application.passages import conclude, decide
+from gatepost.application.passes import issue_pass
 from gatepost.application.pulses import claim_pulses, deliver_pulse
 from gatepost.application.registry import apply_import
 from gatepost.application.site import Site
 from gatepost.application.site_settings import change_setting
-from gatepost.domain.messages import DecideRequest
+from gatepost.domain.messages import ConcludeRequest, DecideRequest
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.verdict import Outcome
 from gatepost.storage.enrolment_tables import ExampleRow
-from gatepost.storage.tables import DecisionRow, PulseRow
+from gatepost.storage.tables import DecisionRow, PassRow, PresenceRow, PulseRow
 
 FULL = {"make": "Audi", "model": "A4", "permit": "staff"}
 
@@ -52,8 +53,46 @@ class Gatehouse:
         fields = {"camera": "gate", "digest": str(next(self._digests))} | frame
         return decide(self.site, DecideRequest(analysis=analysis, **fields)).decision
 
-    def answer(self, decision, outcome, by="gatehouse"):
-        return guards.answer_decision(self.site, UUID(decision.id), Outcome(outcome), "", by)
+    def stand(self, analysis, after=0.2, **frame):
+        """A stream must see a vehicle stand before it judges it."""
+        self.send(analysis, after, **frame)
+        return self.send(analysis, 1, **frame)
+
+    def together(self, after=300, **by_camera):
+        """One frame from each of these cameras in the same moment. Gives the answers as a gateway would."""
+        self.wait(after)
+        requests = [
+            DecideRequest(camera=camera, analysis=analysis, digest=str(next(self._digests)))
+            for camera, analysis in by_camera.items()
+        ]
+        responses = [decide(self.site, each) for each in requests]
+        self.wait(max(each.wait_seconds for each in responses))
+        return [
+            conclude(
+                self.site, ConcludeRequest(camera=sent.camera, decision=got.decision.id, digest=sent.digest)
+            ).decision
+            if got.wait_seconds
+            else got.decision
+            for sent, got in zip(requests, responses, strict=True)
+        ]
+
+    def answer(self, decision, outcome, by="gatehouse", **more):
+        return guards.answer_decision(self.site, UUID(decision.id), Outcome(outcome), "", by, **more)
+
+    def correct(self, decision, plate):
+        return guards.correct_plate(self.site, UUID(decision.id), plate, "gatehouse")
+
+    def issue_pass(self, plate, entries=1):
+        fields = dict.fromkeys(("holder", "group", "valid_from", "valid_until"))
+        return issue_pass(self.site, plate, entries=entries, by="a test", **fields)
+
+    @property
+    def entries_left(self):
+        return [row.entries_left for row in self.stored(PassRow)]
+
+    @property
+    def on_site(self):
+        return sorted(row.plate for row in self.stored(PresenceRow))
 
     def stored(self, table):
         with self.transaction() as session:

@@ -122,7 +122,7 @@ class FrameJudge:
     def _overtaken(self, frame: Observation) -> Taken:
         """A late frame changes nothing at the gate."""
         for passage in self.lane.passages.values():
-            if link_between(frame, None, passage) is Link.PLATE:
+            if link_between(frame, None, passage, self.streaming) is Link.PLATE:
                 allowed = self.lane.effects.record(passage.id).outcome is Outcome.ALLOW
                 if not allowed or self._alone(frame).outcome is Outcome.ALLOW:
                     return Taken(passage, frame)
@@ -196,7 +196,7 @@ class FrameJudge:
 
     def _vouches(self, passage: Passage, frame: Observation, link: Link) -> bool:
         """Whether a frame shows that an allowed passage's vehicle is still the one in view."""
-        if link is Link.ONE_OFF:
+        if link is Link.ONE_OFF and any(each.surely_read for each in passage.evidence.frames):
             return False
         read_at_last = passage.waved_through and self.streaming and link is Link.UNREAD_TRACK and frame.may_be
         if link is Link.PLATE or read_at_last or passage.evidence.is_backed(frame):

@@ -12,7 +12,8 @@ from gatepost.domain.passages.events import Event, Gone, Ruling, WaitOver
 from gatepost.domain.passages.machine import GATHER_FOR, step
 from gatepost.domain.passages.passage import Passage, State
 from gatepost.domain.passages.rulings import as_pictured, final_verdict, rule_on
-from gatepost.domain.passages.whereabouts import REMEMBERED_FOR, has_gone
+from gatepost.domain.passages.tracks import Scene
+from gatepost.domain.passages.whereabouts import has_gone, is_forgotten
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.health import Health
@@ -101,10 +102,17 @@ class LaneSession:
         else:
             self.apply(passage, Gone())
 
+    @property
+    def scenes(self) -> dict[str, Scene]:
+        return {name: each.scene for name, each in self.health.items()}
+
+    @property
+    def remembered(self) -> dict[UUID, Passage]:
+        return {key: each for key, each in self.passages.items() if not is_forgotten(each, self.scenes, self.now)}
+
     def end_those_gone(self) -> None:
-        scenes = {name: each.scene for name, each in self.health.items()}
         for passage in [*self.passages.values()]:
-            if not passage.is_over and has_gone(passage, self.cameras, scenes, self.now):
+            if not passage.is_over and has_gone(passage, self.cameras, self.scenes, self.now):
                 self.end(passage)
 
     def stop_waiting(self, passage: Passage) -> None:
@@ -152,7 +160,7 @@ def open_lane(
     for passage in [*lane.passages.values()] if set_back else ():
         lane.end(passage)
     lane.end_those_gone()
-    lane.passages = {key: each for key, each in lane.passages.items() if not (set_back or _is_forgotten(each, now))}
+    lane.passages = {} if set_back else lane.remembered
     yield lane
     for passage in [*lane.passages.values()]:
         if passage.gathering_since and now - passage.gathering_since >= GATHER_FOR:
@@ -161,16 +169,12 @@ def open_lane(
     _save(lane, health, stored)
 
 
-def _is_forgotten(passage: Passage, now: datetime) -> bool:
-    return passage.is_over and now - passage.last_seen > REMEMBERED_FOR
-
-
 def _save(lane: LaneSession, health: dict[str, Health], stored: dict[UUID, Passage]) -> None:
     lane.effects.save()
     for name, each in lane.health.items():
         if vars(each) != vars(health[name]):
             save_health(lane.transaction, name, each)
-    kept = {key: each for key, each in lane.passages.items() if not _is_forgotten(each, lane.now)}
+    kept = lane.remembered
     for key in stored.keys() - kept.keys():
         drop_passage(lane.transaction, key)
     for key, passage in kept.items():

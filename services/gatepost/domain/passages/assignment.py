@@ -32,9 +32,9 @@ def is_near(frame: Observation, camera: Camera) -> bool:
 def _link(frame: Observation, track: Track | None, passage: Passage, streaming: bool) -> Link:
     """A vehicle that was let in goes on with its passage if a stream finds it again, or the lane's next camera does."""
     if not passage.is_over:
-        return link_between(frame, track, passage)
+        return link_between(frame, track, passage, streaming)
     may_go_on = passage.state is State.PASSED and (streaming or frame.camera not in passage.sightings)
-    return Link.PLATE if may_go_on and link_between(frame, track, passage) is Link.PLATE else Link.NONE
+    return Link.PLATE if may_go_on and link_between(frame, track, passage, streaming) is Link.PLATE else Link.NONE
 
 
 def _track_id(passage: Passage, camera: str) -> int | None:

@@ -69,7 +69,7 @@ def _distance(frame: Observation, passage: Passage) -> int:
     return min(Levenshtein.distance(folded(plate.text), text) for text in frame.may_be)
 
 
-def link_between(frame: Observation, track: Track | None, passage: Passage) -> Link:
+def link_between(frame: Observation, track: Track | None, passage: Passage, streaming: bool) -> Link:
     """How a frame is tied to a passage. `track` is the one that its vehicle's place fits, before this frame."""
     evidence, sighting = passage.evidence, passage.sightings.get(frame.camera)
     before = evidence.latest_by_camera.get(frame.camera)
@@ -80,7 +80,7 @@ def link_between(frame: Observation, track: Track | None, passage: Passage) -> L
     gap = frame.time - passage.last_seen
     partly_read = gap <= IN_SIGHT_FOR and shows_part_of(frame, passage)
     # Paint and looks change as a vehicle drives by. They count only where another could have taken its place unseen.
-    comparable = frame.near and not (track and track.is_on_the_move(frame.time))
+    comparable = frame.near and not (streaming and track and track.drives_on_to(frame.analysis.place, frame.time))
     last_colour = track.colour if track else None
     if comparable and before and before.near and plainly_different(frame.analysis, before.analysis, last_colour):
         return Link.PART if partly_read else Link.NONE

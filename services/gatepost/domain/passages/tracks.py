@@ -14,6 +14,8 @@ MIN_IOU = 0.25
 """The overlap (IoU) with its expected place from which a box continues a track. Chosen on real clips."""
 MOVED = Shift(across=0.1, towards=0.06)
 """The shift, in vehicle widths, from which a vehicle has moved. It is twice the jitter of a standing car's box."""
+STILL_IOU = 0.85
+"""The overlap (IoU) with its last box below which a vehicle is plainly not still. Chosen by judgement."""
 MAX_SLANT = 5
 """How many times as far across the picture as towards the barrier a vehicle may drive. Real lanes reach about 2."""
 MAX_SETBACK = 0.6
@@ -82,9 +84,10 @@ class Track(Frozen):
     def stands(self, time: datetime) -> bool:
         return time - self.still_since >= STANDS_AFTER
 
-    def is_on_the_move(self, time: datetime) -> bool:
-        """Whether it is being followed so closely that no other vehicle can have taken its place."""
-        return self.last_shift is not None and not self.stands(time) and time - self.seen <= MOVING_LOST_AFTER
+    def drives_on_to(self, box: Box, time: datetime) -> bool:
+        """Whether it is moving, and is followed so closely that no other vehicle can have taken its place."""
+        moving = self.last_shift is not None or box.iou(Box(*self.position.box)) < STILL_IOU
+        return moving and not self.stands(time) and time - self.seen <= MOVING_LOST_AFTER
 
     @property
     def is_real(self) -> bool:

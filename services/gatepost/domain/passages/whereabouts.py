@@ -33,6 +33,10 @@ def has_gone(passage: Passage, cameras: Mapping[str, Camera], scenes: Mapping[st
     return now - seen > (WAITS_FOR if passage.is_waiting and not streaming else UNSEEN_FOR)
 
 
+def is_forgotten(passage: Passage, scenes: Mapping[str, Scene], now: datetime) -> bool:
+    return passage.is_over and now - _last_in_view(passage, scenes)[0] > REMEMBERED_FOR
+
+
 def is_at_gate(passage: Passage, lane: Collection[Passage], cameras: Mapping[str, Camera], now: datetime) -> bool:
     """Whether a camera's last word is that this vehicle is first in the queue, and that word is still good."""
     newer = [each for each in lane if each.id != passage.id and _takes_the_place_of(each, passage)]
