@@ -168,7 +168,8 @@ class FrameJudge:
 
     def _is_newly_blocked(self, passage: Passage, frame: Observation) -> bool:
         """A blocked plate is never put down to a misread of one that was let in."""
-        return passage.grant is not None and Reason.BLOCKED in self._alone(frame).alerts
+        misread = passage.grant is not None and not self._vouches(passage, frame, Link.ONE_OFF)
+        return misread and Reason.BLOCKED in self._alone(frame).alerts
 
     def _ruling_with(self, passage: Passage, frame: Observation) -> tuple[Passage, Ruling]:
         trial = passage.model_copy(update={"evidence": passage.evidence.with_frame(frame)})

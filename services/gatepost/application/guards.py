@@ -21,13 +21,16 @@ from gatepost.domain.plate_keys import match_key
 from gatepost.domain.reasons import Reason
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.answers import objection_to
+from gatepost.domain.rules.site import Camera, lane_of
 from gatepost.domain.search import Search
 from gatepost.domain.spellings import stored_as
 from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.platform.errors import Conflict
 from gatepost.storage.audit import audit
 from gatepost.storage.decisions import claim_unanswered_reviews, get_record
+from gatepost.storage.passages import stored_passages
 from gatepost.storage.samples import touch_plate_crop, unlearn
+from gatepost.storage.site_settings import all_settings
 
 UNANSWERED_AFTER = timedelta(seconds=30)
 """How long a review waits for a guard before webhooks hear of it. Chosen by judgement."""
@@ -46,6 +49,15 @@ def list_waiting_reviews(site: Site) -> list[Decision]:
     allowed = search_decisions(site, Search(outcome=Outcome.ALLOW, since=now - WAITS_FOR), MAX_WAITING)
     stuck = [each for each in allowed if each.barrier is BarrierState.FAILED]
     return sorted(held + stuck, key=lambda each: each.time, reverse=True)[:MAX_WAITING]
+
+
+def is_in_view(site: Site, decision: UUID) -> bool:
+    """Returns whether a camera still shows this vehicle at the gate, so that an allow would open the barrier."""
+    with site.transaction() as transaction:
+        camera, cameras = get_record(transaction, decision).camera, all_settings(transaction, Camera)
+        lane = lane_of(camera, cameras) if camera in cameras else {}
+        passages = {key: each.within(lane) for key, each in stored_passages(transaction, list(lane)).items()}
+    return decision in passages and is_at_gate(passages[decision], passages.values(), lane, site.clock())
 
 
 @contextmanager

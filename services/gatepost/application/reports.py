@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from gatepost.application.site import Site
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.health import Status
-from gatepost.domain.rules.site import Camera
+from gatepost.domain.rules.site import Camera, View
 from gatepost.domain.search import tag
 from gatepost.domain.verdict import Outcome
 from gatepost.storage.cameras import stored_health
@@ -47,6 +47,8 @@ class CameraHealth(BaseModel):
     clock_skew_seconds: float | None
     windshield_width: int | None
     """The median of its recent passages, in pixels."""
+    view: View | None
+    """The view that is set or has been learned."""
     notice: str | None
 
 
@@ -82,6 +84,7 @@ def camera_health(site: Site) -> list[CameraHealth]:
                     frames_per_second=round(health.frames_per_second(now), 2),
                     clock_skew_seconds=health.skew_seconds and round(health.skew_seconds, 1),
                     windshield_width=width,
+                    view=health.traffic.view_of(camera),
                     notice=_notice(width),
                 )
             )

@@ -22,7 +22,7 @@ _FITTING = _ALL.where(col(RegistrationRow.match_key).in_(KEYS))
 _COUNT = select(func.count()).select_from(RegistrationRow)
 _COUNT_FITTING = _COUNT.where(col(RegistrationRow.match_key).in_(KEYS))
 _BLOCKED = select(BlockRow.plate, BlockRow.typed_plate).where(col(BlockRow.match_key).in_(KEYS)).order_by("plate")
-_PASSES = select(PassRow).where(col(PassRow.match_key).in_(KEYS)).order_by("valid_until").with_for_update()
+_PASSES = select(PassRow).where(col(PassRow.match_key).in_(KEYS)).order_by("valid_until")
 
 
 def registry_revision(transaction: Transaction) -> UUID:
@@ -49,7 +49,7 @@ def count_registrations(transaction: Transaction, keys: Sequence[str] | None = N
 
 
 def passes_and_blocks(transaction: Transaction, keys: Sequence[str]) -> list[Registration]:
-    """Returns these match keys' blocks and passes. Passes are locked, as two gates may want the last entry."""
+    """Returns these match keys' blocks and passes."""
     blocks = [Registration(**row._asdict(), blocked=True) for row in run(transaction, _BLOCKED, keys=keys)]
     return blocks + [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, keys=keys)]
 

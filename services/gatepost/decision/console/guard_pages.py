@@ -40,6 +40,8 @@ class Case:
     picture: str | None
     """The picture's URL, which changes when the picture does."""
     designs: list[str]
+    unseen: bool
+    """Whether no camera shows the vehicle at the gate, so that opening needs the guard's word."""
 
 
 def _case(site: Site, decision: Decision) -> Case:
@@ -52,9 +54,8 @@ def _case(site: Site, decision: Decision) -> Case:
     taken = pictures.find_picture_time(site, UUID(decision.id))
     picture = f"/v1/decisions/{decision.id}/picture?taken={taken.timestamp():.3f}" if taken else None
     designs = [design.name for design in permits.list_designs(site)]
-    return Case(
-        decision, listed(entry) if entry else None, candidates, bool(entry and entry.visitor_pass), picture, designs
-    )
+    is_visitor, unseen = bool(entry and entry.visitor_pass), not guards.is_in_view(site, UUID(decision.id))
+    return Case(decision, listed(entry) if entry else None, candidates, is_visitor, picture, designs, unseen)
 
 
 @router.get("/")

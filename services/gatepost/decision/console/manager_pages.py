@@ -10,7 +10,7 @@ from gatepost.decision.fields import AuditId, Days, PlateText, Text
 from gatepost.decision.schemas import listed
 from gatepost.domain.access import Role
 from gatepost.domain.audit import MAX_AUDIT_ID
-from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook
+from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook, lane_of
 
 router = page_router(Role.ADMIN)
 PAGE_ROWS = 100
@@ -57,6 +57,7 @@ def camera_page(render: Render, name: Name, request: Request, site: CurrentSite)
         "camera",
         name=name,
         camera=get_setting(site, Camera, name),
+        partners=[each for each in lane_of(name, list_settings(site, Camera)) if each != name],
         health=next(each for each in reports.camera_health(site) if each.camera == name),
         gates=list_settings(site, Gate),
         snapshot=pictures.find_snapshot_time(site, name),

@@ -112,7 +112,9 @@ class Evidence(Frozen):
         kept = {
             *[each.digest for each in own if each.may_be][-READS_KEPT:],
             *[each.digest for each in own if not each.may_be][-UNREAD_KEPT:],
-            *{permit.design: each.digest for each in own for permit in each.analysis.permits}.values(),
+            *{
+                (permit.design, permit.edition): each.digest for each in own for permit in each.analysis.permits
+            }.values(),
         }
         frames = [each for each in frames if each.camera != frame.camera or each.digest in kept]
         return Evidence(frames=frames, correction=self.correction)
@@ -136,7 +138,7 @@ class Evidence(Frozen):
 
 def _merged(frames: Sequence[Observation], latest: FrameAnalysis, plate: PlateRead | None) -> FrameAnalysis:
     close = [each.analysis for each in frames if each.near] or [each.analysis for each in frames]
-    permits = {permit.design: permit for each in frames for permit in reversed(each.analysis.permits)}
+    permits = {(permit.design, permit.edition): permit for each in frames for permit in reversed(each.analysis.permits)}
     return latest.model_copy(
         update={
             "plate": plate,

@@ -148,7 +148,7 @@ def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         windshield=analysis.windshield,
         width=analysis.width,
         stickers=analysis.stickers,
-        permit=next(iter(analysis.permits), None),
+        permit=context.enrolled.foremost(analysis.permits, context.wall_clock),
         make_model=next((each for each in candidates if each.score >= FITS), None),
         models=analysis.models,
     )

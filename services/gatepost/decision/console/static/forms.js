@@ -64,6 +64,10 @@ async function call(form, submitter) {
   });
   if (response.status === 401 && pattern !== "/sign-in") return location.assign("/sign-in");
   const reply = response.status === 204 ? {} : await response.json();
+  if (response.status === 409 && form.dataset.onConflict) {
+    sessionStorage.refused = reply.detail;
+    return location.assign(form.dataset.onConflict);
+  }
   if (!response.ok) throw new Error(reply.detail);
   if (then === "stay") form.dispatchEvent(new CustomEvent("reply", { detail: reply }));
   else if (then === "report") toast(reply.message, !reply.worked);
@@ -71,9 +75,11 @@ async function call(form, submitter) {
     show(form, form.dataset.secret.replace("{secret}", reply.secret), "secret");
     show(form, "Copy it now: it is not shown again.", "muted");
   } else {
-    const gone = reply.barrier === "vehicle_gone" && "Allowed, but the barrier stayed shut: the vehicle had left.";
-    sessionStorage.done = (values.outcome && gone) || reply.warnings?.join(" ") || (form.dataset.done ?? "");
-    if (then === "reload") location.reload();
+    const shut = values.outcome && reply.barrier === "vehicle_gone";
+    const gone = shut && "Allowed, but the barrier stayed shut. If the vehicle is still there, say so below.";
+    sessionStorage.done = gone || reply.warnings?.join(" ") || (form.dataset.done ?? "");
+    if (shut) location.assign(`/decisions/${reply.id}`);
+    else if (then === "reload") location.reload();
     else location.assign(then);
   }
 }
@@ -118,4 +124,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 if (sessionStorage.done) toast(sessionStorage.done);
+if (sessionStorage.refused) toast(`Nothing was done. ${sessionStorage.refused}`, true);
 sessionStorage.removeItem("done");
+sessionStorage.removeItem("refused");
