@@ -30,6 +30,8 @@ from gatepost.domain.rules.plate_camera import is_plate_camera
 from gatepost.domain.rules.policy import held, judge
 from gatepost.domain.verdict import Outcome, Verdict
 
+GATHER_FOR = timedelta(seconds=0.5)
+"""How long a verdict waits for the lane's other cameras. Chosen by judgement: a barrier takes seconds to rise."""
 TOO_OLD = timedelta(seconds=10)
 """The age from which a frame says nothing of who is at the gate now. Chosen by judgement."""
 
@@ -185,8 +187,8 @@ class FrameJudge:
                 passage = lane.apply(passage, Recognised(earlier, alike))
         trial, ruling = self._ruling_with(passage, frame)
         self._learn_the_camera(frame, ruling.verdict)
-        to_come = bool(lane.cameras.keys() - trial.evidence.latest_by_camera.keys())
-        return Taken(lane.apply(passage, Seen(trial.evidence, ruling, to_come, link is Link.ONE_OFF)), frame)
+        wait_until = lane.now + GATHER_FOR if lane.cameras.keys() - trial.evidence.latest_by_camera.keys() else None
+        return Taken(lane.apply(passage, Seen(trial.evidence, ruling, wait_until, link is Link.ONE_OFF)), frame)
 
     def _learn_the_camera(self, frame: Observation, verdict: Verdict) -> None:
         analysis, health = frame.analysis, self.health

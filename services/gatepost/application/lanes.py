@@ -9,7 +9,7 @@ from uuid import UUID
 from gatepost.application.effects import EffectHandler
 from gatepost.application.site import Site
 from gatepost.domain.passages.events import Event, Gone, Ruling, WaitOver
-from gatepost.domain.passages.machine import GATHER_FOR, step
+from gatepost.domain.passages.machine import step
 from gatepost.domain.passages.passage import Passage, State
 from gatepost.domain.passages.rulings import as_pictured, final_verdict, rule_on
 from gatepost.domain.passages.tracks import Scene
@@ -163,7 +163,7 @@ def open_lane(
     lane.passages = {} if set_back else lane.remembered
     yield lane
     for passage in [*lane.passages.values()]:
-        if passage.gathering_since and now - passage.gathering_since >= GATHER_FOR:
+        if passage.wait and now >= passage.wait.until:
             lane.stop_waiting(passage)
     lane.end_those_gone()
     _save(lane, health, stored)

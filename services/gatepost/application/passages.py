@@ -10,7 +10,6 @@ from gatepost.domain.decision import BarrierState, Decision
 from gatepost.domain.lane import Lane
 from gatepost.domain.messages import CameraContext, ConcludeRequest, DecideRequest, DecideResponse
 from gatepost.domain.passages.evidence import Observation
-from gatepost.domain.passages.machine import GATHER_FOR
 from gatepost.domain.passages.passage import Passage, State
 from gatepost.domain.passages.rulings import as_seen_in
 from gatepost.domain.passages.whereabouts import known_vehicles
@@ -97,8 +96,8 @@ def decide(site: Site, request: DecideRequest) -> DecideResponse:
         passage = lane.passages.get(taken.passage.id, taken.passage)
         decision = _decision(lane, passage.id, taken.frame)
         decision = decision.model_copy(update=dict(taken.doubt or ()))
-        if passage.state is State.GATHERING and passage.gathering_since:
-            wait = (passage.gathering_since + GATHER_FOR - lane.now).total_seconds()
+        if passage.state is State.GATHERING and passage.wait:
+            wait = (passage.wait.until - lane.now).total_seconds()
         pictured = not wait and lane.effects.has_new_verdict(passage.id) and passage.pictured in {None, request.digest}
     response = DecideResponse(
         decision=decision,

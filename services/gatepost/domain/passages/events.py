@@ -26,8 +26,8 @@ class Seen:
 
     evidence: Evidence
     ruling: Ruling
-    cameras_to_come: bool = False
-    """Whether a camera of the lane has yet to show this vehicle."""
+    wait_until: datetime | None = None
+    """Until when a first verdict may wait, if a camera of the lane has yet to show this vehicle."""
     one_off: bool = False
     """Its read is sure, and one character off."""
 

@@ -26,15 +26,13 @@ from gatepost.domain.passages.events import (
     WaitOver,
 )
 from gatepost.domain.passages.evidence import Observation
-from gatepost.domain.passages.passage import Grant, Passage, Refusal, Sighting, State
+from gatepost.domain.passages.passage import Grant, Passage, Refusal, Sighting, State, Wait
 from gatepost.domain.passages.tracks import Motion
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.policy import held
 from gatepost.domain.verdict import Outcome, Verdict
 
 Step = tuple[Passage, list[Effect]]
-GATHER_FOR = timedelta(seconds=0.5)
-"""How long a verdict waits for the lane's other cameras. Chosen by judgement: a barrier takes seconds to rise."""
 QUICK_RETRIES = 2
 """How many lost pulses the very next frame makes up for. Chosen by judgement."""
 RETRY_AFTER = timedelta(seconds=3)
@@ -114,11 +112,12 @@ def _seen(before: Passage, event: Seen) -> Step:
             if frame.time - passage.lost_pulses[-1] < RETRY_AFTER:
                 return passage, []
         case State.GATHERING:
-            return (passage, []) if event.cameras_to_come else _decided(passage, event.ruling)
+            return (passage, []) if event.wait_until else _decided(passage, event.ruling)
         case State.APPROACHING if not _is_due(frame, verdict):
             return _with(passage, pictured=event.ruling.pictured), [_pending(verdict)]
-        case State.APPROACHING if event.cameras_to_come:
-            passage = _with(passage, state=State.GATHERING, gathering_since=frame.time, pictured=frame.digest)
+        case State.APPROACHING if event.wait_until:
+            wait = Wait(since=frame.time, until=event.wait_until)
+            passage = _with(passage, state=State.GATHERING, wait=wait, pictured=frame.digest)
             return passage, [_pending(verdict)]
     alarming = passage.is_waiting and verdict.alerts and verdict.outcome is not Outcome.ALLOW
     due = _is_due(frame, verdict) or (passage.waved_through and frame.has_arrived)

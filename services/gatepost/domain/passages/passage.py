@@ -35,6 +35,14 @@ class Sighting(Frozen):
     track: int | None = None
 
 
+class Wait(Frozen):
+    """The wait for the lane's other cameras."""
+
+    since: datetime
+    """The time of the first frame whose answer waits."""
+    until: datetime
+
+
 class Grant(Frozen):
     """The pulse and the entry that a vehicle has been given."""
 
@@ -62,7 +70,7 @@ class Passage(Frozen):
     """By camera."""
     last_vouched: datetime
     """When a frame or a guard last showed that this is still the same vehicle."""
-    gathering_since: datetime | None = None
+    wait: Wait | None = None
     pictured: str | None = None
     """The digest of the frame whose boxes the recorded verdict has."""
     grant: Grant | None = None

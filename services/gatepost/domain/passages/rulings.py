@@ -131,7 +131,7 @@ def rule_on(passage: Passage, contexts: Mapping[str, PolicyContext], others: Col
     if verdict.outcome is Outcome.ALLOW and (doubt := _doubt(passage, views, verdict, _is_disputed(passage, others))):
         verdict = held(verdict, doubt)
     # Only a frame whose request is still open can give the decision its picture.
-    waits = passage.state is State.GATHERING and passage.gathering_since and lead.frame.time >= passage.gathering_since
+    waits = passage.state is State.GATHERING and passage.wait and lead.frame.time >= passage.wait.since
     pictured = lead.frame if waits else evidence.latest
     doubters = [view for view in views if view.frame.near and Reason.MAKE_MODEL_MISMATCH in view.verdict.reasons]
     verdict = as_seen_in(pictured, _with_plate_as_read(verdict, evidence))

@@ -29,7 +29,7 @@ def has_gone(passage: Passage, cameras: Mapping[str, Camera], scenes: Mapping[st
     if missed_for >= STANDING_LOST_AFTER if streaming else missed_for > timedelta():
         return True
     if passage.is_undecided:
-        return now - seen > IN_SIGHT_FOR
+        return now - max(seen, passage.wait.until if passage.wait else seen) > IN_SIGHT_FOR
     return now - seen > (WAITS_FOR if passage.is_waiting and not streaming else UNSEEN_FOR)
 
 
