@@ -101,7 +101,7 @@ def test_a_review_sounds_is_answered_with_one_key_and_the_second_guard_is_told(c
         first.keyboard.press(key)
     shows(first, "Nothing from the last 12 hours is waiting")
     second.keyboard.press("d")
-    expect(second.get_by_role("alert")).to_contain_text("north-desk has already answered allow")
+    shows(second, "north-desk has already answered allow")
     wait_until(lambda: device.requests)
     assert console.api.get(f"/v1/decisions/{held['id']}").json()["answer"]["note"] == "A new car, as agreed"
 
@@ -110,6 +110,28 @@ def test_a_review_sounds_is_answered_with_one_key_and_the_second_guard_is_told(c
     shows(first, "took the pulse")
     assert len(device.requests) == 2
     console.api.patch("/v1/gates/gate", json={"barrier": None})
+
+
+def test_a_guard_is_stopped_by_a_new_block_and_can_still_let_a_waiting_vehicle_in(console, sign_in, frames):
+    console.camera.send_frame(frames["Nobody"])
+    held = console.camera.send_frame(frames["A missing permit"])
+    page = sign_in("north-desk", f"/review?show={held['id']}")
+    console.api.put(f"/v1/block-list/{held['registration']}", json={}).raise_for_status()
+    console.camera.send_frame(frames["A missing permit"])
+    press(page, "Allow", exact=False)
+    shows(page, "Nothing was done. This decision has changed")
+    shows(page, "Alert: The registration is blocked")
+    press(page, "Deny", exact=False)
+    shows(page, "north-desk answered deny")
+
+    console.api.delete(f"/v1/block-list/{held['registration']}").raise_for_status()
+    console.camera.send_frame(frames["Nobody"])
+    press(page, "Allow after all")
+    shows(page, "no camera showed the vehicle at the gate")
+    page.get_by_label("I can see that this vehicle is still at the barrier").check()
+    press(page, "Open the barrier")
+    expect(page.get_by_role("button", name="Open the barrier")).to_have_count(0)
+    assert held["registration"] in [each["plate"] for each in console.api.get("/v1/on-site").json()]
 
 
 def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, frames):

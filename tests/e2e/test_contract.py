@@ -3,6 +3,8 @@
 pytest tests/e2e/test_contract.py --base-url GATEWAY --staff-url DECISION --admin-key KEY
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import httpx
 import pytest
 from support.clients import new_key
@@ -81,6 +83,19 @@ def test_frames_of_one_passage_share_an_id_and_an_empty_lane_ends_it(deployment,
     first = deployment.admin.get("/v1/decisions", params={"camera": camera.name, "limit": 1}).json()
     rest = deployment.admin.get("/v1/decisions", params={"camera": camera.name, "cursor": first["next"]}).json()
     assert [each["id"] for each in first["items"] + rest["items"]] == [ids[7], ids[0]]
+
+
+def test_two_cameras_of_one_lane_give_one_decision_with_its_picture_and_one_alone_is_answered_too(deployment, frames):
+    wide, close = deployment.camera(), deployment.camera()
+    deployment.admin.patch(f"/v1/cameras/{close.name}", json={"gate": wide.name}).raise_for_status()
+    close.clients.reverse()
+    with ThreadPoolExecutor() as pool:
+        answers = [*pool.map(lambda camera: camera.send(frames["A resident"]), (wide, close))]
+    alone = wide.send(frames["A missing permit"])
+    assert {(each["id"], each["outcome"]) for each in answers} == {(answers[0]["id"], "allow")}
+    found = deployment.admin.get("/v1/decisions", params={"gate": wide.name}).json()["items"]
+    assert [each["outcome"] for each in (alone, *found)] == ["review", "review", "allow"]
+    assert all(deployment.admin.get(f"/v1/decisions/{each['id']}/picture").is_success for each in found)
 
 
 def test_a_form_is_judged_like_a_raw_picture(deployment, frames):

@@ -22,6 +22,11 @@ def test_a_site_admits_its_own_and_no_others(score):
     assert figures["valid_held_for"].get("permit_missing", 0) <= 1
 
 
+def test_real_video_gives_one_decision_each_and_opens_for_nobody_who_drives_away(score):
+    figures = score("video")
+    assert figures["admitted_once"] >= 8 and figures["other_decisions"] <= 3 and figures["wrong_way_allowed"] == 0
+
+
 def test_stickers_are_found(score):
     assert score("stickers")["f1"] >= 0.90
 

@@ -72,8 +72,7 @@ class EffectHandler:
                 case NoteRead():
                     record.other_reads = [*dict.fromkeys([*record.other_reads, effect.text])][:MAX_OTHER_READS]
                 case NoteBarrier():
-                    no_barrier = effect.state is BarrierState.ALREADY_OPENED and not self._gate(record).barrier
-                    record.barrier, record.barrier_error = None if no_barrier else effect.state, None
+                    self._note_barrier(record, effect.state)
                 case Open():
                     self._open(record)
                 case Count():
@@ -106,9 +105,16 @@ class EffectHandler:
         record.outcome, record.verdict = outcome, verdict
         record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
 
-    def _open(self, record: DecisionRecord) -> None:
+    def _note_barrier(self, record: DecisionRecord, state: BarrierState) -> None:
+        """A gate that opens nothing says so, in place of saying that its barrier is or will be open."""
         gate, record.barrier_error = self._gate(record), None
-        record.barrier = BarrierState.SHADOW if gate.shadow else BarrierState.WAITING if gate.barrier else None
+        if state is BarrierState.VEHICLE_GONE or (gate.barrier and not gate.shadow):
+            record.barrier = state
+        else:
+            record.barrier = BarrierState.SHADOW if gate.shadow else None
+
+    def _open(self, record: DecisionRecord) -> None:
+        self._note_barrier(record, BarrierState.WAITING)
         if record.barrier is BarrierState.WAITING:
             add_pulse(self.transaction, Pulse(record.gate, self.now + PULSE_LIFE, record.id))
 
