@@ -112,6 +112,26 @@ def test_a_review_sounds_is_answered_with_one_key_and_the_second_guard_is_told(c
     console.api.patch("/v1/gates/gate", json={"barrier": None})
 
 
+def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, frames):
+    page = sign_in("north-desk", f"/decisions/{console.camera.send_frame(frames['An expired pass'])['id']}")
+    page.get_by_label("Correct the plate").fill("lp68 weh")
+    press(page, "Correct")
+    shows(page, "Flat 2")
+    page.get_by_role("link", name="Search").click()
+    page.get_by_label("Plate, or part").fill("68w")
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export these").click()
+    assert download.value.path().read_text().count("\n") == 2
+
+    page.get_by_role("link", name="Visitor passes").click()
+    expect(page.get_by_label("Plate")).to_be_focused()
+    page.wait_for_load_state()
+    page.keyboard.type("vv11 sit\n")
+    expect(page.get_by_role("row", name="VV11 SIT")).to_be_visible()
+
+
 def test_a_guard_is_stopped_by_a_new_block_and_can_still_let_a_waiting_vehicle_in(console, sign_in, frames):
     console.camera.send_frame(frames["Nobody"])
     held = console.camera.send_frame(frames["A missing permit"])
@@ -132,26 +152,6 @@ def test_a_guard_is_stopped_by_a_new_block_and_can_still_let_a_waiting_vehicle_i
     press(page, "Open the barrier")
     expect(page.get_by_role("button", name="Open the barrier")).to_have_count(0)
     assert held["registration"] in [each["plate"] for each in console.api.get("/v1/on-site").json()]
-
-
-def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, frames):
-    page = sign_in("north-desk", f"/decisions/{console.camera.send_frame(frames['An expired pass'])['id']}")
-    page.get_by_label("Correct the plate").fill("lp68 weh")
-    press(page, "Correct")
-    shows(page, "Flat 2")
-    page.get_by_role("link", name="Search").click()
-    page.get_by_label("Plate, or part").fill("68w")
-    page.keyboard.press("Enter")
-    expect(page.locator("tbody tr")).to_have_count(1)
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Export these").click()
-    assert download.value.path().read_text().count("\n") == 2
-
-    page.get_by_role("link", name="Visitor passes").click()
-    expect(page.get_by_label("Plate")).to_be_focused()
-    page.wait_for_load_state()
-    page.keyboard.type("vv11 sit\n")
-    expect(page.get_by_role("row", name="VV11 SIT")).to_be_visible()
 
 
 def test_plates_show_as_typed_and_a_guard_picks_one_of_two_that_read_the_same(console, sign_in, frames, tmp_path):
