@@ -80,6 +80,13 @@ def test_a_far_resident_at_one_camera_lends_no_plate_to_a_stranger_at_the_other(
     assert "allow" not in {each.outcome for each in lane.together(gate=far_off, close=analysis(None))}
 
 
+def test_a_resident_who_crosses_one_camera_lends_no_plate_to_a_stranger_at_the_other(lane):
+    lane.set(Camera, "gate", mode="stream")
+    for box in ACROSS[:3]:
+        lane.send(analysis(vehicle=car(box)))
+    assert (lane.send(analysis(None), camera="close").outcome, lane.pulses) == ("review", 0)
+
+
 @pytest.mark.parametrize("apart", [{"lane_name": "left"}, {"direction": "exit"}])
 def test_cameras_of_other_lanes_decide_alone(lane, apart):
     lane.set(Camera, "close", **apart)

@@ -9,11 +9,10 @@ from rapidfuzz.distance import Levenshtein
 from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.passages.evidence import SAME_MOMENT, Observation
 from gatepost.domain.passages.passage import Passage
-from gatepost.domain.passages.tracks import IN_SIGHT_FOR, PARKED_AFTER, Motion, Track
+from gatepost.domain.passages.tracks import IN_SIGHT_FOR, Track
 from gatepost.domain.plate_keys import folded
 from gatepost.domain.rules.factors import sure_make
 from gatepost.domain.rules.plate import telling_part
-from gatepost.domain.rules.votes import OUTVOTING
 
 OTHER_PAINT = 60
 """The distance between two RGB colours, in levels of 255, beyond which they are other paints. Chosen by judgement."""
@@ -99,14 +98,3 @@ def link_between(frame: Observation, track: Track | None, passage: Passage, stre
     if sighting is None and frame.near and evidence.latest.near and abs(gap) <= SAME_MOMENT:
         return Link.MOMENT
     return Link.UNREAD_TRACK if track else Link.NONE
-
-
-def is_the_next_vehicle(frame: Observation, link: Link, passage: Passage, streaming: bool) -> bool:
-    """Whether a frame that does not vouch for an allowed vehicle must now be taken for another."""
-    if frame.analysis.unanswered:
-        return True
-    if link is Link.ONE_OFF:
-        return passage.dissents + 1 >= OUTVOTING
-    # In a stream, the plate drops out of view as the vehicle drives on.
-    stays = frame.motion is Motion.STANDING and frame.time - passage.last_vouched > PARKED_AFTER
-    return not streaming or (stays and not shows_part_of(frame, passage))

@@ -108,7 +108,10 @@ def _doubt(passage: Passage, views: Sequence[CameraView], verdict: Verdict, disp
         return Reason.WRONG_WAY
     if views[0].context.is_free_exit:
         return None
-    if all(view.frame.out_of_place or not view.frame.near for view in witnesses):
+    cameras = {view.frame.camera for view in witnesses}
+    if not any(
+        each.camera in cameras and each.has_arrived and not each.out_of_place for each in passage.evidence.frames
+    ):
         return Reason.OUT_OF_PLACE
     return Reason.CAMERAS_DISAGREE if disputed else None
 
