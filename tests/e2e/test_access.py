@@ -19,7 +19,7 @@ PASSWORD = "correct horse battery"
 OPEN = {"GET /sign-in", "POST /sign-in"}
 FOR_GUARDS = re.compile(
     r"GET /(|waiting|review|decisions.*|on-site|passes)$|POST /sign-out"
-    r"|\w+ /v1/(decisions|live|passes|on-site|holds|gates/x/open|camera-health|openapi.json)"
+    r"|\w+ /v1/(decisions(?!/x/new-vehicle)|live|passes|on-site|holds|gates/x/open|camera-health|openapi.json)"
     r"|GET /v1/(block-list|registrations(/x)?)$"
 )
 

@@ -1,5 +1,6 @@
 """The console in a real browser."""
 
+import random
 import re
 import shutil
 from types import SimpleNamespace
@@ -10,7 +11,10 @@ from playwright.sync_api import expect, sync_playwright
 from support.clients import Client, new_key
 from support.servers import gatepost, gatepost_server, program, wait_until
 
-from gatepost.demo.site import permit
+from gatepost.demo.site import BLUE, HATCH, RANGER, RED, SILVER, permit
+from gatepost.synthesis.scene import Car, arrival, empty_lane
+from gatepost.synthesis.visits import in_infrared
+from gatepost.vision.picture import encoded
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 expect.set_options(timeout=30_000)
@@ -303,3 +307,47 @@ def test_a_guard_names_a_sticker_and_a_manager_forgets_a_plates_looks(console, s
     press(page, "Forget how it looks")
     shows(page, "Its looks are forgotten.")
     page.wait_for_load_state()
+
+
+def arrives(console, car, seed, folder, infrared=False):
+    rng = random.Random(seed)
+    (folder / "empty.jpg").write_bytes(encoded(empty_lane(rng), "JPEG"))
+    pixels = arrival(car, rng).pixels
+    (folder / "car.jpg").write_bytes(encoded(in_infrared(pixels, rng) if infrared else pixels, "JPEG"))
+    console.camera.send_frame(folder / "empty.jpg")
+    return console.camera.send_frame(folder / "car.jpg")
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    pictures_load(page)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_clone_is_shown_beside_the_plates_own_vehicle_and_listed(console, sign_in, tmp_path):
+    console.api.post("/v1/registrations", json={"plate": "TU55 CKA"}).raise_for_status()
+    assert arrives(console, Car(HATCH, RED, "TU55 CKA"), 1, tmp_path)["outcome"] == "allow"
+    held = arrives(console, Car(RANGER, BLUE, "TU55 CKA"), 2, tmp_path)
+    assert held["reasons"] == ["unlike_earlier_passages"]
+    guard, manager = sign_in("north-desk", f"/review?show={held['id']}"), sign_in("manager", "/two-bodies")
+    for page in (guard, manager):
+        expect(page.locator(".visits img")).to_have_count(2)
+        fits_a_phone(page)
+    press(guard, "It is the same vehicle")
+    shows(guard, "Its looks are remembered")
+    press(manager, "A new vehicle")
+    shows(manager, "Only the new vehicle passes")
+    assert "TU55CKA" not in console.api.get("/v1/two-bodies").text
+
+
+def test_a_guard_vouches_for_a_permit_at_night(console, sign_in, tmp_path):
+    console.api.post("/v1/registrations", json={"plate": "NE71 GHT", "permit": "resident"}).raise_for_status()
+    car = Car(HATCH, SILVER, "NE71 GHT", [permit("301")])
+    held = arrives(console, car, 3, tmp_path, infrared=True)
+    assert held["reasons"] == ["no_colour"]
+    page = sign_in("north-desk", f"/review?show={held['id']}")
+    fits_a_phone(page)
+    press(page, "This is it")
+    shows(page, "It counts as verified")
+    passed = arrives(console, car, 3, tmp_path, infrared=True)
+    assert (passed["outcome"], passed["notes"]) == ("allow", ["permit_recalled"])

@@ -17,6 +17,7 @@ from gatepost.application.erasure import erase_plate
 from gatepost.application.guards import correct_plate
 from gatepost.application.spreadsheets.importing import exported_rows, read_import
 from gatepost.application.spreadsheets.sheet import csv_lines
+from gatepost.domain.analysis import Portrait
 from gatepost.domain.registry import summary
 from gatepost.domain.rules.site import Camera, Gate, Webhook
 from gatepost.domain.search import Search
@@ -160,9 +161,9 @@ def test_a_guard_picks_a_candidate_by_its_typed_plate(any_gate):
     assert presence.list_on_site(gate.site) == []
 
 
-def test_a_partly_read_plate_that_guards_let_in_twice_is_then_admitted_on_its_history(stream):
+def test_a_partly_read_plate_that_guards_let_in_once_is_then_admitted_on_its_history(stream):
     imported(stream, "12가3456")
-    seen = analysis("123456", appearance=appearance().model_copy(update={"embedding": [5, 9, 1]}))
+    seen = analysis("123456", portrait=Portrait(embedding=[5, 9, 1], network="a"))
     outcomes = []
     for _ in range(3):
         stream.wait(600)
@@ -170,7 +171,7 @@ def test_a_partly_read_plate_that_guards_let_in_twice_is_then_admitted_on_its_hi
         outcomes.append(said(decision))
         if decision.outcome == "review":
             stream.answer(decision, "allow")
-    assert outcomes == [("review", "plate_partly_read")] * 2 + [("allow",)] and len(stream.decisions) == 3
+    assert outcomes == [("review", "plate_partly_read"), ("allow",), ("allow",)] and len(stream.decisions) == 3
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from gatepost.application.pulses import claim_pulses, deliver_pulse
 from gatepost.application.retention import forget_old
 from gatepost.application.site import Site
 from gatepost.application.webhooks import deliver_next, webhooks_due
+from gatepost.application.whitening import refit_whitenings
 from gatepost.platform.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -83,6 +84,7 @@ class Background:
             (partial(end_silent_passages, self._site), PASSAGE_POLL_SECONDS, self._stopping),
             (partial(report_unanswered, self._site), REVIEW_POLL_SECONDS, self._stopping),
             (partial(forget_old, self._site), RETENTION_POLL_SECONDS, self._stopping),
+            (partial(refit_whitenings, self._site), RETRAIN_POLL_SECONDS, self._stopping),
             (self._retrain, RETRAIN_POLL_SECONDS, self._stopping),
         ]
         threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in jobs]

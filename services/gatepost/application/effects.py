@@ -1,6 +1,6 @@
 """Stores the effects of a passage's steps: its record, its pulse, what it counts and what is learned from it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import assert_never
@@ -25,6 +25,7 @@ from gatepost.storage.outbox import add_pulse
 from gatepost.storage.site_settings import find_setting
 from gatepost.vision.labels import VEHICLE_TREE, lineage
 
+HELD = {Outcome.REVIEW, Outcome.DENY}
 MAX_OTHER_READS = 10
 """The most differing reads that a decision lists. Chosen by judgement."""
 
@@ -43,6 +44,8 @@ class EffectHandler:
 
     transaction: Transaction
     context_loader: PolicyContextLoader
+    contexts: Callable[[Passage], Mapping[str, PolicyContext]]
+    """Loads the context of each of a passage's cameras."""
     now: datetime
     samples_wanted: set[str] = field(default_factory=set)
     """The digests of the frames whose vehicle's front is worth learning its model from."""
@@ -68,7 +71,9 @@ class EffectHandler:
         for effect in effects:
             match effect:
                 case Record():
-                    self._write(record, effect)
+                    # What a held vehicle looked like is kept too, for staff to say whose it is.
+                    if self._write(record, effect) and effect.outcome is None and record.outcome in HELD:
+                        self._learn(record, passage, effect.verdict, passage.sightings)
                 case NoteRead():
                     record.other_reads = [*dict.fromkeys([*record.other_reads, effect.text])][:MAX_OTHER_READS]
                 case NoteBarrier():
@@ -81,10 +86,14 @@ class EffectHandler:
                 case GiveBack():
                     tallies.give_back(self.transaction, record)
                 case Learn():
-                    context = replace(self._context(passage), gate=self._gate(record))
-                    self.samples_wanted |= learn_from(self.transaction, record, passage, effect, context, self.now)
+                    self._learn(record, passage, effect.verdict, effect.cameras)
                 case _:
                     assert_never(effect)
+
+    def _learn(self, record: DecisionRecord, passage: Passage, verdict: Verdict, cameras: Collection[str]) -> None:
+        if verdict.registered_plate:
+            contexts = {name: each for name, each in self.contexts(passage).items() if name in cameras}
+            self.samples_wanted |= learn_from(self.transaction, record, passage, verdict, contexts, self.now)
 
     def _gate(self, record: DecisionRecord) -> Gate:
         return find_setting(self.transaction, Gate, record.gate) or Gate()
@@ -92,7 +101,7 @@ class EffectHandler:
     def _context(self, passage: Passage) -> PolicyContext:
         return self.context_loader.load(self.transaction, passage.evidence.plate_to_judge, self.now)
 
-    def _write(self, record: DecisionRecord, effect: Record) -> None:
+    def _write(self, record: DecisionRecord, effect: Record) -> bool:
         """Unless a verdict says something new, the record keeps that of the frame whose picture it has."""
         verdict, outcome = effect.verdict, effect.outcome or effect.verdict.outcome
         if (
@@ -101,9 +110,10 @@ class EffectHandler:
             and _says_the_same(record.verdict, verdict)
             and not effect.by_staff
         ):
-            return
+            return False
         record.outcome, record.verdict = outcome, verdict
         record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
+        return True
 
     def _note_barrier(self, record: DecisionRecord, state: BarrierState) -> None:
         """A gate that opens nothing says so, in place of saying that its barrier is or will be open."""

@@ -6,8 +6,9 @@ from datetime import timedelta
 from uuid import UUID
 
 from gatepost.application.decisions import search_decisions
+from gatepost.application.history import learn_from_allow, learn_from_deny
 from gatepost.application.lanes import LaneSession, open_lane
-from gatepost.application.learning import learn_from_guard
+from gatepost.application.learning import needs_only_a_name
 from gatepost.application.site import Site
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import Answer, BarrierState, Decision
@@ -113,9 +114,9 @@ def _answer(lane: LaneSession, passage: Passage, event: Answered, note: str, by:
     record = lane.effects.record(passage.id)
     if event.outcome is Outcome.ALLOW:
         touch_plate_crop(lane.transaction, record.id, lane.now)
-        if event.at_gate:
-            registry = lane.contexts(passage)[passage.evidence.latest.camera].registry
-            learn_from_guard(lane.transaction, record, passage, registry.get(record.known_as or ""), lane.now)
+        learn_from_allow(lane.transaction, record.id, record.gate, needs_only_a_name(event.verdict.reasons), by)
+    else:
+        learn_from_deny(lane.transaction, record.id, event.verdict)
     overruled = record.answer.overruled if record.answer else record.outcome
     record.answer = Answer(by=by, time=lane.now, overruled=overruled, note=note, outcome=event.outcome)
     lane.apply(passage, event)

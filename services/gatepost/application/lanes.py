@@ -17,12 +17,10 @@ from gatepost.domain.passages.whereabouts import has_gone, is_forgotten
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.health import Health
-from gatepost.domain.rules.history import view_of
 from gatepost.domain.rules.plate_camera import is_plate_camera
 from gatepost.domain.rules.site import Camera, Gate, lane_of
 from gatepost.domain.verdict import Outcome
 from gatepost.platform.errors import NotFound
-from gatepost.storage.appearances import earlier_appearances
 from gatepost.storage.cameras import lock_camera, save_health
 from gatepost.storage.database import Transaction
 from gatepost.storage.passages import drop_passage, save_passage, stored_passages
@@ -47,7 +45,7 @@ class LaneSession:
     effects: EffectHandler = field(init=False)
 
     def __post_init__(self) -> None:
-        self.effects = EffectHandler(self.transaction, self.site.context_loader, self.now)
+        self.effects = EffectHandler(self.transaction, self.site.context_loader, self.contexts, self.now)
 
     def apply(self, passage: Passage, event: Event) -> Passage:
         """Takes a passage through an event, and has the effects stored."""
@@ -72,11 +70,13 @@ class LaneSession:
 
     def _context(self, base: PolicyContext, passage: Passage, name: str) -> PolicyContext:
         seen, camera, health = passage.evidence.latest_by_camera[name].analysis, self.cameras[name], self.health[name]
-        views = {plate: view_of(entry, name, seen) for plate, entry in base.registry.items()}
-        earlier = {plate: earlier_appearances(self.transaction, plate, view) for plate, view in views.items()}
+        load = self.site.context_loader.histories.load
         return replace(
             base,
-            earlier={plate: [*each.values()] for plate, each in earlier.items()},
+            earlier={
+                plate: load(self.transaction, entry, passage.id, name, camera.gate, self.now, seen.greyscale)
+                for plate, entry in base.registry.items()
+            },
             camera=camera.model_copy(update={"view": health.traffic.view_of(camera)}),
             plate_camera=is_plate_camera(camera, health.arrivals, seen.greyscale),
             appearance_doubted=name in passage.doubted_by and passage.evidence.correction is None,

@@ -15,14 +15,15 @@ from gatepost.domain.passages.rulings import as_seen_in
 from gatepost.domain.passages.whereabouts import known_vehicles
 from gatepost.domain.plate_keys import match_key
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.site import Camera, lane_of
+from gatepost.domain.rules.site import Camera, Gate, lane_of
 from gatepost.domain.verdict import Outcome
 from gatepost.platform import metrics
+from gatepost.storage.appearances import has_fronts
 from gatepost.storage.cameras import stored_health
 from gatepost.storage.database import Transaction
 from gatepost.storage.examples import heads_revision, stored_heads
 from gatepost.storage.passages import cameras_with_passages, stored_passages
-from gatepost.storage.site_settings import all_settings
+from gatepost.storage.site_settings import all_settings, get_setting
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +34,16 @@ def get_camera_context(site: Site, camera: str, known_revision: str) -> CameraCo
         revision, cameras = str(heads_revision(transaction)), all_settings(transaction, Camera)
         stored = {} if revision == known_revision else stored_heads(transaction)
         heads = {network.value: head.data for network, head in stored.items()}
+        fronts = revision != known_revision and has_fronts(transaction)
         if camera not in cameras:
-            return CameraContext(revision, heads, Lane(), [])
+            return CameraContext(revision, heads, Lane(), [], fronts=fronts)
         passages = [*stored_passages(transaction, list(lane_of(camera, cameras))).values()]
         lane = _lane(site, transaction, camera, cameras[camera], passages)
+        judged = (
+            cameras[camera].direction == "entry" or not get_setting(transaction, Gate, cameras[camera].gate).free_exit
+        )
     decided = [str(each.id) for each in passages if each.state in {State.ALLOWED, State.DENIED, State.TURNED_AWAY}]
-    return CameraContext(revision, heads, lane, decided, cameras[camera].rotation)
+    return CameraContext(revision, heads, lane, decided, cameras[camera].rotation, judged, fronts)
 
 
 def _lane(site: Site, transaction: Transaction, name: str, camera: Camera, passages: list[Passage]) -> Lane:

@@ -7,15 +7,15 @@ from uuid import UUID
 from gatepost.application.retention import has_room_for_pictures
 from gatepost.application.site import Site
 from gatepost.domain.decision import Decision
-from gatepost.domain.geometry import Box, PixelBox
+from gatepost.domain.geometry import Box, PixelBox, body_around
 from gatepost.domain.messages import EvidenceImage
 from gatepost.platform.errors import NotFound
 from gatepost.storage import pictures as store
 from gatepost.storage.decisions import get_record, touch_record
 from gatepost.storage.samples import store_front, store_plate_crop
-from gatepost.vision.picture import crop, decode, encoded
+from gatepost.vision.picture import bounds, crop, decode, encoded
 
-Part = Literal["plate", "permit"]
+Part = Literal["plate", "permit", "vehicle"]
 CLOSE_UP_HEIGHT = 220
 """The height of a close-up, in pixels. Chosen by judgement."""
 MAX_CLOSE_UP_WIDTH = 1200
@@ -50,7 +50,10 @@ def get_picture(site: Site, decision_id: UUID, part: Part | None = None) -> byte
     if (box := close_up_box(decision, part)) is None:
         raise NotFound(f"No {part} was seen.")
     window = Box(*(edge * pixels.shape[1] / decision.width for edge in box))
-    window = Box.around(*window.centre, window.width + window.height / 2 + 2, window.height * 1.4 + 2)
+    if part == "vehicle":
+        window = window.intersection(bounds(pixels))
+    else:
+        window = Box.around(*window.centre, window.width + window.height / 2 + 2, window.height * 1.4 + 2)
     width = min(MAX_CLOSE_UP_WIDTH, round(CLOSE_UP_HEIGHT * window.width / window.height))
     return encoded(crop(pixels, window, (width, CLOSE_UP_HEIGHT)), "JPEG")
 
@@ -59,6 +62,9 @@ def close_up_box(decision: Decision, part: Part) -> PixelBox | None:
     """Returns the box that a close-up shows. For a permit that was seen only in another frame, it is the windshield."""
     if part == "plate":
         return decision.plate.box if decision.plate else None
+    if part == "vehicle":
+        around_plate = body_around(Box(*decision.plate.box)).rounded() if decision.plate else None
+        return decision.vehicle.box if decision.vehicle else around_plate
     if decision.permit and decision.permit.box in [sticker.box for sticker in decision.stickers]:
         return decision.permit.box
     return decision.windshield.box if decision.windshield else None

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
+from gatepost.application.history import HistoryLoader
 from gatepost.domain.analysis import PlateRead
 from gatepost.domain.names import name_key
 from gatepost.domain.plate_keys import folded, match_key
@@ -44,6 +45,7 @@ class PolicyContextLoader:
     def __init__(self, settings: Settings) -> None:
         self.zone = settings.time_zone
         self.cache = RegistrationCache(settings.redis_url.get_secret_value()) if settings.redis_url else None
+        self.histories = HistoryLoader()
         self._enrolled: tuple[UUID | None, EnrolledClasses] = None, EnrolledClasses()
         self._registry_size: tuple[UUID | None, int] = None, 0
 

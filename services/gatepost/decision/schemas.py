@@ -28,6 +28,8 @@ class Details(BaseModel, extra="forbid"):
     valid_from: Text | None = None
     valid_until: Text | None = None
     status: Literal["active", "blocked"] | None = None
+    vehicle_type: Text | None = None
+    """A `motorcycle` that is seen to be one needs no permit. Other types have no effect."""
 
     def cells(self) -> dict[str, str]:
         """Returns the fields that the request gave, as text."""

@@ -132,6 +132,8 @@ class Portrait(Frozen):
     """The fingerprint of the whitening that gave the embedding. Only portraits that share it can be compared."""
     in_view: float = 1
     """The share of the portrait that lies inside the picture."""
+    colour: str | None = None
+    """The paint beside and above the plate, as #rrggbb."""
 
 
 class FrameAnalysis(Frozen):

@@ -71,6 +71,12 @@ class Visit:
     time: datetime
     standing: Standing
     appearance: PastAppearance
+    network: str
+    """The fingerprint of what computed its embedding."""
+    registered_as: str
+    """The make and model that its registration named."""
+    shadow_gate: str | None = None
+    """The gate that gathered it in shadow mode."""
 
 
 class Verification(Frozen):

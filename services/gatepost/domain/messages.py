@@ -20,6 +20,10 @@ class CameraContext:
     """The open passages that have their answer, so that more evidence would change nothing."""
     rotation: int = 0
     """The degrees by which the camera's pictures must be turned clockwise to stand upright."""
+    portraits: bool = False
+    """Whether its gate has any use for a vehicle's portrait."""
+    fronts: bool = False
+    """Whether any appearance of format 0002 is left to compare a front with. It comes with the heads."""
 
 
 @dataclass(frozen=True)

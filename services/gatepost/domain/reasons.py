@@ -45,6 +45,21 @@ class Reason(StrEnum):
     PLATE_CORRECTED = auto()
 
 
+class Note(StrEnum):
+    """A code for how a check came to its result, where that is not the usual way."""
+
+    PERMIT_RECALLED = auto()
+    PERMIT_NOT_IN_PLACE = auto()
+    PERMIT_WAIVED = auto()
+    MOTORCYCLE = auto()
+
+
+NOTES_IN_WORDS = {
+    Note.PERMIT_RECALLED: "There is no colour, but its permit was verified lately and a sticker is still in its place.",
+    Note.PERMIT_NOT_IN_PLACE: "No sticker of its shape is where the permit was.",
+    Note.PERMIT_WAIVED: "There is no colour, and this gate then accepts plate and looks alone.",
+    Note.MOTORCYCLE: "A motorcycle is judged on its plate and looks.",
+}
 IN_WORDS = {
     Reason.NO_VEHICLE: "There is no vehicle in the picture.",
     Reason.MODEL_UNAVAILABLE: "A model did not answer.",

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gatepost.domain.analysis import MakeModel, Permit, Plate, Sticker, Vehicle, Windshield
 from gatepost.domain.frozen import Frozen
-from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS, Reason
+from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS, NOTES_IN_WORDS, Note, Reason
 
 FACTORS = ("plate", "permit", "make_model", "history")
 """The checks that identify a vehicle, as opposed to those of its right to enter."""
@@ -40,6 +40,8 @@ class Verdict(Frozen):
     reasons: list[Reason] = []
     checks: dict[str, Result] = {}
     """The results of the checks that this gate and this registration call for."""
+    notes: list[Note] = []
+    """How a check came to its result, where that is not the usual way."""
     alerts: list[Reason] = []
     registration: str | None = None
     """The plate of the registration that the vehicle was judged against, or that a guard corrected this read to.
@@ -64,7 +66,11 @@ class Verdict(Frozen):
 
     @property
     def in_words(self) -> str:
-        """The verdict's reasons, or else its passed checks, as sentences for a guard."""
+        """The verdict's reasons, or else its passed checks, and its notes, as sentences for a guard."""
+        return " ".join([self._grounds, *(NOTES_IN_WORDS[note] for note in self.notes)])
+
+    @property
+    def _grounds(self) -> str:
         if self.reasons:
             return " ".join(IN_WORDS[reason] for reason in self.reasons)
         passed, unseen = (

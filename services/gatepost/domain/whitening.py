@@ -89,7 +89,8 @@ def fit_whitening(network: str, sightings: Sequence[Sighting]) -> Whitening | No
     within = own_weight * size * scatter / max(np.trace(scatter), 1e-9) + SHIPPED_WEIGHT * np.eye(size)
     variances, directions = np.linalg.eigh(within)
     matrix = directions / np.sqrt(variances)
-    usual = _usual_similarity(unit(centred @ matrix), sightings, vehicles)
+    # Whitened, the very passages that it was fitted to would seem more alike than new ones will.
+    usual = _usual_similarity(unit(centred), sightings, vehicles)
     return Whitening(network, settings, means.astype(np.float32), matrix.astype(np.float32), usual)
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from gatepost.domain.analysis import FrameAnalysis
-from gatepost.domain.lane import Lane
 from gatepost.domain.messages import CameraContext
 from gatepost.gateway.decision_client import DecisionClient
 from gatepost.inference.repository import Repository
@@ -63,6 +62,7 @@ class FrameAnalyser:
         self._revision = ""
         self._heads: Heads = {}
         self._stale_heads: list[str] = []
+        self._fronts = False
         self._cache: dict[str, _CachedAnalysis] = {}
 
     async def _refresh(self, camera: str) -> CameraContext:
@@ -75,7 +75,7 @@ class FrameAnalyser:
             self._heads = {model: head for model, head in heads.items() if head.backbone == self._fingerprints[model]}
             # The reader is safe without its head, so only the others are missed.
             self._stale_heads = sorted(model for model in WITH_HEADS if model in heads and model not in self._heads)
-            self._revision = camera_context.revision
+            self._revision, self._fronts = camera_context.revision, camera_context.fronts
             for model in self._stale_heads:
                 log.error("The site's head was fitted to another %s. Run one version of Gatepost throughout.", model)
         return camera_context
@@ -87,11 +87,13 @@ class FrameAnalyser:
 
     async def analyse(self, pixels: Pixels, camera: str = "") -> FrameAnalysis:
         """Runs every model on a picture, without the cache."""
-        return await self._analyse(pixels, (await self._refresh(camera)).lane)
+        return await self._analyse(pixels, await self._refresh(camera))
 
-    async def _analyse(self, pixels: Pixels, lane: Lane) -> FrameAnalysis:
+    async def _analyse(self, pixels: Pixels, camera_context: CameraContext) -> FrameAnalysis:
         stale_heads, versions = self._stale_heads, {"gatepost": VERSION, "site_heads": self._revision[:8]}
-        analysis = await analyse(self._runner(versions), self._heads, pixels, lane)
+        portrait = camera_context.portraits
+        runner, front = self._runner(versions), portrait and self._fronts
+        analysis = await analyse(runner, self._heads, pixels, camera_context.lane, portrait=portrait, front=front)
         appearance = analysis.appearance and analysis.appearance.model_copy(
             update={"network": self._fingerprints[Model.MMR_CLASSIFIER]}
         )
@@ -124,7 +126,7 @@ class FrameAnalyser:
                 if analysis := await recheck(self._runner({}), pixels, camera_context.lane, cached.vehicle):
                     metrics.ANALYSES.labels(camera, "glance").inc()
                     return analysis
-        analysis = await self._analyse(pixels, camera_context.lane)
+        analysis = await self._analyse(pixels, camera_context)
         thumbnail = await asyncio.to_thread(lambda: encoded_frame.thumbnail) if analysis.is_empty else None
         self._cache[camera] = _CachedAnalysis(
             analysis, camera_context.revision, lane, thumbnail, FullAnalysis.of(pixels, analysis), now

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from gatepost.application.background import RETRAIN_POLL_SECONDS
 from gatepost.application.passages import end_silent_passages
 from gatepost.application.site import Site
+from gatepost.application.whitening import refit_whitenings
 from gatepost.domain.decision import Decision
 from gatepost.domain.messages import DecideResponse
 from gatepost.domain.passages.whereabouts import WAITS_FOR
@@ -55,9 +57,13 @@ class Player:
 
     async def play(self, recording: Iterable[Recorded]) -> AsyncIterator[Decision | BadPicture]:
         """Takes frames in the order of their times, and yields the replies in the order of their numbers."""
+        refitted = None
         for recorded in recording:
             await self._conclude_until(recorded.time)
             self.now = recorded.time
+            if refitted is None or self.now - refitted >= timedelta(seconds=RETRAIN_POLL_SECONDS):
+                await asyncio.to_thread(refit_whitenings, self.site)
+                refitted = self.now
             await self._judge(recorded)
             for reply in self._ready():
                 yield reply

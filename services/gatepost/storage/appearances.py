@@ -1,43 +1,134 @@
-"""How each registered vehicle looked when it was let in, in the database."""
+"""How each registered vehicle looked in its passages, in the database."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import bindparam, delete, insert
-from sqlmodel import col, select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, update
+from sqlmodel import col, or_, select
 
-from gatepost.domain.appearances import PastAppearance
+from gatepost.domain.appearances import OTHER_BODIES, PastAppearance, Standing, Visit
 from gatepost.storage.database import Transaction
-from gatepost.storage.history_tables import AppearanceRow
+from gatepost.storage.history_tables import AppearanceRow, VerificationRow, VisitColumns
 from gatepost.storage.prepared import run
 
 MAX_APPEARANCES = 8
-"""How many appearances are kept for one plate in one view. Chosen by judgement."""
+"""How many appearances of one plate are kept for each camera, light and standing. Chosen by judgement."""
+
+
+def read_by(table: type[VisitColumns], gate: Any) -> ColumnElement[bool]:
+    """Returns the condition that a gate reads a row. What was gathered in shadow mode stays with its own gate."""
+    return or_(col(table.shadow_gate).is_(None), col(table.shadow_gate) == gate)
+
+
 _INSERT = insert(AppearanceRow)
-_OF_PLATE = (
-    select(AppearanceRow.decision, AppearanceRow.data)
-    .where(AppearanceRow.plate == bindparam("plate"), AppearanceRow.view == bindparam("view"))
-    .order_by(col(AppearanceRow.time).desc())
-)
+_NEWEST = select(AppearanceRow).order_by(col(AppearanceRow.time).desc())
+_OF_PLATE = _NEWEST.where(AppearanceRow.plate == bindparam("plate"))
+_OF_DECISION = _NEWEST.where(AppearanceRow.decision == bindparam("decision"))
+_KNOWN = AppearanceRow.standing == Standing.KNOWN.value
+_KNOWN_OF_PLATE = _OF_PLATE.where(_KNOWN, read_by(AppearanceRow, bindparam("gate")))
 
 
-def earlier_appearances(transaction: Transaction, plate: str, view: str) -> dict[UUID, PastAppearance]:
-    """Returns a plate's appearances in one view, by decision, newest first."""
-    rows = run(transaction, _OF_PLATE, plate=plate, view=view)
-    return {decision: PastAppearance(**data) for decision, data in rows}
+def _visits(rows: Any) -> list[Visit]:
+    return [
+        Visit(
+            row.decision,
+            row.camera,
+            row.plate,
+            row.time,
+            Standing(row.standing),
+            PastAppearance(**row.data),
+            network,
+            registered_as,
+            row.shadow_gate,
+        )
+        for row in rows
+        for _, network, registered_as in [row.view.split("/", 2)]
+    ]
 
 
-def add_appearance(
-    transaction: Transaction, decision: UUID, plate: str, view: str, seen: PastAppearance, now: datetime
+def known_visits(transaction: Transaction, plate: str, gate: str) -> list[Visit]:
+    """Returns the appearances of a plate's own vehicle that a gate compares with, newest first."""
+    return _visits(run(transaction, _KNOWN_OF_PLATE, plate=plate, gate=gate))
+
+
+def visits_of_plate(transaction: Transaction, plate: str) -> list[Visit]:
+    return _visits(run(transaction, _OF_PLATE, plate=plate))
+
+
+def visits_of_decision(transaction: Transaction, decision: UUID) -> list[Visit]:
+    return _visits(run(transaction, _OF_DECISION, decision=decision))
+
+
+def latest_visits(transaction: Transaction, camera: str, gate: str, limit: int) -> list[Visit]:
+    query = _NEWEST.where(AppearanceRow.camera == camera, read_by(AppearanceRow, gate))
+    return _visits(run(transaction, query.limit(limit)))
+
+
+def traffic_of(transaction: Transaction, gate: str, limit: int) -> list[Visit]:
+    """Returns the latest known appearances of all plates that a gate reads."""
+    return _visits(run(transaction, _NEWEST.where(_KNOWN, read_by(AppearanceRow, gate)).limit(limit)))
+
+
+def other_bodies(transaction: Transaction, limit: int) -> list[Visit]:
+    """Returns the latest appearances that did not match their plate's vehicle."""
+    query = _NEWEST.where(col(AppearanceRow.standing).in_([each.value for each in OTHER_BODIES]))
+    return _visits(run(transaction, query.limit(limit)))
+
+
+def _row_of(visit: Visit) -> ColumnElement[bool]:
+    return (col(AppearanceRow.decision) == visit.decision) & (col(AppearanceRow.camera) == visit.camera)
+
+
+def delete_visits(transaction: Transaction, visits: Sequence[Visit]) -> None:
+    for visit in visits:
+        run(transaction, delete(AppearanceRow).where(_row_of(visit)))
+
+
+def save_visit(transaction: Transaction, visit: Visit) -> None:
+    """Stores an appearance in place of its camera's earlier one of that passage, and deletes the surplus.
+
+    Nights never push out days, nor strangers the owner.
+    """
+
+    def kind(each: Visit) -> object:
+        return each.camera, each.standing, each.shadow_gate, each.appearance.greyscale
+
+    alike = [each for each in visits_of_plate(transaction, visit.plate) if kind(each) == kind(visit)]
+    surplus = [each for each in alike if each.decision != visit.decision][MAX_APPEARANCES - 1 :]
+    delete_visits(transaction, [visit, *surplus])
+    own = {name: getattr(visit, name) for name in ("decision", "camera", "plate", "time", "shadow_gate")}
+    view, data = f"{visit.camera}/{visit.network}/{visit.registered_as}", visit.appearance.model_dump(mode="json")
+    run(transaction, _INSERT, **own, view=view, standing=visit.standing.value, data=data)
+
+
+def set_standing(transaction: Transaction, visits: Collection[Visit], standing: Standing) -> None:
+    for visit in visits:
+        run(transaction, update(AppearanceRow).where(_row_of(visit)).values(standing=standing.value))
+
+
+def share(transaction: Transaction, visits: Collection[Visit]) -> None:
+    """Lets every gate read appearances that may have been gathered in shadow mode."""
+    for visit in visits:
+        run(transaction, update(AppearanceRow).where(_row_of(visit)).values(shadow_gate=None))
+
+
+def delete_appearances(transaction: Transaction, plate: str) -> None:
+    """Deletes all that is remembered of a plate's vehicle. Its permit was verified on that vehicle, and goes too."""
+    for table in (AppearanceRow, VerificationRow):
+        transaction.exec(delete(table).where(col(table.plate) == plate))
+
+
+def delete_cameras_appearances(
+    transaction: Transaction, camera: str, before: datetime, shadow_gate: str | None = None
 ) -> None:
-    """Stores an appearance, and deletes the oldest ones beyond the limit."""
-    if surplus := list(earlier_appearances(transaction, plate, view))[MAX_APPEARANCES - 1 :]:
-        transaction.exec(delete(AppearanceRow).where(col(AppearanceRow.decision).in_(surplus)))
-    camera = view.partition("/")[0]
-    run(
-        transaction, _INSERT, decision=decision, camera=camera, plate=plate, view=view, time=now, data=seen.model_dump()
-    )
+    """Deletes what a camera saw before a time or, given a gate in shadow mode, only what it gathered in that mode."""
+    query = delete(AppearanceRow).where(col(AppearanceRow.camera) == camera, col(AppearanceRow.time) < before)
+    transaction.exec(query.where(col(AppearanceRow.shadow_gate) == shadow_gate) if shadow_gate else query)
 
 
-def delete_appearances(transaction: Transaction, plate: str) -> int:
-    return transaction.exec(delete(AppearanceRow).where(col(AppearanceRow.plate) == plate)).rowcount
+def has_fronts(transaction: Transaction) -> bool:
+    """Returns whether any appearance is still one of format 0002, which has a front in place of a portrait."""
+    oldest = transaction.exec(select(AppearanceRow.data).order_by(col(AppearanceRow.time)).limit(1)).first()
+    return bool(oldest and oldest["likeness"])

@@ -8,10 +8,10 @@ from gatepost.storage.prepared import run
 from gatepost.storage.tables import DecisionRow
 
 NOT_COPIED = {
-    *("passage", "picture", "snapshot", "sample", "presence", "pulse", "hold", "delivery", "audit"),
+    *("whitening", "passage", "picture", "snapshot", "sample", "presence", "pulse", "hold", "delivery", "audit"),
     *("api_key", "digest_use", "staff_user", "staff_session", "sign_in"),
 }
-"""The tables that hold what has happened or is about to, and who may sign in."""
+"""The tables that hold what has happened or is about to, and who may sign in. A whitening is fitted again."""
 
 
 def copy_site(source: Transaction, target: Transaction) -> None:

@@ -48,8 +48,14 @@ def described(pixels: Pixels, queue: list[Detection]) -> FrameAnalysis:
     return FrameAnalysis(vehicle=main, others=others, width=width, height=height, greyscale=greyscale, dark=dark)
 
 
-async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> FrameAnalysis:
-    """Runs every model that has something to look at. One that fails is named in the result, and the rest go on."""
+async def analyse(
+    runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane, *, portrait: bool = False, front: bool = False
+) -> FrameAnalysis:
+    """Runs every model that has something to look at. One that fails is named in the result, and the rest go on.
+
+    The `portrait` and the `front` each take a pass of the slowest network, so each is made only when it is asked for.
+    A site's make-and-model head asks for the front.
+    """
     unanswered: list[str] = []
 
     async def attempt(step: Awaitable[T] | None) -> T | None:
@@ -58,6 +64,9 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
         except ModelUnavailable as error:
             unanswered.append(error.model)
             return None
+
+    async def portrayed(read: PlateRead | None) -> Portrait | None:
+        return await attempt(portray(runtime, pixels, read) if portrait and not unanswered else None)
 
     vehicles, frame = await attempt(find_vehicles(runtime, pixels)) or [], bounds(pixels)
     in_view = Queue(runtime, pixels, vehicles, lane)
@@ -71,10 +80,10 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
         if plate is None or (bearer and not in_lane(bearer.box, frame, lane)):
             return FrameAnalysis(unanswered=unanswered)
         if bearer is None:
-            (greyscale, dark), portrait = light_of(pixels), await attempt(portray(runtime, pixels, plate))
+            (greyscale, dark), its_portrait = light_of(pixels), await portrayed(plate)
             return FrameAnalysis(
                 plate=plate,
-                portrait=portrait,
+                portrait=its_portrait,
                 width=pixels.shape[1],
                 height=pixels.shape[0],
                 greyscale=greyscale,
@@ -99,13 +108,13 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
 
     async def plate_and_portrait() -> tuple[PlateRead | None, Portrait | None]:
         read = plate or await attempt(best_read(parts.plate) if parts.plate else None)
-        return read, await attempt(None if unanswered else portray(runtime, pixels, read))
+        return read, await portrayed(read)
 
     make_head, permit_head, glass = heads.get(Model.MMR_CLASSIFIER), heads.get(Model.STICKER_VERIFIER), parts.windshield
-    # The slowest starts first.
-    (plate, portrait), appearance, on_glass = await asyncio.gather(
+    with_front = (front or make_head) and not unanswered
+    (plate, its_portrait), appearance, on_glass = await asyncio.gather(
         plate_and_portrait(),
-        attempt(None if unanswered else recognise(runtime, masked_front(pixels, main, parts), make_head)),
+        attempt(recognise(runtime, masked_front(pixels, main, parts), make_head) if with_front else None),
         attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours) if glass else None),
     )
     stickers, permits = as_lit(pixels, found.greyscale, *on_glass or ([], []))
@@ -116,7 +125,7 @@ async def analyse(runtime: Runner, heads: Heads, pixels: Pixels, lane: Lane) -> 
             "stickers": stickers,
             "permits": permits,
             "appearance": appearance,
-            "portrait": portrait,
+            "portrait": its_portrait,
             "unanswered": sorted(set(unanswered)),
         }
     )

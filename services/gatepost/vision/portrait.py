@@ -14,6 +14,7 @@ from gatepost.domain.analysis import PlateRead, Portrait
 from gatepost.domain.geometry import Box
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Floats, Model, Runner
+from gatepost.vision.edges import edges_of
 from gatepost.vision.picture import GREY, Pixels, bounds
 from gatepost.vision.quads import Quad, box_of, grown, projected, quad_of, sides, straightened
 from gatepost.vision.views import FRONT
@@ -31,8 +32,12 @@ MIN_IN_VIEW = 0.35
 """The share of a portrait below which the picture shows little but the plate. Chosen by judgement."""
 MIN_CONTRAST = 4
 """The spread of levels (of 255) below which a portrait is blank, as plate cameras' are. Chosen by judgement."""
-WHITENING_FILE = SHIPPED / Model.MMR_CLASSIFIER / "whitening.npy"
-"""The matrix that projects a portrait's features onto its embedding. Its last row is the offset."""
+WHITENING_FILES = tuple(SHIPPED / Model.MMR_CLASSIFIER / name for name in ("whitening.npy", "edges.npy"))
+"""The matrices that project a portrait's features, and its edges, onto its embedding. A last row is the offset."""
+EDGES_WEIGHT = 0.6
+"""How much the edges count in an embedding, against 1 for the features. Tuned on the garage week."""
+PAINT_PANELS = (np.s_[:14, 30:152], np.s_[35:85, 4:34], np.s_[35:85, 148:178])
+"""The rows and columns of a portrait that are mostly paint: above the grille, and beside it. Chosen by eye."""
 EMBEDDING_LENGTH = 200
 """The length to which an embedding is scaled before it is rounded to integers. Chosen by judgement."""
 _WHOLE = quad_of(Box(0, 0, *FRONT.size))
@@ -62,15 +67,29 @@ def portrait_of(pixels: Pixels, plate: Quad) -> Pixels:
     return image
 
 
-def embedded(features: Floats, projection: Floats) -> list[int]:
+def embedded(features: Floats, projection: Floats, weight: float = 1) -> list[int]:
     direction = np.append(features, np.float32(1)) @ projection
-    return [round(each) for each in (direction * EMBEDDING_LENGTH / np.linalg.norm(direction)).tolist()]
+    return [round(each) for each in (direction * weight * EMBEDDING_LENGTH / np.linalg.norm(direction)).tolist()]
 
 
 @cache
-def _whitening() -> tuple[Floats, str]:
-    matrix = np.load(WHITENING_FILE)
-    return np.asarray(matrix, np.float32), hashlib.sha256(matrix.tobytes()).hexdigest()[:12]
+def _whitenings() -> tuple[Floats, Floats, str]:
+    of_features, of_edges = (np.load(path).astype(np.float32) for path in WHITENING_FILES)
+    return of_features, of_edges, hashlib.sha256(of_features.tobytes() + of_edges.tobytes()).hexdigest()[:12]
+
+
+def _paint(image: Pixels) -> str | None:
+    """The colour of the paint panels' middle tones, as #rrggbb."""
+    pixels = np.concatenate([image[panel].reshape(-1, 3) for panel in PAINT_PANELS])
+    pixels = pixels[(pixels != GREY).any(1)]
+    middle = pixels[np.argsort(pixels.sum(1))[len(pixels) // 3 : 2 * len(pixels) // 3]]
+    return "#" + bytes(middle.mean(0).astype(np.uint8)).hex() if len(middle) else None
+
+
+def described_portrait(image: Pixels, features: Floats, in_view: float) -> Portrait:
+    of_features, of_edges, network = _whitenings()
+    embedding = embedded(features, of_features) + embedded(edges_of(image), of_edges, EDGES_WEIGHT)
+    return Portrait(embedding=embedding, network=network, in_view=round(min(in_view, 1), 2), colour=_paint(image))
 
 
 def _is_blank(image: Pixels) -> bool:
@@ -87,5 +106,4 @@ async def portray(runtime: Runner, pixels: Pixels, plate: PlateRead | None) -> P
     corners = np.array(plate.corners, np.float32).reshape(4, 2)
     if (in_view := share_in_view(pixels, corners)) < MIN_IN_VIEW or _is_blank(image := portrait_of(pixels, corners)):
         return None
-    features, (whitening, network) = (await runtime.run(Model.MMR_CLASSIFIER, image[None]))[0], _whitening()
-    return Portrait(embedding=embedded(features, whitening), network=network, in_view=round(min(in_view, 1), 2))
+    return described_portrait(image, (await runtime.run(Model.MMR_CLASSIFIER, image[None]))[0], in_view)

@@ -26,6 +26,7 @@ HEADINGS = {
     "valid_from": "from, start, start date",
     "valid_until": "until, valid to, end, end date, expiry, expires, expiry date, expiration date",
     "status": "",
+    "vehicle_type": "type",
 }
 """Each column of the registry, and the other headings that a file may give it."""
 _FIELDS = {name_key(each): field for field, others in HEADINGS.items() for each in (field, *others.split(",")) if each}

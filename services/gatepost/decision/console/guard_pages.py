@@ -6,7 +6,20 @@ from uuid import UUID
 
 from fastapi import Query, Response
 
-from gatepost.application import decisions, gates, guards, passes, permits, pictures, presence, registry, reports
+from gatepost.application import (
+    decisions,
+    gates,
+    guards,
+    looks,
+    passes,
+    permits,
+    pictures,
+    presence,
+    registry,
+    reports,
+    vouching,
+)
+from gatepost.application.looks import Comparison
 from gatepost.application.site import Site
 from gatepost.application.site_settings import list_settings
 from gatepost.decision.console.rendering import Render, page_router
@@ -42,20 +55,30 @@ class Case:
     designs: list[str]
     unseen: bool
     """Whether no camera shows the vehicle at the gate, so that opening needs the guard's word."""
+    looks: Comparison
+    verifies: bool
+    """Whether it counts as a verification of its permit."""
+
+    @property
+    def link(self) -> str:
+        """Its review page. A reload could show a newer vehicle in its place."""
+        return f"/review?show={self.decision.id}"
 
 
 def _case(site: Site, decision: Decision) -> Case:
-    plate = decision.shown_plate or ""
+    key, plate = UUID(decision.id), decision.shown_plate or ""
     alike = registry.find_candidates(site, plate) if plate else {}
     named = named_by(plate, alike)
     undecided = Reason.PLATE_AMBIGUOUS in decision.reasons and not decision.corrected_plate
     entry = alike[named[0]] if len(named) == 1 and not (undecided and len(alike) > 1) else None
     candidates = [listed(each) for each in alike.values()] if len(alike) > 1 else []
-    taken = pictures.find_picture_time(site, UUID(decision.id))
+    taken = pictures.find_picture_time(site, key)
     picture = f"/v1/decisions/{decision.id}/picture?taken={taken.timestamp():.3f}" if taken else None
     designs = [design.name for design in permits.list_designs(site)]
-    is_visitor, unseen = bool(entry and entry.visitor_pass), not guards.is_in_view(site, UUID(decision.id))
-    return Case(decision, listed(entry) if entry else None, candidates, is_visitor, picture, designs, unseen)
+    is_visitor, unseen = bool(entry and entry.visitor_pass), not guards.is_in_view(site, key)
+    comparison, verifies = looks.compare(site, key), vouching.counts_as_verification(site, key)
+    shown = listed(entry) if entry else None
+    return Case(decision, shown, candidates, is_visitor, picture, designs, unseen, comparison, verifies)
 
 
 @router.get("/")

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from gatepost.application import accounts, audit, blocks, permits, pictures, registry, reports
+from gatepost.application import accounts, audit, blocks, looks, permits, pictures, registry, reports
 from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
@@ -44,6 +44,11 @@ def import_page(render: Render) -> Response:
 @router.get("/permits")
 def permits_page(render: Render, site: CurrentSite) -> Response:
     return render("permits", designs=permits.list_designs(site))
+
+
+@router.get("/two-bodies")
+def two_bodies_page(render: Render, site: CurrentSite) -> Response:
+    return render("two_bodies", plates=looks.list_two_bodies(site))
 
 
 @router.get("/cameras")

@@ -51,7 +51,13 @@ class GrpcDecisionClient:
             self._stub.GetBrief, pb.CameraContextRequest(camera=camera, known_revision=known_revision)
         )
         return CameraContext(
-            reply.revision, dict(reply.heads), from_message(reply.lane, Lane), list(reply.decided), reply.rotation
+            reply.revision,
+            dict(reply.heads),
+            from_message(reply.lane, Lane),
+            list(reply.decided),
+            reply.rotation,
+            reply.portraits,
+            reply.fronts,
         )
 
     async def decide(self, frame: DecideRequest) -> DecideResponse:

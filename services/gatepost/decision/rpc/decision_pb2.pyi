@@ -54,7 +54,7 @@ class CameraContextRequest(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., known_revision: _Optional[str] = ...) -> None: ...
 
 class CameraContext(_message.Message):
-    __slots__ = ("revision", "heads", "lane", "decided", "rotation")
+    __slots__ = ("revision", "heads", "lane", "decided", "rotation", "portraits", "fronts")
     class HeadsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -67,12 +67,16 @@ class CameraContext(_message.Message):
     LANE_FIELD_NUMBER: _ClassVar[int]
     DECIDED_FIELD_NUMBER: _ClassVar[int]
     ROTATION_FIELD_NUMBER: _ClassVar[int]
+    PORTRAITS_FIELD_NUMBER: _ClassVar[int]
+    FRONTS_FIELD_NUMBER: _ClassVar[int]
     revision: str
     heads: _containers.ScalarMap[str, bytes]
     lane: Lane
     decided: _containers.RepeatedScalarFieldContainer[str]
     rotation: int
-    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ..., decided: _Optional[_Iterable[str]] = ..., rotation: _Optional[int] = ...) -> None: ...
+    portraits: bool
+    fronts: bool
+    def __init__(self, revision: _Optional[str] = ..., heads: _Optional[_Mapping[str, bytes]] = ..., lane: _Optional[_Union[Lane, _Mapping]] = ..., decided: _Optional[_Iterable[str]] = ..., rotation: _Optional[int] = ..., portraits: _Optional[bool] = ..., fronts: _Optional[bool] = ...) -> None: ...
 
 class Point(_message.Message):
     __slots__ = ("x", "y")
@@ -236,14 +240,16 @@ class Appearance(_message.Message):
     def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ..., embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ...) -> None: ...
 
 class Portrait(_message.Message):
-    __slots__ = ("embedding", "network", "in_view")
+    __slots__ = ("embedding", "network", "in_view", "colour")
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     IN_VIEW_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_FIELD_NUMBER: _ClassVar[int]
     embedding: _containers.RepeatedScalarFieldContainer[int]
     network: str
     in_view: float
-    def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ...) -> None: ...
+    colour: str
+    def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ..., colour: _Optional[str] = ...) -> None: ...
 
 class FrameAnalysis(_message.Message):
     __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "height", "greyscale", "others", "dark", "portrait")
@@ -299,7 +305,7 @@ class Answer(_message.Message):
     def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ..., outcome: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate", "version", "other_cameras", "visitor_pass")
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate", "version", "other_cameras", "visitor_pass", "notes")
     class ChecksEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -344,6 +350,7 @@ class Decision(_message.Message):
     VERSION_FIELD_NUMBER: _ClassVar[int]
     OTHER_CAMERAS_FIELD_NUMBER: _ClassVar[int]
     VISITOR_PASS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     reasons: _containers.RepeatedScalarFieldContainer[str]
     checks: _containers.ScalarMap[str, str]
@@ -374,7 +381,8 @@ class Decision(_message.Message):
     version: int
     other_cameras: _containers.RepeatedScalarFieldContainer[str]
     visitor_pass: str
-    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ..., version: _Optional[int] = ..., other_cameras: _Optional[_Iterable[str]] = ..., visitor_pass: _Optional[str] = ...) -> None: ...
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ..., version: _Optional[int] = ..., other_cameras: _Optional[_Iterable[str]] = ..., visitor_pass: _Optional[str] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
     __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample", "wait_seconds")

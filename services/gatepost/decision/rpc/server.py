@@ -65,6 +65,8 @@ class Servicer:
                 lane=lane,
                 decided=camera_context.decided,
                 rotation=camera_context.rotation,
+                portraits=camera_context.portraits,
+                fronts=camera_context.fronts,
             )
 
     def Decide(self, request: pb.DecideRequest, context: grpc.ServicerContext) -> pb.DecideResponse:

@@ -10,7 +10,7 @@ from gatepost.domain.messages import CameraRead
 from gatepost.domain.passages.tracks import Motion
 from gatepost.domain.plate_keys import readable_part
 from gatepost.domain.rules.plate import may_be
-from gatepost.domain.rules.votes import mean_appearance, voted
+from gatepost.domain.rules.votes import mean_appearance, mean_portrait, voted
 
 READS_KEPT = 10
 """The number of each camera's recent frames with a read that a passage keeps. Chosen by judgement."""
@@ -126,26 +126,36 @@ class Evidence(Frozen):
             return False
         return any(each.near and abs(each.time - frame.time) <= SAME_MOMENT for each in readers)
 
+    def vouched(self, camera: str) -> list[Observation]:
+        """One camera's frames that are tied to the plate that all cameras vote for."""
+        own = [each for each in self.frames if each.camera == camera]
+        return [each for each in own if each.shows(self.plate) or self.is_backed(each)]
+
     def merged(self, camera: str) -> FrameAnalysis:
         """One camera's frames as one analysis, with the plate that all cameras vote for.
 
         Only frames that are tied to that plate contribute, so no other vehicle's permit or appearance can.
         """
-        own = [each for each in self.frames if each.camera == camera]
-        vouched = [each for each in own if each.shows(self.plate) or self.is_backed(each)]
-        return _merged(vouched or own[-1:], own[-1].analysis, self.plate_to_judge)
+        latest, vouched = self.latest_by_camera[camera], self.vouched(camera)
+        # What is read as something else may be a sign or a kerb, and the portrait around it says nothing.
+        readers = [each for each in vouched if each.shows(self.plate) and each.analysis.portrait]
+        portraits = [each.analysis.portrait for each in [each for each in readers if each.near] or readers]
+        merged = _merged(vouched or [latest], latest.analysis, self.plate_to_judge)
+        return merged.model_copy(update={"portrait": mean_portrait([each for each in portraits if each])})
 
 
 def _merged(frames: Sequence[Observation], latest: FrameAnalysis, plate: PlateRead | None) -> FrameAnalysis:
     close = [each.analysis for each in frames if each.near] or [each.analysis for each in frames]
     permits = {(permit.design, permit.edition): permit for each in frames for permit in reversed(each.analysis.permits)}
+    glass = next((each for each in reversed(close) if each.windshield), close[-1])
     return latest.model_copy(
         update={
             "plate": plate,
             # A vehicle that has come up close may show little but its plate.
             "vehicle": latest.vehicle or next((each.vehicle for each in reversed(close) if each.vehicle), None),
             "permits": sorted(permits.values(), key=lambda permit: -permit.score),
-            "windshield": next((each.windshield for each in reversed(close) if each.windshield), None),
+            "windshield": glass.windshield,
+            "stickers": glass.stickers,
             "appearance": mean_appearance([each.appearance for each in close if each.appearance]),
         }
     )

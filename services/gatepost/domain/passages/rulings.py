@@ -9,7 +9,7 @@ from gatepost.domain.passages.evidence import SAME_MOMENT, Evidence, Observation
 from gatepost.domain.passages.passage import Passage, State
 from gatepost.domain.passages.tracks import Motion
 from gatepost.domain.plate_keys import match_key
-from gatepost.domain.reasons import Reason
+from gatepost.domain.reasons import Note, Reason
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.plate import match_plate
 from gatepost.domain.rules.policy import held, judge
@@ -83,8 +83,14 @@ def _views(evidence: Evidence, contexts: Mapping[str, PolicyContext]) -> list[Ca
 def _weighed(views: Sequence[CameraView]) -> tuple[CameraView, Verdict]:
     """The view that decides, and its verdict with the checks that only other cameras could make."""
     ranks = {Outcome.DENY: 0, Outcome.ALLOW: 2}
+    # A camera without colour waives no permit that another, in colour, sees to be missing.
+    refused = any(view.verdict.checks.get("permit") is Result.FAILED for view in views)
     lead = min(
-        reversed(views),
+        (
+            view
+            for view in reversed(views)
+            if view.contradicts or not (refused and Note.PERMIT_WAIVED in view.verdict.notes)
+        ),
         key=lambda view: (1 if view.contradicts else ranks.get(view.verdict.outcome, 3), len(view.verdict.reasons)),
     )
     passed = {name for view in views for name, result in view.verdict.checks.items() if result is Result.PASSED}

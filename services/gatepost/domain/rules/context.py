@@ -1,15 +1,15 @@
 """What the rules are given and what a single check gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from uuid import UUID
 
 from pydantic import NaiveDatetime
 
-from gatepost.domain.appearances import PastAppearance
+from gatepost.domain.appearances import History
 from gatepost.domain.plates import AboutPlate
-from gatepost.domain.reasons import Reason
+from gatepost.domain.reasons import Note, Reason
 from gatepost.domain.rules.enrolled import EnrolledClasses
 from gatepost.domain.rules.site import Camera, Gate, Group
 from gatepost.domain.verdict import Result
@@ -21,6 +21,7 @@ class Registration(AboutPlate):
     holder: str | None = None
     make: str | None = None
     model: str | None = None
+    vehicle_type: str | None = None
     permit: str | None = None
     group: str | None = None
     valid_from: NaiveDatetime | None = None
@@ -51,8 +52,8 @@ class PolicyContext:
     """The plate under which it was let in, which it need not prove again."""
     appearance_doubted: bool = False
     """An earlier frame of the passage contradicted the registered make or model."""
-    earlier: Mapping[str, Sequence[PastAppearance]] = field(default_factory=dict)
-    """How each plate's vehicle looked in its earlier passages at this camera."""
+    earlier: Mapping[str, History] = field(default_factory=dict)
+    """What is remembered of each plate's vehicle."""
     density: float = 0
     """The share of the plates like the read one that are registered."""
     corrected_to: Registration | None = None
@@ -84,6 +85,7 @@ class Check:
     result: Result
     reason: Reason | None = None
     """Why the check stands in the way of `allow`, if it does."""
+    note: Note | None = None
 
 
 PASSED = Check(Result.PASSED)

@@ -9,7 +9,7 @@ from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.rules.factors import FITS, check_permit
 from gatepost.domain.rules.plate import Match, match_plate
-from gatepost.domain.rules.second_factor import passed, second_factors, told_apart
+from gatepost.domain.rules.second_factor import check_looks, check_own_permit, passed, second_factors, told_apart
 from gatepost.domain.rules.validity import check_gate, check_hours, check_passback, check_validity
 from gatepost.domain.verdict import Outcome, Result, Verdict
 
@@ -33,7 +33,7 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
     evidence, registration = context.gate.evidence, match.registration
     checks: dict[str, Check | None] = {"plate": match.check, "hours": check_hours(registration, context)}
     if evidence == "permit":
-        checks["permit"] = check_permit(None, analysis, context)
+        checks |= _any_permit(analysis, match, context)
         # The plate need not be known, but one that may be refused is not waved through.
         if match.check.reason is not Reason.PLATE_AMBIGUOUS or _all_may_enter(match.candidates, context):
             checks["plate"] = None
@@ -42,6 +42,8 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
         checks |= dict.fromkeys(unseen, NOT_SEEN)
     elif evidence == "all":
         checks |= second_factors(registration, analysis, context)
+    else:
+        checks["history"] = check_looks(registration, analysis, context)
     if registration:
         checks |= _rights(registration, context)
     elif _all_blocked(match):
@@ -51,6 +53,15 @@ def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> di
     if doubt := _doubt(analysis, match, checks, context):
         checks["plate"] = failed(doubt)
     return {name: check for name, check in checks.items() if check}
+
+
+def _any_permit(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> dict[str, Check | None]:
+    """Checks for any of the site's permits. Where none can be seen, a plate that matches and its looks may do."""
+    seen, registration = check_permit(None, analysis, context), match.registration
+    if seen == PASSED or registration is None or match.check != PASSED or analysis.vehicle is None:
+        return {"permit": seen}
+    own = check_own_permit(registration, None, analysis, context)
+    return {"permit": own, "history": None if own == seen else check_looks(registration, analysis, context)}
 
 
 def _rights(registration: Registration, context: PolicyContext) -> dict[str, Check | None]:
@@ -138,6 +149,7 @@ def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         outcome=outcome,
         reasons=reasons,
         checks={name: check.result for name, check in checks.items()},
+        notes=[check.note for check in checks.values() if check.note],
         alerts=[reason for reason, raised in alarming.items() if raised],
         registration=readable_part(entry.plate) if entry else None,
         registered_plate=entry.plate if entry else None,

@@ -1,28 +1,66 @@
 """Where the plate cannot say which vehicle this is, its permit, its make and model, or its earlier passages must."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
 from gatepost.domain.analysis import FrameAnalysis
-from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration
+from gatepost.domain.appearances import History
+from gatepost.domain.geometry import Box
+from gatepost.domain.names import name_key
+from gatepost.domain.reasons import Note, Reason
+from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration
 from gatepost.domain.rules.factors import check_appearance, check_permit
 from gatepost.domain.rules.history import check_history
+from gatepost.domain.rules.night import check_without_colour
 from gatepost.domain.rules.plate import Match
+from gatepost.domain.verdict import Result
 
+MOTORCYCLES = {"motorcycle", "motorbike", "motorcycles", "moto", "moped", "scooter", "bike", "twowheeler"}
+"""The vehicle types, as registries spell them, that carry no permit."""
+MAX_MOTORCYCLE_WIDTH = 5.4
+"""In square roots of its plate's area. The detector takes some near cars for motorcycles, all wider than this."""
 MISFITS = {Reason.PERMIT_MISSING, Reason.PERMIT_WRONG, Reason.MAKE_MODEL_MISMATCH, Reason.UNLIKE_EARLIER_PASSAGES}
 """The reasons that speak against a vehicle being a registration's. A retired or untaught design says nothing of it."""
 
 
+def is_motorcycle(registration: Registration, analysis: FrameAnalysis) -> bool:
+    """Whether the vehicle is both registered as a motorcycle and seen to be one."""
+    vehicle, plate = analysis.vehicle, analysis.plate
+    if not (vehicle and plate and name_key(registration.vehicle_type or "") in MOTORCYCLES):
+        return False
+    narrow = Box(*vehicle.box).width <= MAX_MOTORCYCLE_WIDTH * math.sqrt(Box(*plate.box).area)
+    return vehicle.type == "motorcycle" and narrow
+
+
+def check_own_permit(
+    registration: Registration, design: str | None, analysis: FrameAnalysis, context: PolicyContext
+) -> Check:
+    """Checks the permit of a vehicle whose registration is known, which it may not need or be able to show."""
+    if is_motorcycle(registration, analysis):
+        return Check(Result.NOT_SEEN, note=Note.MOTORCYCLE)
+    check = check_permit(design, analysis, context)
+    return check_without_colour(registration, design, analysis, context) if check.reason is Reason.NO_COLOUR else check
+
+
+def check_looks(registration: Registration, analysis: FrameAnalysis, context: PolicyContext) -> Check | None:
+    # In a stream, a vehicle that drives through soon looks like none of its arrivals.
+    if not context.gate.compare_looks or (context.admitted and context.camera and context.camera.mode == "stream"):
+        return None
+    return check_history(analysis, context.earlier.get(registration.plate, History()))
+
+
 def second_factors(registration: Registration, analysis: FrameAnalysis, context: PolicyContext) -> dict[str, Check]:
     """The checks of a vehicle, apart from its plate, that this registration calls for."""
+    design, by_make = registration.permit, not is_motorcycle(registration, analysis)  # Makes are learned from cars.
     checks = {
-        "permit": check_permit(registration.permit, analysis, context) if registration.permit else None,
-        "make_model": check_appearance(registration, analysis.appearance, context),
+        "permit": check_own_permit(registration, design, analysis, context) if design else None,
+        "make_model": check_appearance(registration, analysis.appearance, context) if by_make else None,
+        "history": check_looks(registration, analysis, context),
     }
-    # In a stream, a vehicle that drives through soon looks like none of its arrivals.
-    if not (context.admitted and context.camera and context.camera.mode == "stream"):
-        checks["history"] = check_history(analysis, context.earlier.get(registration.plate, ()))
+    # Makes are learned in colour. Without it, a match with passages that passed this check is the better evidence.
+    if analysis.greyscale and checks["history"] == PASSED and checks["make_model"] not in {None, PASSED}:
+        checks["make_model"] = NOT_SEEN
     return {name: check for name, check in checks.items() if check}
 
 

@@ -95,6 +95,10 @@ class Gate(Setting):
 
     evidence: Literal["all", "permit", "plate"] = "all"
     """What is checked: each factor that the registration names, any of the site's permits alone, or the plate alone."""
+    compare_looks: bool = True
+    """Whether a registered vehicle is compared with its earlier passages, also where the plate alone is checked."""
+    without_colour: Literal["recall", "looks"] = "recall"
+    """What stands in for a permit when there is no colour: its recent verification, or plate and looks alone."""
     hours: list[Hours] = []
     """When anyone may enter. Empty means always."""
     anti_passback: Literal["off", "flag", "deny"] = "off"

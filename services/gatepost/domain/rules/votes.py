@@ -4,10 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from gatepost.domain.analysis import Appearance, MakeModel, PlateRead
+from gatepost.domain.analysis import Appearance, MakeModel, PlateRead, Portrait
 from gatepost.domain.geometry import Box
 from gatepost.domain.plate_keys import folded
-from gatepost.domain.rules.history import SAME_IN_OTHER_PAINT, similarity
+from gatepost.domain.rules.fronts import similarity
 
 OUTVOTING = 3
 """How many sure reads it takes to set aside each sure read of another text. Chosen by judgement."""
@@ -17,6 +17,8 @@ UNLISTED_TEXTS = 10
 """Among how many texts the probability that a read leaves over is taken to be spread. Chosen by judgement."""
 MIN_PROBABILITY = 1e-3
 """The least that one read gives any text, so that no single frame has a veto."""
+SAME_VIEW = 0.85
+"""The cosine similarity from which two frames' embeddings show one vehicle. Chosen by judgement."""
 
 
 def voted(reads: Sequence[PlateRead]) -> PlateRead | None:
@@ -59,12 +61,19 @@ def mean_appearance(appearances: Sequence[Appearance]) -> Appearance | None:
     candidates = [MakeModel(make=make, model=model, score=round(score, 3)) for (make, model), score in ranked]
     if not appearances:
         return None
-    # The latest views are the nearest. Those unlike the last may be of the car before, and must not speak for it.
-    last = appearances[-1]
-    views = [
-        each.embedding
-        for each in appearances[-3:-1]
-        if similarity(each.embedding, last.embedding) >= SAME_IN_OTHER_PAINT
-    ]
-    embedding = [sum(column) for column in zip(*views, last.embedding, strict=True)]
-    return Appearance(candidates=candidates, embedding=embedding, network=last.network)
+    embedding = _summed([each.embedding for each in appearances])
+    return Appearance(candidates=candidates, embedding=embedding, network=appearances[-1].network)
+
+
+def mean_portrait(portraits: Sequence[Portrait]) -> Portrait | None:
+    """The last few as one, so that a clone in a stream does not get a new chance with every frame."""
+    if not portraits:
+        return None
+    return portraits[-1].model_copy(update={"embedding": _summed([each.embedding for each in portraits])})
+
+
+def _summed(embeddings: Sequence[list[int]]) -> list[int]:
+    """The latest views are the nearest. Those unlike the last may be of the car before, and must not speak for it."""
+    last = embeddings[-1]
+    views = [each for each in embeddings[-3:-1] if similarity(each, last) >= SAME_VIEW]
+    return [sum(column) for column in zip(*views, last, strict=True)]

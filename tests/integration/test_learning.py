@@ -1,37 +1,27 @@
-"""What a site learns from a passage, and a vehicle against its own earlier ones."""
+"""What a site learns from a passage."""
 
-import random
 from datetime import timedelta
 from uuid import UUID
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.analyses import BLUE, EMPTY, RED, analysis, appearance, car, read
+from support.analyses import EMPTY, analysis, appearance, read
 from support.gatehouse import FULL
+from support.looks import seen
 
 from gatepost.application import guards
-from gatepost.application.erasure import erase_plate, forget_appearance
+from gatepost.application.erasure import erase_plate
 from gatepost.application.passages import decide
 from gatepost.application.pictures import store_evidence
 from gatepost.domain.messages import DecideRequest, EvidenceImage
 from gatepost.domain.names import model_key
-from gatepost.domain.rules.history import similarity
 from gatepost.domain.rules.paint import other_paint
-from gatepost.domain.rules.site import Camera, Lookalikes
+from gatepost.domain.rules.site import Lookalikes
 from gatepost.inference.runtime import Model
 from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.history_tables import AppearanceRow
 from gatepost.storage.samples import claim_retraining
-
-rng = random.Random(0)
-OWN, OTHER = ([rng.randint(-30, 30) for _ in range(128)] for _ in "ab")
-SISTER = [round(0.78 * own + 0.62 * other) for own, other in zip(OWN, OTHER, strict=True)]
-
-
-def seen(embedding=OWN, plate="AB0123", colour=RED, **changes):
-    its = appearance(Audi_A4=0.95).model_copy(update={"embedding": embedding})
-    return analysis(plate, appearance=its, vehicle=car(colour=colour), **changes)
 
 
 def visit(gate, *frames, camera="gate"):
@@ -45,51 +35,6 @@ def visit(gate, *frames, camera="gate"):
     return response.decision
 
 
-@pytest.fixture
-def known(any_gate):
-    """A registration that names nothing but its plate, and has come twice."""
-    any_gate.register("AB0123", make=None, model=None, permit=None)
-    for _ in range(2):
-        assert "history" not in visit(any_gate, seen()).checks
-    return any_gate
-
-
-def test_a_clone_is_caught_though_the_registry_names_no_make(known):
-    assert visit(known, seen(OTHER)).reasons == ["unlike_earlier_passages"]
-    assert visit(known, seen()).checks["history"] == "passed"
-
-
-def test_a_clone_right_behind_the_owner_is_caught(known):
-    owner = visit(known, seen(), seen())
-    clone = known.send(seen(OTHER))
-    assert (owner.outcome, clone.outcome) == ("allow", "review") and clone.id != owner.id
-
-
-def test_the_same_model_in_other_paint_is_caught_but_not_by_other_light(known):
-    assert similarity(SISTER, OWN) == pytest.approx(0.79, abs=0.04)
-    assert visit(known, seen(SISTER, colour=BLUE)).reasons == ["unlike_earlier_passages"]
-    assert visit(known, seen(SISTER, colour=BLUE, dark=True)).outcome == "allow"
-    assert visit(known, seen(SISTER, colour=None, greyscale=True)).outcome == "allow"
-
-
-def test_a_clone_cannot_teach_itself_in_through_a_guard(known):
-    for _ in range(4):
-        decision = visit(known, seen(OTHER))
-        assert decision.outcome == "review"
-        known.answer(decision, "allow")
-        known.send(seen(OTHER))
-    assert len(known.stored(AppearanceRow)) == 2
-
-
-def test_another_camera_a_new_model_or_a_managers_word_starts_afresh(known):
-    known.set(Camera, "side")
-    assert visit(known, seen(OTHER), camera="side").outcome == "allow"
-    known.register("AB0123", make="Audi", model="A4")
-    assert [visit(known, seen(each)).outcome for each in (OTHER, OTHER, OWN)] == ["allow", "allow", "review"]
-    forget_appearance(known.site, "AB0123", "a manager")
-    assert visit(known, seen()).outcome == "allow"
-
-
 @pytest.mark.parametrize(
     ("frames", "samples"),
     [
@@ -100,10 +45,9 @@ def test_another_camera_a_new_model_or_a_managers_word_starts_afresh(known):
     ],
     ids=["surely identified", "held at first", "a doubted plate", "a stranger"],
 )
-def test_only_a_surely_identified_passage_is_learned_from(gate, frames, samples):
+def test_only_a_surely_identified_passage_teaches_its_model(gate, frames, samples):
     visit(gate, *frames)
     assert [each.name for each in gate.stored(SampleRow)] == [["Audi", "A4"]] * samples
-    assert len(gate.stored(AppearanceRow)) == samples
 
 
 def test_a_corrected_or_erased_plate_is_unlearned(any_gate):

@@ -1,0 +1,60 @@
+"""Each gate's whitening, in the database."""
+
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID, uuid4
+
+from sqlalchemy import bindparam, delete, func
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import col, select
+
+from gatepost.domain.appearances import Standing
+from gatepost.domain.whitening import Whitening
+from gatepost.storage.appearances import read_by
+from gatepost.storage.database import Transaction
+from gatepost.storage.history_tables import AppearanceRow, WhiteningRow
+from gatepost.storage.prepared import run
+
+_REVISION = select(WhiteningRow.revision).where(WhiteningRow.gate == bindparam("gate"))
+
+
+class Growth(NamedTuple):
+    """How a gate's traffic has grown since its whitening was fitted."""
+
+    fitted: datetime | None
+    portraits: int
+    new: int
+
+
+def whitening_revision(transaction: Transaction, gate: str) -> UUID | None:
+    return run(transaction, _REVISION, gate=gate).scalar()
+
+
+def find_whitening(transaction: Transaction, gate: str) -> Whitening | None:
+    data = transaction.exec(select(WhiteningRow.data).where(WhiteningRow.gate == gate)).first()
+    return Whitening.from_bytes(data) if data else None
+
+
+def growth_of(transaction: Transaction, gate: str) -> Growth:
+    last = transaction.exec(select(WhiteningRow.time, WhiteningRow.portraits).where(WhiteningRow.gate == gate)).first()
+    fitted, portraits = last or (None, 0)
+    known = select(func.count()).where(AppearanceRow.standing == Standing.KNOWN.value, read_by(AppearanceRow, gate))
+    return Growth(
+        fitted, portraits, transaction.exec(known.where(AppearanceRow.time > fitted) if fitted else known).one()
+    )
+
+
+def save_whitening(
+    transaction: Transaction, gate: str, whitening: Whitening | None, portraits: int, time: datetime
+) -> None:
+    """Stores a fit, unless another replica is just storing the gate's first."""
+    data = whitening.to_bytes() if whitening else None
+    try:
+        with transaction.begin_nested():
+            transaction.merge(WhiteningRow(gate=gate, revision=uuid4(), time=time, portraits=portraits, data=data))
+    except IntegrityError:
+        return
+
+
+def delete_whitenings(transaction: Transaction, but: list[str]) -> None:
+    transaction.exec(delete(WhiteningRow).where(col(WhiteningRow.gate).not_in(but)))
