@@ -78,6 +78,11 @@ def test_a_match_with_earlier_passages_outweighs_the_make_only_without_colour(ve
     assert outcomes == ["allow", "review"]
 
 
+def test_a_faint_sticker_will_do_where_the_permit_is_known_to_be(verified):
+    frame = at_night(boxes=[]).model_copy(update={"faint_stickers": stickers([PERMIT])})
+    assert visit(verified, frame).notes == ["permit_recalled"]
+
+
 def test_a_frame_that_misses_the_sticker_does_not_hold_a_vehicle_that_has_passed(verified):
     passed, next_frame = visit(verified, at_night()), verified.send(at_night(boxes=[]))
     assert (next_frame.id, next_frame.outcome) == (passed.id, "allow")

@@ -97,6 +97,8 @@ def glass(*marks, width=300):
     [
         ([glass(0.1, 0.9)], glass(0.11, 0.88), False),
         ([glass(0.1)] * 3, glass(), False),
+        ([glass(0.1)], glass(mark(0.12, 0.5, 0.1, 0.4)), False),
+        ([glass(0.1, 0.9)] * 3, Glass(width=300, marks=[], faint=[mark(0.1)]), False),
         ([glass(0.1)] * 3, glass(0.1, 0.5, 0.9), False),
         ([glass()] * 3, glass(0.1, 0.9), False),
         ([glass(0.1, 0.9)], glass(), False),

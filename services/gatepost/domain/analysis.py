@@ -143,6 +143,8 @@ class FrameAnalysis(Frozen):
     plate: PlateRead | None = None
     windshield: Windshield | None = None
     stickers: list[Sticker] = []
+    faint_stickers: list[Sticker] = []
+    """Candidates that are too doubtful to report, but will do for a sticker that is known to be in that place."""
     permits: list[Permit] = []
     """The verified permits, best first."""
     appearance: Appearance | None = Field(default=None, alias="looks")

@@ -30,6 +30,7 @@ class Glass(Frozen):
     width: float
     """In pixels."""
     marks: list[Mark]
+    faint: list[Mark] = []
 
 
 class PastAppearance(Frozen):

@@ -55,6 +55,11 @@ def light_of(pixels: Pixels) -> tuple[bool, bool]:
     return is_colourless(pixels), cv2.mean(cv2.resize(pixels, CELLS, interpolation=cv2.INTER_NEAREST))[1] < DARK
 
 
+def lifted(pixels: Pixels) -> Pixels:
+    """The picture with its shadows brightened."""
+    return np.asarray(cv2.LUT(pixels, (255 * np.sqrt(np.arange(256) / 255)).astype(np.uint8)), np.uint8)
+
+
 def _median_colour(pixels: Pixels, box: Box) -> str:
     panel = crop(pixels, box.intersection(bounds(pixels)), (24, 8))
     return "#" + bytes(np.median(panel.reshape(-1, 3), 0).astype(np.uint8)).hex()

@@ -9,18 +9,18 @@ from gatepost.domain.analysis import FrameAnalysis, PlateRead, Portrait, Vehicle
 from gatepost.domain.geometry import Box
 from gatepost.domain.lane import Lane
 from gatepost.inference.runtime import Model, ModelUnavailable, Runner
-from gatepost.vision.colour import as_lit, light_of, paint_of
+from gatepost.vision.colour import as_lit, lifted, light_of, paint_of
 from gatepost.vision.detections import Detection
 from gatepost.vision.heads import Heads
 from gatepost.vision.lane import in_lane
 from gatepost.vision.make_model import masked_front, recognise
-from gatepost.vision.parts import Parts
+from gatepost.vision.parts import Parts, find_parts
 from gatepost.vision.picture import Pixels, bounds
 from gatepost.vision.plate_search import plate_in_lane, plate_on, vehicle_bearing
 from gatepost.vision.plates import read_plate
 from gatepost.vision.portrait import portray
 from gatepost.vision.queue import Queue
-from gatepost.vision.stickers import find_stickers
+from gatepost.vision.stickers import FAINT_STICKER, find_stickers, sure_and_faint
 from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
 T = TypeVar("T")
@@ -94,6 +94,10 @@ async def analyse(
 
     parts = await attempt(None if unanswered else in_view.parts_of(queue[0])) or Parts(None, None)
     found, main, neighbours = described(pixels, queue), queue[0].box, in_view.around(queue[0])
+    if found.greyscale and parts.windshield is None and lane.view != "rear" and not unanswered:
+        # In the dark, a dark car's glass has no outline until the shadows are lifted.
+        again = await attempt(find_parts(runtime, lifted(pixels), main, neighbours))
+        parts = replace(parts, windshield=again.windshield if again else None)
     if plate is None and parts.plate is None:
         plate = await attempt(None if unanswered else plate_on(runtime, pixels, main, neighbours))
     if plate:  # It must be masked before the vehicle's appearance is taken.
@@ -115,14 +119,17 @@ async def analyse(
     (plate, its_portrait), appearance, on_glass = await asyncio.gather(
         plate_and_portrait(),
         attempt(recognise(runtime, masked_front(pixels, main, parts), make_head) if with_front else None),
-        attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours) if glass else None),
+        attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours, FAINT_STICKER) if glass else None),
     )
-    stickers, permits = as_lit(pixels, found.greyscale, *on_glass or ([], []))
+    stickers, permits = on_glass or ([], [])
+    stickers, faint = sure_and_faint(stickers, permits)
+    stickers, permits = as_lit(pixels, found.greyscale, stickers, permits)
     return found.model_copy(
         update={
             "plate": plate,
             "windshield": Windshield(box=glass.rounded()) if glass else None,
             "stickers": stickers,
+            "faint_stickers": faint,
             "permits": permits,
             "appearance": appearance,
             "portrait": its_portrait,

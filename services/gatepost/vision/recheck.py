@@ -95,6 +95,7 @@ async def recheck(runtime: Runner, pixels: Pixels, lane: Lane, earlier: FullAnal
             "plate": plate,
             "windshield": before.windshield and moved(before.windshield),
             "stickers": [moved(each) for each in before.stickers],
+            "faint_stickers": [moved(each) for each in before.faint_stickers],
             "permits": [moved(each) for each in before.permits],
         }
     )

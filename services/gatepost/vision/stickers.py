@@ -18,6 +18,8 @@ MAX_CANDIDATES = 6
 """The most candidates on a windshield that go to the verifier. Chosen by judgement."""
 SURE_STICKER = 0.94
 """The combined score from which a candidate is reported as a sticker. Chosen while looking at the acceptance photos."""
+FAINT_STICKER = 0.8
+"""The score from which a candidate counts where a sticker is already known to be. Tuned on simulated nights."""
 SURE_PERMIT = 0.7
 """The head's probability from which a candidate is a permit. Chosen while looking at the acceptance photos."""
 DETECTOR_SHARE = 0.65
@@ -75,7 +77,12 @@ async def _design_probabilities(runtime: Runner, pixels: Pixels, box: Box, row: 
 
 
 async def find_stickers(
-    runtime: Runner, pixels: Pixels, windshield: Box, head: Head | None, neighbours: Sequence[Box]
+    runtime: Runner,
+    pixels: Pixels,
+    windshield: Box,
+    head: Head | None,
+    neighbours: Sequence[Box],
+    least: float = SURE_STICKER,
 ) -> tuple[list[Sticker], list[Permit]]:
     """The stickers on a windshield, and those of them that are permits, each list best first."""
     rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])
@@ -98,6 +105,11 @@ async def find_stickers(
                     design=head.names[probabilities.argmax()][0], score=round(float(probabilities.max()), 3), box=box
                 )
             )
-        if score >= SURE_STICKER or (permits and permits[-1].box == box):
+        if score >= least or (permits and permits[-1].box == box):
             stickers.append(Sticker(box=box, score=round(score, 3)))
     return sorted(stickers, key=lambda each: -each.score), sorted(permits, key=lambda each: -each.score)
+
+
+def sure_and_faint(stickers: Sequence[Sticker], permits: Sequence[Permit]) -> tuple[list[Sticker], list[Sticker]]:
+    sure = [each for each in stickers if each.score >= SURE_STICKER or any(each.box == its.box for its in permits)]
+    return sure, [each for each in stickers if each not in sure]

@@ -252,7 +252,7 @@ class Portrait(_message.Message):
     def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ..., colour: _Optional[str] = ...) -> None: ...
 
 class FrameAnalysis(_message.Message):
-    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "height", "greyscale", "others", "dark", "portrait")
+    __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "height", "greyscale", "others", "dark", "portrait", "faint_stickers")
     class ModelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -274,6 +274,7 @@ class FrameAnalysis(_message.Message):
     OTHERS_FIELD_NUMBER: _ClassVar[int]
     DARK_FIELD_NUMBER: _ClassVar[int]
     PORTRAIT_FIELD_NUMBER: _ClassVar[int]
+    FAINT_STICKERS_FIELD_NUMBER: _ClassVar[int]
     vehicle: Vehicle
     plate: Plate
     windshield: Windshield
@@ -288,7 +289,8 @@ class FrameAnalysis(_message.Message):
     others: _containers.RepeatedCompositeFieldContainer[Vehicle]
     dark: bool
     portrait: Portrait
-    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ..., portrait: _Optional[_Union[Portrait, _Mapping]] = ...) -> None: ...
+    faint_stickers: _containers.RepeatedCompositeFieldContainer[Sticker]
+    def __init__(self, vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permits: _Optional[_Iterable[_Union[Permit, _Mapping]]] = ..., appearance: _Optional[_Union[Appearance, _Mapping]] = ..., unanswered: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., greyscale: _Optional[bool] = ..., others: _Optional[_Iterable[_Union[Vehicle, _Mapping]]] = ..., dark: _Optional[bool] = ..., portrait: _Optional[_Union[Portrait, _Mapping]] = ..., faint_stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ...) -> None: ...
 
 class Answer(_message.Message):
     __slots__ = ("by", "time", "overruled", "note", "outcome")

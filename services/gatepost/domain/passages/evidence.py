@@ -156,6 +156,7 @@ def _merged(frames: Sequence[Observation], latest: FrameAnalysis, plate: PlateRe
             "permits": sorted(permits.values(), key=lambda permit: -permit.score),
             "windshield": glass.windshield,
             "stickers": glass.stickers,
+            "faint_stickers": glass.faint_stickers,
             "appearance": mean_appearance([each.appearance for each in close if each.appearance]),
         }
     )

@@ -28,7 +28,7 @@ def verification_in(analysis: FrameAnalysis, design: str | None, context: Policy
     permit, glass = context.enrolled.foremost(valid, context.wall_clock), analysis.windshield
     if permit is None or glass is None:
         return None
-    others = marks_of(glass, [each for each in analysis.stickers if each.box != permit.box])
+    others = marks_of(glass, [each for each in analysis.stickers + analysis.faint_stickers if each.box != permit.box])
     return Verification(design=permit.design, edition=permit.edition, marks=[mark_at(glass, permit.box)], others=others)
 
 
@@ -50,7 +50,7 @@ def check_without_colour(
     if verified and context.admitted_as == registration.plate:  # As in colour, once is enough for a passage.
         return RECALLED
     if verified and analysis.windshield:
-        marks = marks_of(analysis.windshield, analysis.stickers)
+        marks = marks_of(analysis.windshield, analysis.stickers + analysis.faint_stickers)
         if not any(is_in_place(each, marks) for each in verified):
             note = Note.PERMIT_NOT_IN_PLACE
         elif check_history(analysis, history) == PASSED:

@@ -9,12 +9,14 @@ from gatepost.domain.geometry import Box
 from gatepost.domain.names import name_key
 from gatepost.domain.rules.paint import other_hue
 
-SAME_PLACE = (0.045, 0.14)
+SAME_PLACE = (0.045, 0.18)
 """How far a sticker may seem to move, in shares of the windshield's width and height. Tuned on simulated nights."""
 SAME_SIZE = 1.45
 """The factor by which its size may seem to change. Tuned on simulated nights."""
 SAME_SHAPE = 1.4
 """The factor by which its ratio of width to height may seem to change. Tuned on simulated nights."""
+LEEWAY = 1.6
+"""The factor by which those three are widened where a mismatch would hold a vehicle. Tuned on simulated visits."""
 MIN_GLASS_WIDTH = 150
 """The width, in pixels, below which a windshield's stickers are too often missed. Chosen by judgement."""
 SAME_DISTANCE = 1.4
@@ -40,7 +42,11 @@ def glass_of(analysis: FrameAnalysis) -> Glass | None:
     box = Box(*analysis.windshield.box)
     if min(box.x0, box.y0, analysis.width - box.x1) <= box.height / 10 or box.width < MIN_GLASS_WIDTH:
         return None
-    return Glass(width=box.width, marks=marks_of(analysis.windshield, analysis.stickers, analysis.permits))
+    return Glass(
+        width=box.width,
+        marks=marks_of(analysis.windshield, analysis.stickers, analysis.permits),
+        faint=marks_of(analysis.windshield, analysis.faint_stickers),
+    )
 
 
 def _within(one: float, other: float, factor: float) -> bool:
@@ -53,12 +59,12 @@ def _apart(one: Mark, other: Mark) -> float:
     return math.hypot(*((here - there) / reach for here, there, reach in pairs))
 
 
-def _is_same(one: Mark, other: Mark) -> bool:
+def _is_same(one: Mark, other: Mark, leeway: float = 1) -> bool:
     here, there = one.place, other.place
     return (
-        _apart(one, other) <= 1
-        and _within(here.area, there.area, SAME_SIZE**2)
-        and _within(here.width * there.height, there.width * here.height, SAME_SHAPE)
+        _apart(one, other) <= leeway
+        and _within(here.area, there.area, (SAME_SIZE * leeway) ** 2)
+        and _within(here.width * there.height, there.width * here.height, SAME_SHAPE * leeway)
     )
 
 
@@ -80,7 +86,7 @@ def is_other_glass(glass: Glass, earlier: Sequence[Glass]) -> bool:
     earlier = [each for each in earlier if _within(each.width, glass.width, SAME_DISTANCE)]
     if not earlier:
         return False
-    known = [mark for each in earlier for mark in each.marks]
+    known = [mark for each in earlier for mark in each.marks + each.faint]
     steady = [
         mark
         for mark in earlier[0].marks
@@ -91,11 +97,11 @@ def is_other_glass(glass: Glass, earlier: Sequence[Glass]) -> bool:
         steady, marks = ([each for each in group if not each.permit] for group in (steady, marks))
 
     def is_there(mark: Mark) -> bool:
-        there = (each for each in marks if _is_same(mark, each))
+        there = (each for each in marks + glass.faint if _is_same(mark, each, LEEWAY))
         return any(not (mark.colour and each.colour and other_hue(mark.colour, each.colour)) for each in there)
 
     found = sum(map(is_there, steady))
-    added = sum(not any(_is_same(mark, each) for each in known) for mark in marks)
+    added = sum(not any(_is_same(mark, each, LEEWAY) for each in known) for mark in marks)
     # One view cannot tell steady stickers from a ticket on the dashboard, so more than their absence is needed.
     missed = len(steady) - found if added or len(earlier) > 1 else 0
     return missed > 0 and missed + added > max(found, 1)
