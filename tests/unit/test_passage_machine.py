@@ -94,5 +94,5 @@ def test_a_drive_is_an_approach_in_one_view_and_never_in_the_other(across, down,
 @given(st.floats(20, 70), st.sampled_from(["front", "rear", None]), JITTER)
 def test_a_vehicle_that_crosses_never_arrives_and_one_that_only_jitters_stands(speed, view, jitter):
     crossing = [Box.around(200 + speed * at, 400, 300, 240) for at in range(8)]
-    assert set(motions(shaken(crossing, jitter), view)) <= {Motion.UNKNOWN, Motion.PASSING_BY}
+    assert {Motion.APPROACHING, Motion.STANDING}.isdisjoint(motions(shaken(crossing, jitter), view))
     assert motions(shaken(crossing[:1] * 8, jitter), view)[4:] == [Motion.STANDING] * 4
