@@ -52,7 +52,7 @@ def dump(site):
 
 def test_a_list_gets_a_reply_for_each_row_and_changes_opens_and_sends_nothing(site, frames, device, tmp_path):
     gatepost("site", "set", "camera", "wide", data=site)
-    gatepost("site", "set", "camera", "close", "gate=wide", data=site)
+    gatepost("site", "set", "camera", "süd", "gate=wide", data=site)
     gatepost("site", "set", "gate", "wide", "barrier.kind=http", f"barrier.url={device.url}", data=site)
     gatepost("site", "set", "webhook", "office", f"url={device.url}", data=site)
     for name, story in {"resident": "A resident", "stranger": "A stranger"}.items():
@@ -64,16 +64,21 @@ def test_a_list_gets_a_reply_for_each_row_and_changes_opens_and_sends_nothing(si
         "22.03.2027 08:00:00;resident.jpg;wide",
         "",
         "22.03.2027 08:00:00;missing.jpg;wide",
-        "22.03.2027 08:00:00;resident.jpg;close",
+        "46468,3333333333;resident.jpg;süd",
     ]
-    (tmp_path / "frames.csv").write_text("\r\n".join(rows))
+    (tmp_path / "frames.csv").write_text("\r\n".join(rows), encoding="cp1252")
     before = dump(site)
     done = gatepost(
-        "replay", "--json", tmp_path / "frames.csv", data=site, env={"GATEPOST_TIME_ZONE": "Asia/Tokyo"}, check=False
+        "replay",
+        "--json",
+        tmp_path / "frames.csv",
+        data=site,
+        env={"GATEPOST_TIME_ZONE": "Asia/Tokyo", "PYTHONIOENCODING": "ascii"},
+        check=False,
     )
     stranger, first, missing, second = map(json.loads, done.stdout.splitlines())
     assert [each["outcome"] for each in (stranger, first, second)] == ["deny", "allow", "allow"]
-    assert (first["id"], first["time"], first["other_cameras"]) == (second["id"], "2027-03-21T23:00:00Z", ["close"])
+    assert (first["id"], first["time"], first["other_cameras"]) == (second["id"], "2027-03-21T23:00:00Z", ["süd"])
     assert "missing.jpg" in missing["error"] and done.returncode == 1
     assert (dump(site), device.requests) == (before, [])
 

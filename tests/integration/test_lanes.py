@@ -5,6 +5,7 @@ from support.analyses import BLUE, EMPTY, NEAR, analysis, appearance, car, read
 
 from gatepost.application.decisions import search_decisions
 from gatepost.application.passages import decide, end_silent_passages, get_camera_context
+from gatepost.domain.analysis import Portrait
 from gatepost.domain.geometry import Box
 from gatepost.domain.messages import DecideRequest
 from gatepost.domain.rules.site import Camera, Gate
@@ -100,6 +101,13 @@ def test_a_camera_that_is_taken_out_of_the_lane_takes_its_frames_along(lane):
     assert (lane.send(analysis()).id, lane.outcomes) == (held.id, ["allow"])
 
 
+def test_a_camera_that_is_moved_to_another_gate_no_longer_opens_the_first(gate):
+    gate.send(analysis(permits=[]))
+    gate.set(Gate, "south")
+    gate.set(Camera, "gate", gate="south")
+    assert (gate.send(analysis()).gate, gate.outcomes, gate.pulses) == ("south", ["review", "allow"], 0)
+
+
 @pytest.mark.parametrize(
     ("view", "path", "stands", "opens"),
     [
@@ -140,6 +148,31 @@ def test_a_view_is_learned_from_vehicles_that_wait_but_not_from_a_few_that_leave
     for _ in range(4):
         drive(stream, TOWARDS[::-1], stands=5)
     assert view() == "rear" and "allow" in drive(stream, TOWARDS[::-1]) and "allow" not in drive(stream, TOWARDS)
+
+
+def facing(end, plate="AB0123"):
+    return analysis(plate, portrait=Portrait(embedding=[1, 0], network="a test", facing=end))
+
+
+@pytest.mark.parametrize(
+    ("view", "end", "opens"),
+    [
+        ("front", "rear", False),
+        ("rear", "front", False),
+        ("rear", "rear", True),
+        ("front", None, True),
+        (None, "rear", True),
+    ],
+)
+def test_a_trigger_camera_holds_a_vehicle_that_faces_the_wrong_way(gate, view, end, opens):
+    gate.set(Camera, "gate", view=view)
+    assert (gate.send(facing(end)).reasons, gate.pulses) == (([], 1) if opens else (["wrong_way"], 0))
+
+
+def test_a_trigger_camera_learns_its_view_from_the_end_that_vehicles_show(gate):
+    for number in range(32):
+        gate.send(facing("front", f"XY{number * 111:04}"), after=300)
+    assert gate.send(facing("rear"), after=300).reasons == ["wrong_way"]
 
 
 def test_paint_that_changes_as_a_vehicle_drives_by_starts_no_passage(stream):

@@ -59,6 +59,9 @@ class Arrival:
         if duplicate and duplicate.is_undecided and (verdict := lane.effects.record(duplicate.id).verdict):
             nothing = verdict.model_copy(update={"outcome": Outcome.NONE, "reasons": [Reason.NEVER_ARRIVED]})
             lane.apply(duplicate, Gone(nothing))
+        if passage and self._began_at_another_gate(passage):
+            lane.end(passage)
+            passage = None
         if passage is None:
             return self._weigh(self.new_passage())
         if passage.state in {State.ALLOWED, State.PASSED, State.STALLED}:
@@ -66,6 +69,11 @@ class Arrival:
         if passage.state is State.GATHERING and frame.camera in passage.sightings and not frame.may_be:
             return Taken(lane.apply(passage, Glimpsed(frame)), frame)
         return self._weigh(passage, link)
+
+    def _began_at_another_gate(self, passage: Passage) -> bool:
+        """Whether staff have moved the camera since. Going on would open the first gate by the second one's rules."""
+        record, camera = self.lane.effects.record(passage.id), self.lane.cameras[self.frame.camera]
+        return (record.gate, record.direction) != (camera.gate, camera.direction)
 
     def _judged_with(self, passage: Passage) -> tuple[Evidence, Ruling]:
         evidence = passage.evidence.with_frame(self.frame)

@@ -73,8 +73,8 @@ class FrameJudge:
         return Arrival(lane, frame, self.camera_time).join(found.passage, found.link, found.duplicate)
 
     def _move_on(self, scene: Scene) -> None:
-        finished = [each for each in self.health.scene.tracks if self.streaming and not scene.track(each.id)]
-        self.health.scene, self.health.traffic = scene, self.health.traffic.with_finished(finished)
+        finished = [each for each in self.health.scene.tracks if not scene.track(each.id)]
+        self.health.scene, self.health.traffic = scene, self.health.traffic.with_finished(finished, self.streaming)
 
     def _is_a_sign(self, analysis: FrameAnalysis) -> bool:
         """Whether a plate with no vehicle is to be passed over. In a stream, a sign would never leave."""

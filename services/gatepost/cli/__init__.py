@@ -1,5 +1,6 @@
 """The `gatepost` command. Each command imports what it needs, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -60,6 +61,8 @@ for name, group in {
 
 def main() -> None:
     set_up_logging()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Plates and names come in any script, whatever the locale.
     try:
         app()
     except (UserError, Unavailable, OSError) as error:

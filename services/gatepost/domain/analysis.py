@@ -134,6 +134,8 @@ class Portrait(Frozen):
     """The share of the portrait that lies inside the picture."""
     colour: str | None = None
     """The paint beside and above the plate, as #rrggbb."""
+    facing: str | None = None
+    """Whether it shows the `front` or the `rear`, if that is plain."""
 
 
 class FrameAnalysis(Frozen):
@@ -167,6 +169,11 @@ class FrameAnalysis(Frozen):
         if self.vehicle:
             return Box(*self.vehicle.box)
         return body_around(Box(*self.plate.box)) if self.plate else None
+
+    @property
+    def facing(self) -> str | None:
+        """Which end of the vehicle is in view, if that is plain. Too few motorcycles were learned to say it of them."""
+        return self.portrait.facing if self.portrait and self.vehicle and self.vehicle.type != "motorcycle" else None
 
     @property
     def is_empty(self) -> bool:

@@ -94,7 +94,7 @@ IN_WORDS = {
     Reason.NEVER_ARRIVED: "The vehicle did not come up to the gate.",
     Reason.LEFT: "The vehicle left before it could be allowed.",
     Reason.GUARD_DENIED: "A guard turned the vehicle away.",
-    Reason.WRONG_WAY: "The vehicle drove away from the barrier.",
+    Reason.WRONG_WAY: "The vehicle faces or drives away from the barrier.",
     Reason.OUT_OF_PLACE: "The vehicle is far from where this camera's vehicles stand, or is not their size.",
     Reason.CAMERAS_DISAGREE: "Another camera of this lane has read a different plate.",
     Reason.PLATE_CORRECTED: "The corrected plate passes every check, and waits for a guard to allow it.",

@@ -17,6 +17,7 @@ from gatepost.training.export import export
 from gatepost.training.locator.train import train_locator
 from gatepost.training.loop import Run
 from gatepost.training.mmr.embedding import write_projection
+from gatepost.training.mmr.facing import write_facing
 from gatepost.training.mmr.whitening import write_whitening
 from gatepost.training.reader.train import train_reader
 from gatepost.training.ssd.network import PARTS, VEHICLES, SsdMl
@@ -74,4 +75,5 @@ def build(model: Model, open_data: Path, out: Path, run: Run, fonts: Path, repos
         fronts, rest = (read_labelled(open_data / name) for name in ("street_windshields", "street_plates"))
         asyncio.run(write_projection(runtime, fronts, drawn, out / model))
         asyncio.run(write_whitening(runtime, fronts + rest, out / model))
+        asyncio.run(write_facing(runtime, fronts + rest, out / model))
     return path

@@ -15,6 +15,7 @@ from gatepost.domain.geometry import Box
 from gatepost.inference.repository import SHIPPED
 from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.vision.edges import edges_of
+from gatepost.vision.facing import facing_of
 from gatepost.vision.picture import GREY, Pixels, bounds
 from gatepost.vision.quads import Quad, box_of, grown, projected, quad_of, sides, straightened
 from gatepost.vision.views import FRONT
@@ -89,7 +90,13 @@ def _paint(image: Pixels) -> str | None:
 def described_portrait(image: Pixels, features: Floats, in_view: float) -> Portrait:
     of_features, of_edges, network = _whitenings()
     embedding = embedded(features, of_features) + embedded(edges_of(image), of_edges, EDGES_WEIGHT)
-    return Portrait(embedding=embedding, network=network, in_view=round(min(in_view, 1), 2), colour=_paint(image))
+    return Portrait(
+        embedding=embedding,
+        network=network,
+        in_view=round(min(in_view, 1), 2),
+        colour=_paint(image),
+        facing=facing_of(features),
+    )
 
 
 def _is_blank(image: Pixels) -> bool:

@@ -57,8 +57,8 @@ def parse_instant(text: str, order: DateOrder | None, zone: ZoneInfo) -> datetim
 
 
 def _parsed(text: str, order: DateOrder | None) -> datetime:
-    if re.fullmatch(r"[3-9]\d{4}", text):
-        return _SPREADSHEET_EPOCH + timedelta(int(text))
+    if re.fullmatch(r"[3-9]\d{4}([.,]\d+)?", text):  # A spreadsheet's days, with the time as their fraction.
+        return _SPREADSHEET_EPOCH + timedelta(milliseconds=round(float(text.replace(",", ".")) * 86_400_000))
     if re.fullmatch(r"\d{1,7}", text):
         raise parser.ParserError(text)
     day_first = False

@@ -240,16 +240,18 @@ class Appearance(_message.Message):
     def __init__(self, candidates: _Optional[_Iterable[_Union[MakeModel, _Mapping]]] = ..., embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ...) -> None: ...
 
 class Portrait(_message.Message):
-    __slots__ = ("embedding", "network", "in_view", "colour")
+    __slots__ = ("embedding", "network", "in_view", "colour", "facing")
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
     NETWORK_FIELD_NUMBER: _ClassVar[int]
     IN_VIEW_FIELD_NUMBER: _ClassVar[int]
     COLOUR_FIELD_NUMBER: _ClassVar[int]
+    FACING_FIELD_NUMBER: _ClassVar[int]
     embedding: _containers.RepeatedScalarFieldContainer[int]
     network: str
     in_view: float
     colour: str
-    def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ..., colour: _Optional[str] = ...) -> None: ...
+    facing: str
+    def __init__(self, embedding: _Optional[_Iterable[int]] = ..., network: _Optional[str] = ..., in_view: _Optional[float] = ..., colour: _Optional[str] = ..., facing: _Optional[str] = ...) -> None: ...
 
 class FrameAnalysis(_message.Message):
     __slots__ = ("vehicle", "plate", "windshield", "stickers", "permits", "appearance", "unanswered", "models", "width", "height", "greyscale", "others", "dark", "portrait", "faint_stickers")

@@ -75,5 +75,8 @@ def assign(
     motion = (track.motion(view) if track.is_real else Motion.UNKNOWN) if streaming else Motion.STANDING
     drove_up = streaming and track.last_shift is not None
     out_of_place = not drove_up and traffic.is_out_of_place(frame.analysis, camera)
-    frame = frame.model_copy(update={"track": track.id, "motion": motion, "out_of_place": out_of_place})
+    faces_away = not streaming and view is not None and frame.analysis.facing not in {None, view}
+    frame = frame.model_copy(
+        update={"track": track.id, "motion": motion, "out_of_place": out_of_place, "faces_away": faces_away}
+    )
     return Assignment(frame, scene, passage, link, duplicate)

@@ -46,6 +46,8 @@ class Observation(Frozen):
     motion: Motion = Motion.STANDING
     """A trigger camera fires when a vehicle is at the gate, so its vehicle stands unless it is seen not to."""
     out_of_place: bool = False
+    faces_away: bool = False
+    """Whether a trigger camera, which sees no motion, shows the other end of the vehicle than its view says."""
 
     @cached_property
     def read(self) -> PlateRead | None:

@@ -114,11 +114,10 @@ def _doubt(passage: Passage, views: Sequence[CameraView], verdict: Verdict, disp
         return Reason.WRONG_WAY
     if views[0].context.is_free_exit:
         return None
-    cameras = {view.frame.camera for view in witnesses}
-    if not any(
-        each.camera in cameras and each.has_arrived and not each.out_of_place for each in passage.evidence.frames
-    ):
-        return Reason.OUT_OF_PLACE
+    cameras = {view.frame.camera for view in witnesses if not view.frame.faces_away}
+    frames = (each for each in passage.evidence.frames if each.camera in cameras)
+    if not any(each.has_arrived and not each.out_of_place for each in frames):
+        return Reason.OUT_OF_PLACE if cameras else Reason.WRONG_WAY
     return Reason.CAMERAS_DISAGREE if disputed else None
 
 

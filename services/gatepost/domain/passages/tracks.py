@@ -65,6 +65,7 @@ class Track(Frozen):
     position: Position
     seen: datetime
     colour: str | None = None
+    facing: str | None = None
     velocity: tuple[float, float] = (0, 0)
     """Of its box's centre, in pixels a second."""
     anchor: Position
@@ -218,6 +219,7 @@ def _looked_at(track: Track, analysis: FrameAnalysis, near: bool) -> Track:
     return track.model_copy(
         update={
             "colour": analysis.vehicle.colour if analysis.vehicle else None,
+            "facing": analysis.facing or track.facing,
             "was_near": track.was_near or near,
             "has_parts": track.has_parts or bool(analysis.plate or analysis.windshield),
             "has_waited": track.has_waited or (near and track.stands(track.seen)),

@@ -87,12 +87,13 @@ class Traffic(Frozen):
         needed = max(MIN_VOTES, MIN_MAJORITY * (self.towards + self.away))
         return camera.view or ("front" if self.towards >= needed else "rear" if self.away >= needed else None)
 
-    def with_finished(self, tracks: Iterable[Track]) -> "Traffic":
-        """Counts the way that each of these vehicles drove."""
+    def with_finished(self, tracks: Iterable[Track], streaming: bool) -> "Traffic":
+        """Counts the way that each of these vehicles drove or, at a trigger camera, the way that it faced."""
         towards, away = self.towards, self.away
         for track in tracks:
-            if track.was_near and track.has_parts and abs(way := track.travelled.towards) >= MIN_TRAVEL:
-                votes = WAITED_VOTES if track.has_waited else 1
+            way = track.travelled.towards if streaming else {"front": 1, "rear": -1}.get(track.facing or "", 0)
+            if track.was_near and track.has_parts and abs(way) >= MIN_TRAVEL:
+                votes = WAITED_VOTES if streaming and track.has_waited else 1
                 towards, away = VOTES_FADE * towards + votes * (way > 0), VOTES_FADE * away + votes * (way < 0)
         return self.model_copy(update={"towards": towards, "away": away})
 
