@@ -14,6 +14,7 @@ from gatepost.domain.search import Search
 BARE = {"permits": [], "windshield": None, "appearance": None}
 CLONE = analysis(appearance=appearance(VW_Golf=0.9))
 TOWARDS = [Box.around(500, 200 + 40 * step, 300 + 40 * step, 260 + 30 * step).rounded() for step in range(6)]
+SMALL = [Box.around(500, 300 + 40 * step, 180, 160).rounded() for step in range(9)]
 ACROSS = [Box.around(220 + 110 * step, 400, 400, 340).rounded() for step in range(6)]
 
 
@@ -115,6 +116,8 @@ def test_a_camera_that_is_moved_to_another_gate_no_longer_opens_the_first(gate):
         ("front", TOWARDS[::-1], 0, False),
         ("front", TOWARDS[::-1], 10, False),
         ("front", ACROSS, 0, False),
+        ("front", SMALL[:5], 5, False),
+        ("front", SMALL, 0, True),
         ("front", [NEAR], 5, True),
         ("rear", TOWARDS[::-1], 0, True),
         ("rear", TOWARDS, 0, False),

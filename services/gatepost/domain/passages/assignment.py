@@ -10,6 +10,9 @@ from gatepost.domain.passages.tracks import MOVING_LOST_AFTER, Motion, Scene, Tr
 from gatepost.domain.passages.traffic import Place, Traffic
 from gatepost.domain.rules.site import Camera
 
+LOWER_EDGE = 0.85
+"""The share of a picture's height below which a vehicle is about to leave it. Chosen by judgement."""
+
 
 class Assignment(NamedTuple):
     """Where a frame belongs."""
@@ -25,8 +28,12 @@ class Assignment(NamedTuple):
 
 
 def is_near(frame: Observation, camera: Camera) -> bool:
-    place = Place.of(frame.analysis)
-    return camera.mode == "trigger" or place is None or place.width >= camera.near_width
+    """In a wide picture a vehicle may never grow large, but at the lower edge it is as near as it will get."""
+    analysis, place = frame.analysis, Place.of(frame.analysis)
+    if camera.mode == "trigger" or place is None:
+        return True
+    at_the_edge = place.y * analysis.width >= LOWER_EDGE * analysis.height > 0
+    return place.width >= camera.near_width * (0.5 if at_the_edge else 1)
 
 
 def _link(frame: Observation, track: Track | None, passage: Passage, streaming: bool) -> Link:
