@@ -61,7 +61,7 @@ def take_word(
         time=record.time,
         shadow_gate=record.gate if in_shadow else None,
     )
-    if Reason.MAKE_MODEL_MISMATCH not in verdict.reasons:
+    if name_key(design) == name_key(entry.permit or design) and Reason.MAKE_MODEL_MISMATCH not in verdict.reasons:
         set_standing(transaction, visits, Standing.KNOWN)  # Or one that comes only by night would never match.
     return plate
 

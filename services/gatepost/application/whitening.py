@@ -22,7 +22,7 @@ def refit_whitenings(site: Site) -> None:
     """Fits each whitening that is due. A gate has its own, since it alone reads what it gathered in shadow mode."""
     now = site.clock()
     with site.transaction() as transaction:
-        growths = {gate: store.growth_of(transaction, gate) for gate in all_settings(transaction, Gate)}
+        growths = {gate: store.growth_of(transaction, gate, now) for gate in all_settings(transaction, Gate)}
     for gate, (fitted, portraits, new) in growths.items():
         if not (new > GROWTH * portraits or (new and fitted and now - fitted >= REFIT_EVERY)):
             continue

@@ -35,13 +35,13 @@ def find_whitening(transaction: Transaction, gate: str) -> Whitening | None:
     return Whitening.from_bytes(data) if data else None
 
 
-def growth_of(transaction: Transaction, gate: str) -> Growth:
+def growth_of(transaction: Transaction, gate: str, now: datetime) -> Growth:
     last = transaction.exec(select(WhiteningRow.time, WhiteningRow.portraits).where(WhiteningRow.gate == gate)).first()
     fitted, portraits = last or (None, 0)
     known = select(func.count()).where(AppearanceRow.standing == Standing.KNOWN.value, read_by(AppearanceRow, gate))
-    return Growth(
-        fitted, portraits, transaction.exec(known.where(AppearanceRow.time > fitted) if fitted else known).one()
-    )
+    # A replay's clock may be earlier than the site's own traffic, which would otherwise be new for ever.
+    new = known.where(AppearanceRow.time > fitted, AppearanceRow.time <= now) if fitted else known
+    return Growth(fitted, portraits, transaction.exec(new).one())
 
 
 def save_whitening(
