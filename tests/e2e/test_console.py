@@ -5,13 +5,17 @@ import re
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from support.clients import Client, new_key
+from support.permits import GREEN, phone_photo
 from support.servers import gatepost, gatepost_server, program, wait_until
 
 from gatepost.demo.site import BLUE, HATCH, RANGER, RED, SILVER, permit
+from gatepost.domain.cut_outs import points_in
+from gatepost.domain.geometry import Box
 from gatepost.synthesis.scene import Car, arrival, empty_lane
 from gatepost.synthesis.visits import in_infrared
 from gatepost.vision.picture import encoded
@@ -211,15 +215,42 @@ def test_a_manager_keeps_the_registry_and_text_stays_text(sign_in, tmp_path):
     expect(page.get_by_role("row", name="cd 2")).to_contain_text("2030-02-01")
 
 
-def test_a_manager_teaches_and_retires_a_design_and_tries_a_photo(console, sign_in, frames, tmp_path):
-    Image.fromarray(permit("123", (70, 190, 90))).save(tmp_path / "next.png")
+def drag_around(page, box, picture_width):
+    (canvas := page.locator(".marked svg")).scroll_into_view_if_needed()
+    shown = canvas.bounding_box()
+    x0, y0, x1, y1 = box.scaled(shown["width"] / picture_width)
+    page.mouse.move(shown["x"] + x0, shown["y"] + y0)
+    page.mouse.down()
+    page.mouse.move(shown["x"] + x1, shown["y"] + y1)
+    page.mouse.up()
+
+
+def test_a_manager_corrects_a_cut_out_teaches_an_edition_and_retires_the_design(console, sign_in, frames, tmp_path):
+    photo, box, neighbour = phone_photo(permit("123", GREEN))
+    Image.fromarray(photo).save(tmp_path / "next.jpg")
     page = sign_in("manager", "/permits")
-    page.get_by_label("Name").fill("Spring 2028")
-    page.get_by_label("Artwork").set_input_files(tmp_path / "next.png")
-    press(page, "Teach")
-    expect(page.get_by_role("heading", name="Spring 2028")).to_be_visible(timeout=120_000)
+    page.get_by_label("Artwork").set_input_files(frames["Nobody"])
+    shows(page, "No permit stands out")
+    page.get_by_label("Artwork").set_input_files(tmp_path / "next.jpg")
+    for wanted in (neighbour, box):
+        expect(page.get_by_role("button", name="Test and teach")).to_be_visible()
+        drag_around(page, wanted.grown(0.05, 0.05), photo.shape[1])
+        expect(page.get_by_role("button", name="Test and teach")).to_be_visible()
+        corners = np.array(points_in(page.locator(".marked polygon").get_attribute("points")))
+        assert Box(*corners.min(0), *corners.max(0)).iou(wanted) > 0.8
+    page.get_by_label("As in the registry").fill("resident")
+    page.get_by_label("A new name makes a new edition").fill("<b>Spring 2028")
+    press(page, "Test and teach")
+    new = page.get_by_role("group", name="Edition <b>Spring 2028")
+    expect(new).to_be_visible(timeout=120_000)
     pictures_load(page)
-    page.locator("section", has_text="resident").get_by_role("button", name="Retire").click()
+    new.get_by_label("First day").fill("2999-01-01")
+    new.get_by_role("button", name="Save days").click()
+    shows(page, "Not begun")
+    page.get_by_role("link", name="Who still shows an old one").click()
+    expect(page.get_by_role("row", name="KX21")).to_be_visible()
+    page.go_back()
+    page.get_by_role("region", name="resident").get_by_role("button", name="Retire").click()
     shows(page, "Retired")
 
     page.goto("/try")

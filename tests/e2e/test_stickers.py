@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from support.clients import Client, new_key
 from support.networks import shipped
+from support.permits import GREEN, designs_seen
 from support.servers import gatepost, gatepost_server, wait_until
 
 from gatepost.demo.site import DESIGN, VISITS, permit
@@ -33,8 +34,6 @@ from gatepost.training.verifier.train import train_verifier
 from gatepost.vision.detections import Detection
 from gatepost.vision.picture import crop, encoded, no_larger_than, read_picture
 
-GREEN, BLUE = (70, 190, 90), (90, 150, 240)
-
 
 @pytest.fixture(scope="module")
 def labelled(tmp_path_factory):
@@ -51,14 +50,6 @@ def labelled(tmp_path_factory):
     return dataset
 
 
-def designs_seen(data, folder, *arts):
-    paths, rng = [folder / f"arrival{at}.jpg" for at in range(len(arts))], random.Random(1)
-    for path, art in zip(paths, arts, strict=True):
-        Image.fromarray(arrival(Car(BODIES[0], PAINTS[0], "AB12 CDE", [art]), rng).pixels).save(path, quality=90)
-    verdicts = map(json.loads, gatepost("check", "--json", *paths, data=data).stdout.splitlines())
-    return [verdict["permit"] and verdict["permit"]["design"] for verdict in verdicts]
-
-
 def test_a_phone_photo_with_its_surroundings_teaches_the_permit_alone(tmp_path):
     scene = arrival(Car(BODIES[1], PAINTS[1], "AB12 CDE"), rng := random.Random(2))
     photo = crop(scene.pixels, scene.windshield.part(Box(-0.05, 0, 0.5, 1.2)), (2000, 1500))
@@ -69,18 +60,8 @@ def test_a_phone_photo_with_its_surroundings_teaches_the_permit_alone(tmp_path):
     assert designs_seen(tmp_path, tmp_path, permit("907"), permit("552"), *others) == ["staff"] * 2 + [None] * 3
 
 
-def test_a_design_too_like_another_is_refused_and_one_in_another_colour_is_not(site, tmp_path):
-    for name, art in {"twin": permit("777", (250, 196, 34)), "blue": permit("123", BLUE)}.items():
-        Image.fromarray(art).save(tmp_path / f"{name}.png")
-    said = gatepost("permit", "add", "twin", tmp_path / "twin.png", data=site, check=False).stderr
-    assert f"'twin' and '{DESIGN}' are too alike" in said
-    assert "alike" not in gatepost("permit", "add", "blue", tmp_path / "blue.png", data=site).stderr
-    arts = permit("500"), permit("500", BLUE), permit("500", GREEN)
-    assert designs_seen(site, tmp_path, *arts) == [DESIGN, "blue", None]
-
-
 def test_guards_teach_a_running_site_a_faded_permit_but_not_a_stranger(site):
-    rng, faded = random.Random(4), permit("300", (235, 225, 150))
+    rng, faded = random.Random(4), permit("300", (242, 238, 210))
     with (
         gatepost_server("serve", data=site) as server,
         Client(server.url, new_key("gate", "camera", site)) as camera,

@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 
 from gatepost.application.jobs import JobRunner
 from gatepost.application.site import Site
-from gatepost.decision.api import accounts, decisions, gates, live, looks, models, plates, registry, stickers
+from gatepost.decision.api import accounts, decisions, gates, live, looks, models, permits, plates, registry, stickers
 from gatepost.decision.api import site as site_routes
 from gatepost.decision.console import guard_pages, manager_pages, rendering, signing_in
 from gatepost.decision.context import api_router
@@ -25,7 +25,7 @@ def openapi(request: Request) -> dict[str, Any]:
 
 def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
-    api = (decisions, stickers, looks, live, gates, plates, registry, models, site_routes, accounts)
+    api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
     for module in (*api, guard_pages, manager_pages):
         add_guarded(app, module.router)
     add_guarded(app, description)

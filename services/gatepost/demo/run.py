@@ -20,6 +20,7 @@ from gatepost.demo.site import DESIGN, VISITS, write_site_files
 from gatepost.domain.access import Role
 from gatepost.domain.audit import COMMAND_LINE
 from gatepost.domain.decision import Decision
+from gatepost.enrolment.permit.artwork import to_keep
 from gatepost.platform.progress import console, track
 from gatepost.platform.settings import Settings
 from gatepost.synthesis.scene import arrival, empty_lane
@@ -53,7 +54,7 @@ async def set_up_site(settings: Settings) -> dict[Role, str]:
     console.print("Setting up a site: one permit design, four models of car and four registrations")
     art, photos, registry = write_site_files(settings.data)
     async with open_head_trainer(settings) as trainer:
-        await trainer.add_permit(DESIGN, [read_picture(art, "RGBA")])
+        await trainer.add_permit(DESIGN, [to_keep(read_picture(art, "RGBA"))])
         await trainer.add_makes_and_models(photos)
     site = Site(settings)
     apply_import(site, read_import(registry.read_bytes(), settings.time_zone).entries, replace=False, by=COMMAND_LINE)

@@ -9,7 +9,7 @@ class Example(NamedTuple):
     """A labelled picture that a head is learned from."""
 
     name: tuple[str, ...]
-    """The label: a design, or a make and a model."""
+    """The label: a design and perhaps its edition, or a make and a model."""
     png: bytes
     day: date | None = None
     """The day of the passage, if the picture came from traffic."""

@@ -1,31 +1,33 @@
 """Teaches a site its permit designs, its makes and models and its plates, without torch."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from gatepost.domain.audit import COMMAND_LINE
+from gatepost.domain.editions import UNNAMED, Edition, Term
 from gatepost.domain.examples import Example, StoredHead
-from gatepost.domain.geometry import Box
 from gatepost.domain.names import model_key, name_key
 from gatepost.domain.rules.plate_labels import plate_label
 from gatepost.enrolment.folders import pictures_by_model
 from gatepost.enrolment.mmr.head import fit_mmr_head, mirrored_features
 from gatepost.enrolment.mmr.traffic import RetrainResult, days_to_hold_back, recognised, thinned
-from gatepost.enrolment.permit.artwork import to_keep
-from gatepost.enrolment.permit.head import PermitFit, fit_permit_head
-from gatepost.enrolment.permit.photo import permit_in
+from gatepost.enrolment.permit import teaching
+from gatepost.enrolment.permit.head import PermitFit, fit_permit_head, pictures_of
+from gatepost.enrolment.permit.trial import try_out
 from gatepost.enrolment.plates.traffic import MAX_CONSIDERED, PlateResult, learn_plates
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model, ModelUnavailable, Runtime
-from gatepost.platform.errors import NotFound, UserError
+from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.platform.progress import track
 from gatepost.storage import examples as store
 from gatepost.storage.audit import audit
-from gatepost.storage.database import Database
+from gatepost.storage.database import Database, Transaction
 from gatepost.storage.decisions import records_with_plate_crops
+from gatepost.storage.editions import edition_terms, replace_views, store_term, stored_views
 from gatepost.storage.samples import drop_samples, plate_crops, stored_samples
 from gatepost.vision.heads import Head
 from gatepost.vision.make_model import front_in
@@ -34,10 +36,6 @@ from gatepost.vision.picture import Pixels, encoded, read_picture
 PERMITS = Model.STICKER_VERIFIER
 MAKES = Model.MMR_CLASSIFIER
 PLATES = Model.PLATE_READER
-ALIKE = 0.04
-"""The share of views confused between two designs from which a manager is warned. Chosen by judgement."""
-TOO_ALIKE = 0.2
-"""The share of views confused between two designs from which the new one is refused. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,8 @@ class TrainingSet:
     examples: list[Example]
     samples: dict[UUID, Example]
     head: Head | None
+    views: dict[str, bytes]
+    """What the permit head's last fit simulated. A new fit puts its own here, to be stored with it."""
 
 
 @dataclass(frozen=True)
@@ -65,37 +65,73 @@ class HeadTrainer:
     zone: ZoneInfo
     by: str = COMMAND_LINE
 
-    async def add_permit(self, name: str, pictures: list[Pixels], box: Box | None = None) -> list[str]:
-        """Teaches a design, and returns a warning for each other design that it may sometimes be taken for."""
-        if not name_key(name) or not name.isprintable():
-            raise UserError("A design's name needs a letter or a digit.")
-        arts = [to_keep(await permit_in(self.runtime, rgba, box)) for rgba in pictures]
-        new, taught = [Example((name.strip(),), encoded(art, "PNG")) for art in arts], self._load(PERMITS)
-        for example in taught.examples:
-            if name_key(*example.name) != name_key(name) and any(each.png == example.png for each in new):
-                raise UserError(f"This picture is already the design {example.name[0]!r}.")
-        examples = _merged(taught.examples, new, name_key)
-        fit, warnings = await self._fit_permits(taught, examples), []
-        for (one, other), share in fit.confusion.items():
-            share = max(share, fit.confusion[other, one])
-            if one == name.strip() and share >= TOO_ALIKE:
-                raise UserError(
-                    f"{one!r} and {other!r} are too alike to tell apart at a gate, so nothing was changed. Give one "
-                    f"another colour or shape, or add this picture to {other!r} and use that name for both."
-                )
-            if one == name.strip() and share >= ALIKE:
-                warnings.append(f"{one!r} and {other!r} look alike: about {share:.0%} of views are too alike to tell.")
-        self._store(taught, examples, fit.head, "permit.taught", name)
-        return warnings
+    async def add_permit(
+        self,
+        design: str,
+        cut_outs: list[Pixels],
+        name: str | None = None,
+        days: Term | None = None,
+        dry_run: bool = False,
+    ) -> teaching.Lesson:
+        """Teaches the edition of this name from its cut-outs, and stores it if it passes its trial.
+
+        A day that `days` leaves open stays as it is.
+        """
+        taught, pngs = self._load(PERMITS), [encoded(art, "PNG") for art in cut_outs]
+        edition = teaching.edition_meant(taught.examples, design, name)
+        with self.database.transaction() as transaction:
+            before = edition_terms(transaction).get(edition.key[0], {}).get(edition.key[1], Term())
+        term = Term(days.first_day or before.first_day, days.last_day or before.last_day) if days else before
+        examples = teaching.with_pictures(taught.examples, edition, pngs)
+        fit, new = await self._fit_permits(taught, examples), [each for each in examples if each.png in pngs]
+        warnings = teaching.likeness_warnings(fit, edition)
+        trial = await try_out(self.runtime, fit.head, edition, pictures_of(new))
+        if trial.fault:
+            raise UserError(f"{edition} was not learned, and nothing was changed: in its trial, {trial.fault}.")
+        warnings += await teaching.novelty_warnings(self.runtime, taught.head, edition, new)
+        if not dry_run:
+            with self._storing(taught, examples, fit.head) as transaction:
+                store_term(transaction, edition, term)
+                audit(transaction, self.by, "permit.taught", design, f"{edition.name or UNNAMED}: {term}")
+        return teaching.Lesson(edition, trial, warnings)
 
     async def remove_permit(self, name: str) -> None:
         """Forgets a design, together with the stickers that guards have named as it."""
         taught = self._load(PERMITS)
-        kept = [example for example in taught.examples if name_key(*example.name) != name_key(name)]
+        kept = [example for example in taught.examples if name_key(example.name[0]) != name_key(name)]
         if len(kept) == len(taught.examples):
             raise NotFound(f"There is no design named {name!r}.")
         answers = [key for key, each in taught.samples.items() if each.name and name_key(*each.name) == name_key(name)]
         self._store(taught, kept, await self._fit(taught, kept), "permit.removed", name, answers)
+
+    async def remove_permit_edition(self, edition: Edition) -> list[str]:
+        """Forgets one of a design's editions, with the guards' answers that show it, and returns warnings."""
+        taught = self._load(PERMITS)
+        removed = [each for each in taught.examples if Edition(*each.name).key == edition.key]
+        kept = [each for each in taught.examples if each not in removed]
+        if not removed:
+            raise NotFound(f"There is no design {edition}.")
+        if not any(name_key(each.name[0]) == edition.key[0] for each in kept):
+            raise Conflict("This is the design's only edition. Teach the next one first, or forget the whole design.")
+        answers = await teaching.answers_about(self.runtime, taught.head, edition, taught.samples)
+        rest = replace(taught, samples={key: each for key, each in taught.samples.items() if key not in answers})
+        head = (await self._fit_permits(rest, kept)).head
+        warnings = await teaching.removal_warnings(self.runtime, head, edition, removed)
+        self._store(
+            taught, kept, head, "permit.edition_removed", f"{edition.design} {edition.name or UNNAMED}", answers
+        )
+        return warnings
+
+    async def remove_permit_picture(self, digest: str) -> None:
+        """Forgets one picture of an edition that has others."""
+        taught = self._load(PERMITS)
+        edition = next((Edition(*each.name) for each in taught.examples if each.digest == digest), None)
+        kept = [each for each in taught.examples if each.digest != digest]
+        if edition is None:
+            raise NotFound("There is no such picture.")
+        if not any(Edition(*each.name).key == edition.key for each in kept):
+            raise Conflict("This is the edition's only picture. Add a better one first, or remove the whole edition.")
+        self._store(taught, kept, await self._fit(taught, kept), "permit.picture_removed", edition.design)
 
     async def add_makes_and_models(self, folder: Path, replace: bool = False) -> int:
         """Learns from a folder of photos, and returns how many it held."""
@@ -159,14 +195,17 @@ class HeadTrainer:
             revision, stored = store.heads_revision(transaction), store.stored_heads(transaction).get(network)
             examples = store.stored_examples(transaction, network)
             samples = {} if network is PLATES else stored_samples(transaction, network, self.zone)
+            views = stored_views(transaction) if network is PERMITS else {}
         fits = stored is not None and stored.backbone == self.repository.fingerprint(network)
         head = Head.from_bytes(stored.data) if stored and fits else None
-        return TrainingSet(network, revision, examples, samples, head)
+        return TrainingSet(network, revision, examples, samples, head, views)
 
     async def _fit_permits(self, taught: TrainingSet, examples: list[Example]) -> PermitFit:
-        return await fit_permit_head(
-            self.runtime, self.repository.fingerprint(PERMITS), examples, [*taught.samples.values()]
-        )
+        backbone, answers = self.repository.fingerprint(PERMITS), [*taught.samples.values()]
+        fit = await fit_permit_head(self.runtime, backbone, examples, answers, taught.views)
+        taught.views.clear()
+        taught.views.update(fit.views)
+        return fit
 
     async def _fit(self, taught: TrainingSet, examples: list[Example]) -> Head | None:
         if not examples:
@@ -186,11 +225,19 @@ class HeadTrainer:
         spent: Sequence[UUID] = (),
     ) -> None:
         """Stores the examples and their head, and deletes the `spent` samples."""
+        with self._storing(taught, examples, head) as transaction:
+            drop_samples(transaction, list(spent))
+            audit(transaction, self.by, action, subject)
+
+    @contextmanager
+    def _storing(self, taught: TrainingSet, examples: list[Example], head: Head | None) -> Iterator[Transaction]:
+        """The one transaction in which a head takes the place of the last, so that no frame is judged without one."""
         stored = StoredHead(head.backbone, head.to_bytes()) if head else None
         with self.database.transaction() as transaction:
             store.replace_examples(transaction, taught.network, examples, stored, taught.revision)
-            drop_samples(transaction, list(spent))
-            audit(transaction, self.by, action, subject)
+            if taught.network is PERMITS:
+                replace_views(transaction, taught.views if examples else {})
+            yield transaction
 
 
 def _merged(old: list[Example], new: list[Example], key: Callable[..., object]) -> list[Example]:

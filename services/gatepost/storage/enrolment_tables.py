@@ -14,6 +14,16 @@ class RetiredDesignRow(SQLModel, table=True):
     key: str = Field(primary_key=True)
 
 
+class EditionRow(SQLModel, table=True):
+    """The days of a design's edition, by the keys of both. Their names are the labels of their examples."""
+
+    __tablename__ = "edition"
+    design: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    first_day: date | None = None
+    last_day: date | None = None
+
+
 class ExampleRow(SQLModel, table=True):
     """A picture that a head was learned from, kept so that the head can be fitted again."""
 
@@ -25,6 +35,14 @@ class ExampleRow(SQLModel, table=True):
     day: date | None = None
     vehicle: int | None = None
     """`day` and `vehicle` are set only for an example that came from traffic."""
+
+
+class PermitViewsRow(SQLModel, table=True):
+    """The features of one permit picture's simulated crops. They only save time, and are made again if missing."""
+
+    __tablename__ = "permit_views"
+    key: str = Field(primary_key=True)
+    data: bytes
 
 
 class SampleRow(SQLModel, table=True):

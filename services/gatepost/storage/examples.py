@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import delete, update
 from sqlmodel import col, select
 
+from gatepost.domain.editions import Edition, Term
 from gatepost.domain.examples import Example, StoredHead
 from gatepost.domain.names import model_key, name_key
 from gatepost.domain.rules.enrolled import EnrolledClasses
@@ -13,6 +14,7 @@ from gatepost.domain.rules.site import Lookalikes
 from gatepost.inference.runtime import Model
 from gatepost.platform.errors import Conflict, NotFound
 from gatepost.storage.database import Transaction
+from gatepost.storage.editions import drop_terms_except, edition_terms, store_term
 from gatepost.storage.enrolment_tables import ExampleRow, HeadRow, RetiredDesignRow
 from gatepost.storage.prepared import run
 from gatepost.storage.site_settings import all_settings
@@ -30,11 +32,6 @@ def heads_revision(transaction: Transaction) -> UUID:
 def stored_examples(transaction: Transaction, network: Model) -> list[Example]:
     rows = transaction.exec(select(ExampleRow).where(ExampleRow.network == network).order_by("digest"))
     return [Example(tuple(row.name), row.png, row.day, row.vehicle) for row in rows]
-
-
-def example_counts(transaction: Transaction, network: Model) -> Counter[tuple[str, ...]]:
-    """Returns how many examples each label has."""
-    return Counter(map(tuple, transaction.exec(select(ExampleRow.name).where(ExampleRow.network == network))))
 
 
 def backbones(transaction: Transaction) -> dict[Model, str]:
@@ -62,11 +59,13 @@ def _vehicles_learned(transaction: Transaction) -> Counter[tuple[str, str]]:
 
 def enrolled_classes(transaction: Transaction) -> EnrolledClasses:
     """Returns the permit designs and the models of vehicle that the site knows."""
+    terms = edition_terms(transaction)
     return EnrolledClasses(
-        frozenset(name_key(*name) for name in example_counts(transaction, Model.STICKER_VERIFIER)),
+        frozenset(terms),
         _vehicles_learned(transaction),
         retired_designs(transaction),
         [each.keys for each in all_settings(transaction, Lookalikes).values()],
+        terms,
     )
 
 
@@ -78,6 +77,14 @@ def set_retired(transaction: Transaction, design: str, retired: bool) -> None:
     transaction.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key) == name_key(design)))
     if retired:
         transaction.add(RetiredDesignRow(key=name_key(design)))
+
+
+def set_term(transaction: Transaction, edition: Edition, term: Term) -> None:
+    """Sets the days on which an edition admits."""
+    transaction.exec(update(SiteRow).values(heads_revision=uuid4()))
+    if edition.key[1] not in edition_terms(transaction).get(edition.key[0], {}):
+        raise NotFound(f"There is no design {edition}.")
+    store_term(transaction, edition, term)
 
 
 def drop_head(transaction: Transaction, network: Model) -> None:
@@ -101,5 +108,6 @@ def replace_examples(
     if head:
         transaction.add(HeadRow(network=network, backbone=head.backbone, data=head.data))
     if network is Model.STICKER_VERIFIER:
-        designs = {name_key(*each.name) for each in examples}
+        drop_terms_except(transaction, editions := {Edition(*each.name).key for each in examples})
+        designs = {design for design, _ in editions}
         transaction.exec(delete(RetiredDesignRow).where(col(RetiredDesignRow.key).not_in(designs)))

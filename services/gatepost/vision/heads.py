@@ -18,7 +18,10 @@ class Head:
     backbone: str
     """The fingerprint of the network whose features it was fitted to."""
     names: list[list[str]]
-    """Each class's design, or its make and model. One more class, the last, is all else. A correction has none."""
+    """Each class's design and edition, or its make and model. The classes after them are all else.
+
+    A correction has none, and a permit head of an earlier release names no editions.
+    """
     weights: Floats
     biases: Floats
 

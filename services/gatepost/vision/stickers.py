@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gatepost.domain.analysis import Permit, Sticker
+from gatepost.domain.editions import Edition
 from gatepost.domain.geometry import Box
 from gatepost.inference.runtime import Floats, Model, Runner
 from gatepost.vision.detections import Detection, nms
@@ -31,6 +32,18 @@ DOUBT = 0.04
 """A design's probability is doubtful unless it is within this of 0 or 1. Chosen by judgement."""
 OTHER_FRAMINGS = (-0.07, 0.07)
 """The margins with which a doubtful candidate is cut again, as shares of its size. Chosen by judgement."""
+PAPER_AREA = (slice(14, 34), slice(12, 36))
+"""The rows and columns of a crop that a sticker nearly always covers."""
+GLASS_ROWS = 3
+"""The rows at the top and at the bottom of a crop that show the glass."""
+GLASS_SHARE = 0.25
+"""The share of the glass's colour that shows on a sticker behind it. It is about the simulated mean."""
+DIM_LEVEL = 20
+"""The levels of 255 that are added to the paper's, so that noise in the dark is no tint. Chosen by judgement."""
+TINT_RANGE = 2.5
+"""The most that those features reach, where the verifier's have length 1. Chosen on composited permits."""
+HALF_TINT = 0.25
+"""The tint, as a share of the paper's level, that gives half the feature's range. It is about that of pale blue."""
 ROOF_SHARE = 0.66
 """The width of the glass at the roof, as a share of the windshield's box. Chosen by judgement."""
 SURE_IN_CORNER = 0.6
@@ -67,12 +80,32 @@ def sticker_score(detected: float, verified: float) -> float:
     return 1 - 1 / (1 + float(odds[0] ** DETECTOR_SHARE * odds[1] ** (1 - DETECTOR_SHARE)))
 
 
+def paper_colours(crops: Pixels) -> Floats:
+    """Two features for each of the verifier's crops: how blue and how green the paper is, less the glass's share.
+
+    The verifier learned to overlook slight tints, yet a slight tint is all that tells white from pale blue.
+    """
+    middles = crops[:, *PAPER_AREA].reshape(len(crops), -1, 3).astype(np.float32)
+    levels = middles.sum(2, keepdims=True)
+    lighter = levels >= np.median(levels, 1, keepdims=True)
+    paper = (middles * lighter).sum(1) / lighter.sum(1)
+    glass = np.concatenate([crops[:, :GLASS_ROWS], crops[:, -GLASS_ROWS:]], 1).mean((1, 2))
+    tints = (paper - GLASS_SHARE * glass) @ [[-1, -0.5], [0, 1], [1, -0.5]] / (paper.mean(1, keepdims=True) + DIM_LEVEL)
+    return np.asarray(TINT_RANGE * tints / (HALF_TINT + np.linalg.norm(tints, axis=1, keepdims=True)), np.float32)
+
+
+def head_probabilities(head: Head, features: Floats) -> Floats:
+    """The probability of each edition. A head of an earlier release was fitted without the paper's colour."""
+    return head.probabilities(features[..., : head.weights.shape[1]])[..., : len(head.names)]
+
+
 async def _design_probabilities(runtime: Runner, pixels: Pixels, box: Box, row: Floats, head: Head) -> Floats:
-    """The probability of each design for one candidate. A doubtful one is cut again, closer and wider."""
-    probabilities = head.probabilities(row[1:])[:-1]
+    """The probability of each edition for one candidate. A doubtful one is cut again, closer and wider."""
+    colour = paper_colours(STICKER.cut(pixels, box)[None])[0]
+    probabilities = head_probabilities(head, np.append(row[1:], colour))
     if DOUBT < probabilities.max() < 1 - DOUBT:
         others = await verify(runtime, pixels, [box.grown(margin, margin) for margin in OTHER_FRAMINGS])
-        probabilities = head.probabilities(np.vstack([row, others]).mean(0)[1:])[:-1]
+        probabilities = head_probabilities(head, np.append(np.vstack([row, others]).mean(0)[1:], colour))
     return probabilities
 
 
@@ -100,11 +133,8 @@ async def find_stickers(
             >= SURE_PERMIT
         ):
             score = max(score, float(probabilities.max()))
-            permits.append(
-                Permit(
-                    design=head.names[probabilities.argmax()][0], score=round(float(probabilities.max()), 3), box=box
-                )
-            )
+            design, edition = Edition(*head.names[probabilities.argmax()])
+            permits.append(Permit(design=design, edition=edition, score=round(float(probabilities.max()), 3), box=box))
         if score >= least or (permits and permits[-1].box == box):
             stickers.append(Sticker(box=box, score=round(score, 3)))
     return sorted(stickers, key=lambda each: -each.score), sorted(permits, key=lambda each: -each.score)

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from gatepost.application import accounts, audit, blocks, looks, permits, pictures, registry, reports
+from gatepost.application import accounts, audit, blocks, editions, looks, permits, pictures, registry, reports
 from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
@@ -43,7 +43,13 @@ def import_page(render: Render) -> Response:
 
 @router.get("/permits")
 def permits_page(render: Render, site: CurrentSite) -> Response:
-    return render("permits", designs=permits.list_designs(site))
+    return render("permits", designs=permits.list_designs(site), term_warnings=editions.term_warnings)
+
+
+@router.get("/permits/{key}/outdated")
+def outdated_page(render: Render, key: str, site: CurrentSite) -> Response:
+    design, holders = permits.get_design(site, key), editions.list_outdated(site, key)
+    return render("outdated", design=design, holders=holders, page_size=PAGE_ROWS)
 
 
 @router.get("/two-bodies")

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 
 from gatepost.domain.analysis import Permit
-from gatepost.domain.editions import Term
+from gatepost.domain.editions import Term, oldest_first
 from gatepost.domain.names import name_key
 
 
@@ -20,19 +20,19 @@ class EnrolledClasses:
     editions: Mapping[str, Mapping[str, Term]] = field(default_factory=dict)
     """Each design's editions. A design that is not listed has one, with no name and no end."""
 
-    def _term(self, design: str, edition: str) -> Term | None:
-        return self.editions.get(name_key(design), {"": Term()}).get(name_key(edition))
+    def _terms(self, design: str) -> Mapping[str, Term]:
+        return self.editions.get(name_key(design), {"": Term()})
 
     def is_current(self, design: str, edition: str, wall_clock: datetime) -> bool:
         """Whether a permit of this design and edition admits at this time. One that has been removed does not."""
-        term = self._term(design, edition)
+        term = self._terms(design).get(name_key(edition))
         return name_key(design) in self.designs - self.retired and term is not None and term.includes(wall_clock.date())
 
     def foremost(self, permits: Sequence[Permit], wall_clock: datetime) -> Permit | None:
-        """The first of these permits or, if its design is there in several editions, the one that admits longest."""
+        """The first of these permits or, if its design is there in several editions, the newest that admits."""
 
-        def standing(permit: Permit) -> tuple[bool, date]:
-            term = self._term(permit.design, permit.edition) or Term()
-            return self.is_current(permit.design, permit.edition, wall_clock), term.last_day or date.max
+        def standing(permit: Permit) -> tuple[bool, int]:
+            ranks = {key: at for at, key in enumerate(oldest_first(self._terms(permit.design)))}
+            return self.is_current(permit.design, permit.edition, wall_clock), ranks.get(name_key(permit.edition), -1)
 
         return max((each for each in permits if each.design == permits[0].design), key=standing, default=None)

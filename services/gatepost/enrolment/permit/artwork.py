@@ -1,4 +1,4 @@
-"""A permit cut out of its picture, and copies of it with other serial numbers or in the wrong colours."""
+"""A permit cut out of its picture, and copies of it with other serial numbers."""
 
 import random
 import string
@@ -9,9 +9,8 @@ from PIL import Image, ImageDraw
 
 from gatepost.domain.geometry import Box
 from gatepost.platform.errors import UserError
-from gatepost.synthesis.camera import as_pixels
 from gatepost.synthesis.lettering import StrokeStyle
-from gatepost.synthesis.stickers import WHITE, Colour, random_colour, write
+from gatepost.synthesis.stickers import Colour, write
 from gatepost.vision.picture import Pixels, bounds, no_larger_than
 
 KEPT_SIDE = 512
@@ -20,18 +19,13 @@ SIDE = 128
 """The longest side at which it is learned from, in pixels. Chosen by judgement."""
 MIN_SIDE = 12
 """The shortest side that a permit's picture may have, in pixels. Chosen by judgement."""
-MIN_COLOUR_DISTANCE = 22
-"""The distance in CIELAB's a and b beyond which a colour is another one.
-
-Chosen as well beyond what tinted glass does.
-"""
 MAX_ASPECT = 8
 """The most times that a permit may be longer than it is wide. Chosen by judgement."""
 MIN_CONTRAST = 2
 """The standard deviation, in levels of 255, below which a picture is one flat colour. Chosen by judgement."""
 
 
-def _trimmed(rgba: Pixels) -> Pixels:
+def trimmed(rgba: Pixels) -> Pixels:
     x, y, width, height = cv2.boundingRect((rgba[..., 3] > 127).astype(np.uint8))
     return rgba[y : y + height, x : x + width]
 
@@ -41,7 +35,7 @@ def to_keep(rgba: Pixels) -> Pixels:
 
     Raises UserError if it is no use.
     """
-    cut_out, rgba = rgba[..., 3].min() < 128, _trimmed(rgba)
+    cut_out, rgba = rgba[..., 3].min() < 128, trimmed(rgba)
     if min(rgba.shape[:2]) < MIN_SIDE or max(rgba.shape[:2]) > MAX_ASPECT * min(rgba.shape[:2]):
         raise UserError(f"A permit must be at least {MIN_SIDE} pixels on each side, and no thin strip.")
     if rgba[rgba[..., 3] > 127][:, :3].std(0).max() < MIN_CONTRAST:
@@ -82,31 +76,8 @@ def readings(rgba: Pixels) -> list[Pixels]:
     mask = foreground(np.ascontiguousarray(whole[..., :3]), bounds(whole))
     if mask is None:
         return [whole]
-    alone = _trimmed(np.dstack([whole[..., :3], mask]))
+    alone = trimmed(np.dstack([whole[..., :3], mask]))
     return [alone, whole] if alone.size > 0.4 * whole.size else [alone]
-
-
-def _lab(rgb: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(np.asarray(rgb, np.float32).reshape(-1, 1, 3) / 255, cv2.COLOR_RGB2LAB)[:, 0]
-
-
-def another_colour(old: Colour, rng: random.Random) -> Colour:
-    """A random colour that is plainly not the old one."""
-    while True:
-        new = WHITE if rng.random() < 0.1 else random_colour(rng, (0.15, 1))
-        if np.linalg.norm((_lab(np.array(old)) - _lab(np.array(new)))[0, 1:]) > MIN_COLOUR_DISTANCE:
-            return new
-
-
-def recoloured(rgba: Pixels, rng: random.Random) -> Pixels:
-    """The permit as last year's might be, with one of its main colours swapped for another."""
-    rgb, shown = rgba[..., :3].astype(np.float32), rgba[rgba[..., 3] > 127][:, :3].astype(np.float32)
-    for _ in range(200):
-        old = shown[rng.randrange(len(shown))]
-        if np.mean(np.linalg.norm(shown - old, axis=1) < 60) > 0.2:
-            nearness = np.clip(1.3 - np.linalg.norm(rgb - old, axis=2, keepdims=True) / 130, 0, 1)
-            return np.dstack([as_pixels(rgb + (another_colour(tuple(old), rng) - old) * nearness), rgba[..., 3]])
-    return np.dstack([255 - rgba[..., :3], rgba[..., 3]])
 
 
 def rows_of_characters(rgba: Pixels) -> list[tuple[Box, Colour, Colour, int]]:

@@ -6,11 +6,17 @@ import cv2
 import numpy as np
 
 from gatepost.domain.geometry import Box
+from gatepost.enrolment.permit.artwork import trimmed
 from gatepost.synthesis.camera import as_pixels, clouds, degraded, relit
 from gatepost.synthesis.jitter import jittered
 from gatepost.synthesis.stickers import stick
 from gatepost.vision.picture import Pixels, crop
 from gatepost.vision.views import STICKER
+
+MAX_TURN = 12
+"""The most degrees by which a slanted permit is turned. Chosen by judgement."""
+MAX_LEAN = 0.4
+"""The most that its top is shifted sideways, as a share of its height. Chosen by judgement."""
 
 
 def _drawn_glass(side: int, rng: random.Random) -> Pixels:
@@ -40,3 +46,14 @@ def on_glass(art: Pixels, rng: random.Random, real_glass: tuple[Pixels, Box] | N
     if rng.random() < 0.3:
         glass = relit(glass, rng, cast=0.05)
     return STICKER.cut(degraded(glass, rng, blur=0.8), jittered(box, rng, -0.1, 0.14))
+
+
+def slanted(art: Pixels, rng: random.Random) -> Pixels:
+    """The artwork as it leans at the side of a curved windshield, or when it was stuck on askew."""
+    margin = max(art.shape[:2]) // 2
+    padded = np.pad(art, ((margin, margin), (margin, margin), (0, 0)))
+    centre = np.array(padded.shape[1::-1]) / 2
+    pose = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(-MAX_TURN, MAX_TURN), 1)
+    pose[0, 1] += rng.uniform(-MAX_LEAN, MAX_LEAN)
+    pose[:, 2] = centre - pose[:, :2] @ centre
+    return trimmed(np.asarray(cv2.warpAffine(padded, pose, padded.shape[1::-1], flags=cv2.INTER_NEAREST), np.uint8))

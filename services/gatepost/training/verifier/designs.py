@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from gatepost.domain.geometry import Box
-from gatepost.enrolment.permit.artwork import another_colour
+from gatepost.enrolment.permit.inks import another_colour
 from gatepost.synthesis.stickers import BLACK, SHAPES, WHITE, Colour, random_colour
 from gatepost.training.synthetic_plates.typefaces import Face
 from gatepost.vision.picture import Pixels, resized
