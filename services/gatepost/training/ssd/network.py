@@ -113,6 +113,6 @@ class SsdMl(nn.Module):
         """The best rows: a box in shares of the image, then each class's confidence."""
         offsets, logits = self.predict(images)
         confidences = self.confidences(logits)
-        rows = torch.cat([self.boxes(offsets) / torch.tensor(self.layout.view.size * 2), confidences], -1)
+        rows = torch.cat([self.boxes(offsets) / offsets.new_tensor(self.layout.view.size * 2), confidences], -1)
         best = confidences.amax(-1).topk(OUTPUT_ROWS).indices
         return rows.gather(1, best[..., None].expand(-1, -1, self.columns))

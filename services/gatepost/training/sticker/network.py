@@ -67,7 +67,7 @@ class Yolo(nn.Module, ABC):
     def forward(self, images: Tensor) -> Tensor:
         """The best rows: a box in shares of the image, then its confidence."""
         raw = self.predict(images)
-        rows = torch.cat([self.boxes(raw) / torch.tensor(self.recipe.size * 2), raw[..., 4:].sigmoid()], -1)
+        rows = torch.cat([self.boxes(raw) / raw.new_tensor(self.recipe.size * 2), raw[..., 4:].sigmoid()], -1)
         return rows.gather(1, rows[..., 4].topk(OUTPUT_ROWS).indices[..., None].expand(-1, -1, 5))
 
 
