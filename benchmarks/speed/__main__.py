@@ -18,7 +18,6 @@ class Part(StrEnum):
     DECISIONS = auto()
     START = auto()
     SOAK = auto()
-    MODELS = auto()
 
 
 def main(
@@ -28,7 +27,6 @@ def main(
 ):
     import decisions
     import frames
-    import models
     import soak
     import start
     from bench import Bench
@@ -36,9 +34,7 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(sets, Path(folder), minutes)
         for part in parts or (Part.FRAMES, Part.DECISIONS, Part.START):
-            {"frames": frames, "decisions": decisions, "start": start, "soak": soak, "models": models}[part].measure(
-                bench
-            )
+            {"frames": frames, "decisions": decisions, "start": start, "soak": soak}[part].measure(bench)
             print(flush=True)
 
 
