@@ -152,13 +152,17 @@ def test_10_a_two_row_plate_is_read_whole_and_never_matches_on_a_suffix(lens):
     assert decision["registration"] is None
 
 
-def test_11_an_infrared_frame_is_accepted_and_its_permit_is_unknown_with_a_reason(lens):
-    decision = lens.see(picture((drawing(RESIDENT), 1, 0), light="infrared"))
-    assert (decision["plate"]["text"], decision["reasons"], decision["checks"]["permit"]) == (
-        "KX21MRT",
+def test_11_an_infrared_frame_is_accepted_and_its_permit_is_recalled_or_unknown_with_a_reason(lens):
+    unknown = lens.see(picture((drawing(VISITS[1].car), 1, 0), light="infrared"))
+    assert (unknown["registration"], unknown["reasons"], unknown["checks"]["permit"]) == (
+        "LP68WEH",
         ["no_colour"],
         "not_seen",
     )
+    by_day = lens.see(picture((drawing(RESIDENT), 1, 0)))
+    lens.see(picture((drawing(VISITS[3].car), 1, 0)))
+    at_night = lens.see(picture((drawing(RESIDENT), 1, 0), light="infrared"))
+    assert (at_night["outcome"], at_night["notes"]) == ("allow", ["permit_recalled"]) and at_night["id"] != by_day["id"]
 
 
 @pytest.mark.parametrize("progressive", [False, True])

@@ -1,9 +1,6 @@
 """Makes and models learned from traffic, and their evaluation, with the real networks."""
 
-import json
 import random
-import subprocess
-import sys
 from datetime import date, timedelta
 
 import numpy as np
@@ -12,7 +9,7 @@ from sqlalchemy import delete
 from sqlmodel import select
 from support.clients import new_key
 from support.deployments import Deployment
-from support.servers import ROOT, gatepost, gatepost_server, wait_until
+from support.servers import gatepost, gatepost_server, wait_until
 
 from gatepost.demo.site import VISITS
 from gatepost.domain.examples import Example
@@ -76,20 +73,6 @@ def test_one_commuter_does_not_swamp_a_model_or_push_out_what_was_taught():
 def test_a_day_that_has_only_just_begun_is_not_check_enough():
     days = [date(2027, 1, day) for day, passages in ((1, 90), (2, 90), (3, 1)) for _ in range(passages)]
     assert days_to_hold_back([Example((), b"", day) for day in days]) == {date(2027, 1, 2), date(2027, 1, 3)}
-
-
-def test_after_a_week_a_site_that_knew_no_makes_catches_clones(shared):
-    command = [
-        sys.executable,
-        ROOT / "benchmarks/week.py",
-        shared / "data/acceptance/site",
-        "--cars",
-        "20",
-        "--rounds",
-        "2",
-    ]
-    figures = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    assert figures["clones, held"] >= 0.95 * figures["clones"] and figures["honest, held"] < 0.03 * figures["honest"]
 
 
 @pytest.mark.parametrize("options", [[], ["--whole", 112, 84], ["--recogniser", "alexnet", "--steps", 1]], ids=str)

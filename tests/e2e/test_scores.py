@@ -27,6 +27,12 @@ def test_real_video_gives_one_decision_each_and_opens_for_nobody_who_drives_away
     assert figures["admitted_once"] >= 8 and figures["other_decisions"] <= 3 and figures["wrong_way_allowed"] == 0
 
 
+def test_after_a_real_week_regulars_pass_and_clones_do_not(score):
+    figures = score("garage")
+    assert figures["regulars_allowed"] >= 0.98 and figures["strangers_allowed"] == 0 and figures["one_decision"] >= 0.98
+    assert figures["clones_allowed"] <= 0.03 and figures["regulars_held_for"].get("unlike_earlier_passages", 0) <= 2
+
+
 def test_stickers_are_found(score):
     assert score("stickers")["f1"] >= 0.90
 

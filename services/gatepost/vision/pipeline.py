@@ -20,7 +20,7 @@ from gatepost.vision.plate_search import plate_in_lane, plate_on, vehicle_bearin
 from gatepost.vision.plates import read_plate
 from gatepost.vision.portrait import portray
 from gatepost.vision.queue import Queue
-from gatepost.vision.stickers import FAINT_STICKER, find_stickers, sure_and_faint
+from gatepost.vision.stickers import find_stickers, sure_and_faint
 from gatepost.vision.vehicles import find_vehicles, vehicle_type
 
 T = TypeVar("T")
@@ -119,7 +119,7 @@ async def analyse(
     (plate, its_portrait), appearance, on_glass = await asyncio.gather(
         plate_and_portrait(),
         attempt(recognise(runtime, masked_front(pixels, main, parts), make_head) if with_front else None),
-        attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours, FAINT_STICKER) if glass else None),
+        attempt(find_stickers(runtime, pixels, glass, permit_head, neighbours, with_faint=True) if glass else None),
     )
     stickers, permits = on_glass or ([], [])
     stickers, faint = sure_and_faint(stickers, permits)

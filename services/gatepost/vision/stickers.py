@@ -127,7 +127,7 @@ async def find_stickers(
     windshield: Box,
     head: Head | None,
     neighbours: Sequence[Box],
-    least: float = SURE_STICKER,
+    with_faint: bool = False,
 ) -> tuple[list[Sticker], list[Permit]]:
     """The stickers on a windshield, and those of them that are permits, each list best first."""
     rows = await runtime.run(Model.STICKER_DETECTOR, WINDSHIELD.cut(pixels, windshield)[None])
@@ -148,7 +148,9 @@ async def find_stickers(
             score = max(score, float(probabilities.max()))
             design, edition = Edition(*head.names[probabilities.argmax()])
             permits.append(Permit(design=design, edition=edition, score=round(float(probabilities.max()), 3), box=box))
-        if score >= least or (permits and permits[-1].box == box):
+        # Where a sticker is known to be, it does not matter that few are put there.
+        faint = with_faint and sticker_score(candidate.score, row[0], 1) >= FAINT_STICKER
+        if score >= SURE_STICKER or faint or (permits and permits[-1].box == box):
             stickers.append(Sticker(box=box, score=round(score, 3)))
     return sorted(stickers, key=lambda each: -each.score), sorted(permits, key=lambda each: -each.score)
 
