@@ -75,9 +75,11 @@ def test_triton_and_in_process_agree_on_real_photos(triton, taught_site, shared)
     assert all(verdict["vehicle"] for verdict in assert_same_verdicts(photos, taught_site, triton))
 
 
-def test_the_services_apart_answer_as_the_embedded_one_does(stack, camera, frames):
-    for path in frames.values():
-        apart, embedded = (each.send_frame(path) for each in (stack.camera, camera))
+def test_the_services_apart_answer_as_the_embedded_one_does(stack, site, frames):
+    # A site of its own, since one that has had traffic compares with that.
+    with gatepost_server("serve", data=site) as server, Client(server.url, new_key("gate", "camera", site)) as camera:
+        answers = [[each.send_frame(path) for each in (stack.camera, camera)] for path in frames.values()]
+    for apart, embedded in answers:
         assert apart == close_to(embedded | {name: apart[name] for name in ("id", "time", "models")})
         assert (apart["id"] is None) == (embedded["id"] is None)
     first = stack.guard.decisions(limit=3)
