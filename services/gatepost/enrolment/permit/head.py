@@ -63,6 +63,10 @@ INVERSE_PENALTY = 6
 """The logistic regression's C: the larger, the less it is regularised. Chosen on composited permits."""
 PRIOR_LOG_ODDS = 1.05
 """What is added to each edition's logit, as near misses are rarer at a gate. Chosen on composited permits."""
+STRONG_PRIOR_LOG_ODDS = 0.7
+"""The same for an edition in a strong colour, which tax discs of its hue come nearer. Chosen on composited permits."""
+STRONG_COLOUR = 1.0
+"""The length of the colour features from which a paper's colour is strong. Pale blue has about 0.7."""
 BLURRED_SHARE = 0.1
 """The share of an edition's least typical crops that are dropped. Chosen on composited permits."""
 TYPICAL_PERCENTILE = 20
@@ -97,6 +101,10 @@ class _Views:
     @property
     def centre(self) -> Floats:
         return _centre(self.right)
+
+    @property
+    def is_strong(self) -> bool:
+        return bool(np.linalg.norm(self.right[:, -COLOUR_FEATURES:].mean(0)) > STRONG_COLOUR)
 
     def nearest_others(self) -> Floats:
         others = other_stickers(self.right[:, -COLOUR_FEATURES:])
@@ -185,6 +193,9 @@ def _wrong_classes(own: list[_Views], everything: list[_Views]) -> list[Floats]:
         # One edition in other colours may well be the site's next one, and is then no example of what to refuse.
         taught = [each.resembles(views.wrong) for each in everything if each is not views]
         wrongs.append(wrong := views.wrong[~np.any([np.zeros(len(views.wrong), bool), *taught], 0)])
+        if views.is_strong:  # The verifier tells such colours itself, and the head then draws its bounds tighter.
+            colours = np.random.default_rng(0).choice(views.right, len(wrong))[:, -COLOUR_FEATURES:]
+            wrong[:, -COLOUR_FEATURES:] = colours
         way = wrong - np.outer(wrong @ views.centre, views.centre)
         ways.append(way / np.linalg.norm(way, axis=1, keepdims=True))
     labels = KMeans(WRONG_CLASSES, n_init=1, random_state=0).fit_predict(np.vstack(ways))
@@ -230,7 +241,7 @@ async def fit_permit_head(
     # Each edition's right crops weigh as much as its wrong ones.
     weights = [sum(map(len, wrong)) / len(right) / len(each) for each in right] + [1] * (len(wrong) + 1)
     matrix, biases = fit_weighted([*right, *wrong, np.vstack(strangers)], weights, INVERSE_PENALTY)
-    biases[: len(right)] += PRIOR_LOG_ODDS
+    biases[: len(right)] += [STRONG_PRIOR_LOG_ODDS if views[0].is_strong else PRIOR_LOG_ODDS for views in own.values()]
     head = Head(backbone, [list(edition) for edition in own], matrix, biases)
     means = {edition: head.probabilities(each).mean(0) for edition, each in zip(own, right, strict=True)}
     pairs = ((one, other, at) for one in own for at, other in enumerate(own) if one != other)
