@@ -139,8 +139,7 @@ def test_a_sticker_is_found_anywhere_on_real_glass_and_not_where_it_was(shared, 
         shutil.copy(real / image["file_name"], tmp_path)
     lines = gatepost("eval", "sticker", tmp_path, "--places", data=tmp_path / "site").stdout.splitlines()
     bare, *places = (float(line.split()[-2]) for line in lines[-10:])
-    middle = places.pop(4)  # A candidate there must be surer.
-    assert bare == 0 and min(places) > 0.6 and middle > 0.5
+    assert bare == 0 and min(places) > 0.6
 
 
 def test_an_ensemble_halves_what_only_one_of_two_sees():

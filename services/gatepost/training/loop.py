@@ -1,14 +1,18 @@
 """The one training loop: AdamW, with checkpoints to resume from."""
 
 import math
+import os
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 from gatepost.platform.errors import UserError
 from gatepost.platform.progress import console, track
@@ -36,6 +40,11 @@ class Run:
         except (RuntimeError, AssertionError) as error:
             raise UserError(f"The device {self.device!r} cannot be used: {str(error).splitlines()[0]}") from error
 
+    @property
+    def workers(self) -> int:
+        """The number of other processes that draw batches. One alone would leave a GPU idle."""
+        return len(os.sched_getaffinity(0)) - 1 if self.device.startswith("cuda") else 0
+
     def tensor(self, values: list[np.ndarray]) -> Tensor:
         return torch.from_numpy(np.stack(values)).to(self.device)
 
@@ -46,16 +55,36 @@ def cosine(step: int, steps: int) -> float:
     return warm_up * (0.505 + 0.495 * math.cos(math.pi * step / steps))
 
 
+def batches(draw: Callable[[random.Random], Any] | None, steps: range, workers: int) -> Iterable[Any]:
+    """Each step's own random numbers in order, or what `draw` makes of them."""
+    if draw is None:
+        return map(random.Random, steps)
+    if not workers:
+        return map(draw, map(random.Random, steps))
+    cv2.setNumThreads(0)  # Its threads do not survive a fork.
+    return DataLoader(
+        steps,  # type: ignore[arg-type]
+        batch_size=None,
+        num_workers=workers,
+        collate_fn=lambda step: draw(random.Random(step)),  # type: ignore[arg-type]
+        multiprocessing_context="fork",
+    )
+
+
 def fit(
     name: str,
     model: nn.Module,
-    batch_loss: Callable[[random.Random], Tensor],
+    batch_loss: Callable[[Any], Tensor],
     run: Run,
     rate: float,
     schedule: Callable[[int, int], float] = cosine,
     decay: float = WEIGHT_DECAY,
+    draw: Callable[[random.Random], Any] | None = None,
 ) -> None:
-    """Trains a model, resuming from its checkpoint if there is one. It ends on the CPU, ready for inference."""
+    """Trains a model, resuming from its checkpoint if there is one. It ends on the CPU, ready for inference.
+
+    `batch_loss` is given what `draw` makes of the step's random numbers, or without `draw` those numbers themselves.
+    """
     model.to(run.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     learnable = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = [
@@ -71,12 +100,12 @@ def fit(
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
         console.print(f"Resuming {name} at step {done} from {checkpoint}")
-    losses = []
-    for step in track(range(done + 1, run.steps + 1), f"Training {name}"):
+    losses, steps = [], range(done + 1, run.steps + 1)
+    for step, batch in zip(track(steps, f"Training {name}"), batches(draw, steps, run.workers), strict=True):
         for group in optimiser.param_groups:
             group["lr"] = rate * schedule(step, run.steps)
         with mixed_precision(run.device):
-            loss = batch_loss(random.Random(step))
+            loss = batch_loss(batch)
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(learnable, MAX_GRADIENT_NORM)

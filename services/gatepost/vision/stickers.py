@@ -17,7 +17,7 @@ MIN_CONFIDENCE = 0.2
 """The detector's confidence from which a box is a candidate. Chosen while looking at the acceptance photos."""
 MAX_CANDIDATES = 6
 """The most candidates on a windshield that go to the verifier. Chosen by judgement."""
-SURE_STICKER = 0.92
+SURE_STICKER = 0.9
 """The combined score from which a candidate is reported as a sticker. Chosen while looking at the acceptance photos."""
 FAINT_STICKER = 0.8
 """The score from which a candidate counts where a sticker is already known to be. Tuned on simulated nights."""
@@ -27,13 +27,6 @@ DETECTOR_SHARE = 0.65
 """The detector's weight in the combined score, the rest being the verifier's.
 
 Chosen while looking at the acceptance photos.
-"""
-CABIN = Box(0.2, 0.3, 0.8, 0.7)
-"""The middle of a windshield's box, through which headrests, the rear window and trinkets show. Chosen by eye."""
-CABIN_ODDS = 0.2
-"""The factor on a candidate's odds there. Chosen while looking at the acceptance photos.
-
-In the open sets stickers are a ninth as dense there as elsewhere, but the detector has learned a part of that.
 """
 DOUBT = 0.04
 """A design's probability is doubtful unless it is within this of 0 or 1. Chosen by judgement."""
@@ -78,18 +71,13 @@ async def verify(runtime: Runner, pixels: Pixels, boxes: Sequence[Box]) -> Float
     return await runtime.run(Model.STICKER_VERIFIER, np.stack([STICKER.cut(pixels, box) for box in boxes]))
 
 
-def place_odds(box: Box, windshield: Box) -> float:
-    """The factor on a candidate's odds for its place. Drivers keep stickers out of their view."""
-    return CABIN_ODDS if windshield.part(CABIN).contains_centre(box) else 1
+def sticker_score(detected: float, verified: float) -> float:
+    """The two models' probabilities combined, by a weighted mean of their log odds.
 
-
-def sticker_score(detected: float, verified: float, place: float) -> float:
-    """The two models' probabilities combined, by a weighted mean of their log odds, and the odds of the place.
-
-    The detector counts for more, since it sees the thing's surroundings.
+    The detector counts for more, since it sees where on the glass the thing is.
     """
     odds = [(probability + 1e-6) / (1 - probability + 1e-6) for probability in (detected, float(verified))]
-    return 1 - 1 / (1 + place * float(odds[0] ** DETECTOR_SHARE * odds[1] ** (1 - DETECTOR_SHARE)))
+    return 1 - 1 / (1 + float(odds[0] ** DETECTOR_SHARE * odds[1] ** (1 - DETECTOR_SHARE)))
 
 
 def paper_colours(crops: Pixels) -> Floats:
@@ -138,8 +126,7 @@ async def find_stickers(
     verified = await verify(runtime, pixels, [each.box for each in candidates])
     stickers, permits = [], []
     for candidate, row in zip(candidates, verified, strict=True):
-        box = candidate.box.rounded()
-        score = sticker_score(candidate.score, row[0], place_odds(candidate.box, windshield))
+        box, score = candidate.box.rounded(), sticker_score(candidate.score, row[0])
         if (
             head
             and (probabilities := await _design_probabilities(runtime, pixels, candidate.box, row, head)).max()
@@ -148,9 +135,7 @@ async def find_stickers(
             score = max(score, float(probabilities.max()))
             design, edition = Edition(*head.names[probabilities.argmax()])
             permits.append(Permit(design=design, edition=edition, score=round(float(probabilities.max()), 3), box=box))
-        # Where a sticker is known to be, it does not matter that few are put there.
-        faint = with_faint and sticker_score(candidate.score, row[0], 1) >= FAINT_STICKER
-        if score >= SURE_STICKER or faint or (permits and permits[-1].box == box):
+        if score >= (FAINT_STICKER if with_faint else SURE_STICKER) or (permits and permits[-1].box == box):
             stickers.append(Sticker(box=box, score=round(score, 3)))
     return sorted(stickers, key=lambda each: -each.score), sorted(permits, key=lambda each: -each.score)
 

@@ -17,7 +17,7 @@ from gatepost.training.evaluation.curves import Curve, Prediction
 from gatepost.vision.detections import Detection, nms
 from gatepost.vision.parts import find_parts
 from gatepost.vision.picture import Pixels, bounds, crop, read_picture
-from gatepost.vision.stickers import MAX_CANDIDATES, MIN_CONFIDENCE, is_on_glass, place_odds, sticker_score, verify
+from gatepost.vision.stickers import MAX_CANDIDATES, MIN_CONFIDENCE, is_on_glass, sticker_score, verify
 from gatepost.vision.vehicles import find_vehicles
 from gatepost.vision.views import WINDSHIELD
 
@@ -36,7 +36,6 @@ class Candidate:
     box: Box
     detected: float
     verified: float
-    place_odds: float
 
 
 Scored = list[tuple[float, Box]]
@@ -50,8 +49,7 @@ def _top_then_verifier(candidates: list[Candidate]) -> Scored:
 
 def verified(candidates: list[Candidate]) -> Scored:
     """The candidates with their combined scores, best first."""
-    scored = ((sticker_score(each.detected, each.verified, each.place_odds), each.box) for each in candidates)
-    return sorted(scored, reverse=True)
+    return sorted(((sticker_score(each.detected, each.verified), each.box) for each in candidates), reverse=True)
 
 
 SERVED = "verifier, then top-1 (as served)"
@@ -98,7 +96,7 @@ class StickerFinder:
             return []
         probabilities = (await verify(self._runtime, pixels, [box for _, box in agreed]))[:, 0]
         return [
-            Candidate(box, score, float(probability), place_odds(box, glass) if glass else 1)
+            Candidate(box, score, float(probability))
             for (score, box), probability in zip(agreed, probabilities, strict=True)
         ]
 

@@ -47,7 +47,7 @@ class Yolo(nn.Module, ABC):
 
     @abstractmethod
     def box_loss(self, prediction: Tensor, truth: Tensor) -> Tensor:
-        """The loss for one box's place and size."""
+        """The summed loss for boxes' places and sizes."""
 
     @abstractmethod
     def confidence_loss(self, logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
@@ -101,26 +101,25 @@ def region_loss(model: Yolo, images: Tensor, truths: list[list[Label]]) -> Tenso
     One anchor in the cell of a sticker's centre answers for it. Others that cover it well are not punished.
     """
     raw, recipe, stride = model.predict(images), model.recipe, model.recipe.stride
+    labelled = [(at, label) for at, labels in enumerate(truths) for label in labels]
+    clear = [row for row, (_, label) in enumerate(labelled) if not label.doubtful]
     with torch.autocast(images.device.type, enabled=False):
-        predicted, centres = model.boxes(raw).detach(), (model.cells + 0.5) * stride
-        wanted, weights = torch.zeros_like(raw[..., 4]), torch.full_like(raw[..., 4], recipe.no_object_weight)
-        box_loss = raw.new_zeros(())
-        for image, labels in enumerate(truths):
-            for label in sorted(labels, key=lambda label: not label.doubtful):
-                box = raw.new_tensor(label.box)
-                spared = box_iou(box[None], predicted[image])[0] > SPARED_IOU
-                if label.doubtful:
-                    spared |= ((centres > box[:2] - stride) & (centres < box[2:] + stride)).all(1)
-                weights[image, spared & (wanted[image] == 0)] = 0
-                if label.doubtful:
-                    continue
-                centre, size = box_convert(box, "xyxy", "cxcywh").split(2)
-                column, row = (centre // stride).int().tolist()
-                anchor = int((size / model.anchors[: len(recipe.anchors)]).log().abs().sum(1).argmin())
-                at = (row * model.columns + column) * len(recipe.anchors) + anchor
-                wanted[image, at], weights[image, at] = 1, recipe.object_weight
-                prediction = torch.cat([raw[image, at, :2].sigmoid() / 2, raw[image, at, 2:4]])
-                truth = torch.cat([(centre / stride - model.cells[at]) / 2, (size / model.anchors[at]).log()])
-                box_loss = box_loss + model.box_loss(prediction, truth)
+        owners = torch.tensor([at for at, _ in labelled], dtype=torch.long, device=raw.device)
+        boxes = raw.new_tensor([label.box for _, label in labelled]).view(-1, 1, 4)
+        doubtful = raw.new_tensor([label.doubtful for _, label in labelled]).bool()
+        centres = (model.cells + 0.5) * stride
+        near = ((centres > boxes[..., :2] - stride) & (centres < boxes[..., 2:] + stride)).all(-1)
+        covering = box_iou(boxes, model.boxes(raw).detach()[owners])[:, 0] > SPARED_IOU
+        wanted = torch.zeros_like(raw[..., 4])
+        spared = wanted.index_add(0, owners, (covering | near & doubtful[:, None]).float()) > 0
+        weights = ~spared * float(recipe.no_object_weight)
+
+        image, (centre, size) = owners[clear], box_convert(boxes[clear, 0], "xyxy", "cxcywh").split(2, 1)
+        column, row = (centre // stride).long().T
+        anchor = (size[:, None] / model.anchors[: len(recipe.anchors)]).log().abs().sum(2).argmin(1)
+        at = (row * model.columns + column) * len(recipe.anchors) + anchor
+        wanted[image, at], weights[image, at] = 1, recipe.object_weight
+        prediction = torch.cat([raw[image, at, :2].sigmoid() / 2, raw[image, at, 2:4]], 1)
+        truth = torch.cat([(centre / stride - model.cells[at]) / 2, (size / model.anchors[at]).log()], 1)
         confidence = model.confidence_loss(raw[..., 4], wanted, weights)
-        return (confidence + recipe.box_weight * box_loss) / len(truths)
+        return (confidence + recipe.box_weight * model.box_loss(prediction, truth)) / len(truths)
