@@ -318,9 +318,8 @@ def test_every_page_names_its_controls_and_fits_a_tablet(sign_in):
     assert len(paths) > 12
     for path in [*paths, "/import", "/registration", "/cameras/gate"]:
         assert page.goto(path).ok, path
-        unnamed = (
-            "[...document.querySelectorAll('input, select')].filter((e) => !e.labels.length && !e.ariaLabel).length"
-        )
+        controls = "[...document.querySelectorAll('input:not([type=hidden], [hidden]), select')]"
+        unnamed = f"{controls}.filter((e) => !e.labels.length && !e.ariaLabel).length"
         assert page.evaluate(f"() => [{unnamed}, document.documentElement.scrollWidth]") == [0, 768], path
     press(page, "Sign out")
     page.wait_for_url("/sign-in")

@@ -25,7 +25,7 @@ def environment(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_demo_and_check_work_once_installed(environment, source, tmp_path):
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path)

@@ -30,7 +30,7 @@ def car(plate):
     return replace(VISITS[0].car, plate=plate, stickers=())
 
 
-@pytest.fixture(params=["embedded", "apart"])
+@pytest.fixture(params=["embedded", pytest.param("apart", marks=pytest.mark.slow)])
 def deployment(request, tmp_path, monkeypatch):
     """An empty site, in one process or as two services with Triton."""
     data = tmp_path / "site"

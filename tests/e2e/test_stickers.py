@@ -83,6 +83,7 @@ def test_guards_teach_a_running_site_a_faded_permit_but_not_a_stranger(site):
         assert [comes(art, 7)["permit"] for art in (stranger, permit("300", GREEN))] == [None, None]
 
 
+@pytest.mark.slow
 def test_a_better_detector_goes_live_and_can_be_rolled_back(labelled, tmp_path, frames):
     # The site starts with a detector that has forgotten how to find a sticker.
     site, network, exported = tmp_path / "site", shipped(Model.STICKER_DETECTOR), tmp_path / "exported"

@@ -123,6 +123,7 @@ def test_eval_vehicle_gives_each_class_with_its_count(dataset, frames, tmp_path)
     )
 
 
+@pytest.mark.slow
 def test_the_gates_own_passages_teach_a_detector_that_draws_bad_boxes(scenes, tmp_path):
     with (
         gatepost_server("serve", data=tmp_path) as server,

@@ -38,7 +38,7 @@ SAME_WIDTH = 0.9
 """The share of their widths that two overlapping boxes of one vehicle have in common. Chosen on real frames."""
 MIN_WIDTH_AHEAD = 0.35
 """From behind, the share of a vehicle's width below which the one ahead is far beyond. Chosen by judgement."""
-MARGIN = 0.01
+MARGIN = 0.025
 """The share of the picture within which a vehicle is cut off by its edge. Chosen by judgement."""
 
 
