@@ -238,6 +238,14 @@ def test_a_manager_corrects_a_cut_out_teaches_an_edition_and_retires_the_design(
         expect(page.get_by_role("button", name="Test and teach")).to_be_visible()
         corners = np.array(points_in(page.locator(".marked polygon").get_attribute("points")))
         assert Box(*corners.min(0), *corners.max(0)).iou(wanted) > 0.8
+    page.get_by_label("Tap its corners").check()
+    scale = (picture := page.locator(".marked svg")).bounding_box()["width"] / photo.shape[1]
+    for x, y in corners[:: max(1, len(corners) // 8)]:
+        picture.click(position={"x": x * scale, "y": y * scale})
+    tapped = np.array(points_in(page.locator(".marked polygon").get_attribute("points")))
+    assert np.abs(tapped - corners[:: max(1, len(corners) // 8)]).max() < 10
+    page.get_by_label("Drag a box around it").check()
+    drag_around(page, box.grown(0.05, 0.05), photo.shape[1])
     page.get_by_label("As in the registry").fill("resident")
     page.get_by_label("A new name makes a new edition").fill("<b>Spring 2028")
     press(page, "Test and teach")
