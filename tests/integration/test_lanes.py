@@ -203,7 +203,7 @@ def come(gate, plates, box):
     return [gate.send(analysis(plate, vehicle=car(box)), after=300).reasons for plate in plates]
 
 
-@pytest.mark.parametrize("box", [(360, 150, 640, 380), (640, 0, 1000, 200)], ids=["a photo", "far off"])
+@pytest.mark.parametrize("box", [(275, 110, 627, 443), (640, 0, 1000, 200)], ids=["a photo", "far off"])
 def test_what_is_unlike_a_cameras_vehicles_is_held_however_often_it_comes(gate, box):
     assert come(gate, [f"{letter * 3}100" for letter in "CDEFG"], NEAR) == [[]] * 5
     assert come(gate, ["HHH100"] * 6, box) == [["out_of_place"]] * 6 and come(gate, ["HHH100"], NEAR) == [[]]

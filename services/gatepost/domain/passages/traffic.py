@@ -27,9 +27,9 @@ MIN_PLACES = 4
 MIN_FOLLOWERS = 3
 """How many different vehicles at an unusual place show that the camera has been moved. Chosen by judgement."""
 MAX_OFFSET = 0.6
-"""How far from the usual place a vehicle may always be, in usual widths. A real garage's reach 0.4."""
+"""How far from the usual place a vehicle of the usual size may be, in usual widths. Chosen on a real garage's week."""
 MAX_SMALLER = math.log(1.45)
-"""How much smaller than usual a vehicle may always be, as a logarithm. A real garage's reach 1.4 times."""
+"""How much smaller than usual a vehicle in the usual place may be, as a logarithm. Chosen likewise."""
 LARGER_LEEWAY = 2.5
 """How many times as much a vehicle may differ by being larger, as trucks are. Chosen by judgement."""
 MAX_DEVIATIONS = 5
@@ -60,19 +60,18 @@ class Place(Frozen):
 
 
 def _is_like(place: Place, usual: Sequence[Place]) -> bool:
-    """Whether a place is within the spread of some others."""
+    """Whether a place is within the spread of some others. Being a little off and a little small add up."""
 
-    def fits(value: float, values: list[float], leeway: float, upwards: float = 1) -> bool:
+    def deviation(value: float, values: list[float], leeway: float, upwards: float = 1) -> float:
         middle = median(values)
         limit = max(leeway, MAX_DEVIATIONS * median(abs(each - middle) for each in values))
-        return -limit <= value - middle <= upwards * limit
+        return (value - middle) / (limit * upwards if value > middle else limit)
 
     reach = MAX_OFFSET * median(each.width for each in usual)
-    return (
-        fits(place.x, [each.x for each in usual], reach)
-        and fits(place.y, [each.y for each in usual], reach)
-        and fits(math.log(place.width), [math.log(each.width) for each in usual], MAX_SMALLER, LARGER_LEEWAY)
-    )
+    across = deviation(place.x, [each.x for each in usual], reach)
+    down = deviation(place.y, [each.y for each in usual], reach)
+    size = deviation(math.log(place.width), [math.log(each.width) for each in usual], MAX_SMALLER, LARGER_LEEWAY)
+    return math.hypot(across, down, size) <= 1
 
 
 class Traffic(Frozen):
