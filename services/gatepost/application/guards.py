@@ -15,7 +15,6 @@ from gatepost.domain.decision import Answer, BarrierState, Decision
 from gatepost.domain.passages.events import Answered, JudgedAgain
 from gatepost.domain.passages.evidence import Evidence
 from gatepost.domain.passages.passage import Passage
-from gatepost.domain.passages.recall import recalled
 from gatepost.domain.passages.rulings import as_pictured
 from gatepost.domain.passages.whereabouts import WAITS_FOR, has_been_replaced, is_at_gate
 from gatepost.domain.plate_keys import match_key
@@ -69,7 +68,7 @@ def _open_decision(site: Site, decision: UUID) -> Iterator[tuple[LaneSession, De
         with open_lane(site, transaction, before.camera, before) as lane:
             record = lane.effects.record(decision)  # Read again, since it may have changed while we waited.
             verdict = record.verdict or Verdict(outcome=record.outcome)
-            yield lane, record, lane.passages.get(decision) or recalled(record, verdict), verdict
+            yield lane, record, lane.passage_of(record), verdict
 
 
 def answer_decision(

@@ -11,6 +11,7 @@ from gatepost.application.site import Site
 from gatepost.domain.passages.events import Event, Gone, Ruling, WaitOver
 from gatepost.domain.passages.machine import step
 from gatepost.domain.passages.passage import Passage, State
+from gatepost.domain.passages.recall import recalled
 from gatepost.domain.passages.rulings import as_pictured, final_verdict, rule_on
 from gatepost.domain.passages.tracks import Scene
 from gatepost.domain.passages.whereabouts import has_gone, is_forgotten
@@ -19,7 +20,7 @@ from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.health import Health
 from gatepost.domain.rules.plate_camera import is_plate_camera
 from gatepost.domain.rules.site import Camera, Gate, lane_of
-from gatepost.domain.verdict import Outcome
+from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.platform.errors import NotFound
 from gatepost.storage.cameras import lock_camera, save_health
 from gatepost.storage.database import Transaction
@@ -86,13 +87,14 @@ class LaneSession:
         """Judges a passage. One whose entry another lane could be using up at this moment is judged under a lock."""
         ruling = rule_on(passage, self.contexts(passage, as_of), self.passages.values())
         limited = self.gate.anti_passback != "off" or ruling.verdict.visitor_pass
-        if limited and ruling.verdict.outcome is Outcome.ALLOW and not passage.is_admitted:
-            return (
-                rule_on(passage, self.contexts(passage), self.passages.values())
-                if lock_entries(self.transaction)
-                else ruling
-            )
+        enters = ruling.verdict.outcome is Outcome.ALLOW and not passage.is_admitted
+        if limited and enters and lock_entries(self.transaction):
+            return rule_on(passage, self.contexts(passage), self.passages.values())
         return ruling
+
+    def passage_of(self, record: DecisionRecord) -> Passage:
+        """Returns a decision's passage, which is rebuilt from the record once the lane has forgotten it."""
+        return self.passages.get(record.id) or recalled(record, record.verdict or Verdict(outcome=record.outcome))
 
     def end(self, passage: Passage) -> None:
         """Ends a passage. If it was undecided, it gets its final verdict, which opens nothing."""

@@ -12,11 +12,9 @@ from gatepost.domain.decision import BarrierState
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.passages.events import PulseLate, PulseLost
 from gatepost.domain.passages.passage import Passage, State
-from gatepost.domain.passages.recall import recalled
 from gatepost.domain.passages.whereabouts import is_at_gate
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.site import Gate
-from gatepost.domain.verdict import Verdict
 from gatepost.outputs.barriers import PulseFailed, send_pulse
 from gatepost.platform import metrics
 from gatepost.storage import outbox
@@ -91,7 +89,7 @@ def _record_failure(site: Site, pulse: Pulse, failure: PulseFailed) -> None:
 
 
 def _tell_the_passage(lane: LaneSession, record: DecisionRecord, pulse: Pulse, failure: PulseFailed) -> None:
-    passage = lane.passages.get(record.id) or recalled(record, record.verdict or Verdict(outcome=record.outcome))
+    passage = lane.passage_of(record)
     if isinstance(failure, _TooLate) and _must_be_there(lane, passage):
         lane.apply(passage, PulseLate())
         return

@@ -65,6 +65,11 @@ class PlateRead(Plate):
         return _by_folded_text(self.readings or {self.text: self.score})
 
     @property
+    def as_plate(self) -> Plate:
+        """The plate as a verdict gives it, without the other texts that it may be."""
+        return Plate(**self.model_dump(include=set(Plate.model_fields)))
+
+    @property
     def is_sure(self) -> bool:
         return self.score >= SURE and not self.cut and not self.disputed
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gatepost.domain.analysis import Plate
 from gatepost.domain.passages.events import Ruling
 from gatepost.domain.passages.evidence import SAME_MOMENT, Evidence, Observation
 from gatepost.domain.passages.passage import Passage, State
@@ -150,8 +149,7 @@ def _with_plate_as_read(verdict: Verdict, evidence: Evidence) -> Verdict:
     """A correction is judged in place of the camera's read, which stays on record as it was."""
     if evidence.correction is None:
         return verdict
-    read = evidence.plate and Plate(**evidence.plate.model_dump(include=set(Plate.model_fields)))
-    return verdict.model_copy(update={"plate": read})
+    return verdict.model_copy(update={"plate": evidence.plate and evidence.plate.as_plate})
 
 
 def final_verdict(passage: Passage, contexts: Mapping[str, PolicyContext]) -> Verdict:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gatepost.domain.analysis import SURE, FrameAnalysis, Plate
+from gatepost.domain.analysis import SURE, FrameAnalysis
 from gatepost.domain.plate_keys import is_wholly_readable, readable_part
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration, failed
@@ -156,7 +156,7 @@ def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         typed_plate=entry.typed_plate if entry else None,
         visitor_pass=str(entry.visitor_pass) if entry and entry.visitor_pass else None,
         vehicle=analysis.vehicle,
-        plate=Plate(**analysis.plate.model_dump(include=set(Plate.model_fields))) if analysis.plate else None,
+        plate=analysis.plate.as_plate if analysis.plate else None,
         windshield=analysis.windshield,
         width=analysis.width,
         stickers=analysis.stickers,
