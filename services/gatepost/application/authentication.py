@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from gatepost.application.site import Site
 from gatepost.auth import digest
 from gatepost.auth.passwords import password_matches
-from gatepost.auth.tokens import new_session_token, token_digest
+from gatepost.auth.tokens import key_id, new_session_token, token_digest
 from gatepost.domain.access import Caller, Credentials, Identity, Role
 from gatepost.domain.accounts import SignInAttempt
 from gatepost.platform.errors import TooManyAttempts
@@ -32,8 +32,8 @@ def identify(site: Site, credentials: Credentials) -> Identity:
             return Identity(caller=Caller(name=user.name, role=user.role) if user else None)
         if credentials.digest:
             return _identify_by_digest(transaction, digest.Authorization.of(credentials.digest), site.clock())
-        if caller := keys.key_owner(transaction, token_digest(credentials.key)):
-            return Identity(caller=caller)
+        if caller := keys.key_owner(transaction, hashed := token_digest(credentials.key)):
+            return Identity(caller=caller.model_copy(update={"key": key_id(hashed)}))
         return Identity(nonce=digest.new_nonce(site_secret(transaction), site.clock()))
 
 

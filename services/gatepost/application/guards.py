@@ -11,6 +11,7 @@ from gatepost.application.lanes import LaneSession, open_lane
 from gatepost.application.learning import needs_only_a_name
 from gatepost.application.site import Site
 from gatepost.application.webhooks import announce
+from gatepost.domain.access import Gates
 from gatepost.domain.decision import Answer, BarrierState, Decision
 from gatepost.domain.passages.events import Answered, JudgedAgain
 from gatepost.domain.passages.evidence import Evidence
@@ -42,11 +43,11 @@ MAX_WAITING = 50
 """How many waiting reviews are listed. Chosen by judgement."""
 
 
-def list_waiting_reviews(site: Site) -> list[Decision]:
+def list_waiting_reviews(site: Site, gates: Gates = None) -> list[Decision]:
     """Returns the recent decisions that wait for a guard, newest first. A vehicle whose pulse has just failed does."""
     now = site.clock()
-    held = search_decisions(site, Search(outcome=Outcome.REVIEW, since=now - MAX_WAITING_AGE), MAX_WAITING)
-    allowed = search_decisions(site, Search(outcome=Outcome.ALLOW, since=now - WAITS_FOR), MAX_WAITING)
+    held = search_decisions(site, Search(gates=gates, outcome=Outcome.REVIEW, since=now - MAX_WAITING_AGE), MAX_WAITING)
+    allowed = search_decisions(site, Search(gates=gates, outcome=Outcome.ALLOW, since=now - WAITS_FOR), MAX_WAITING)
     stuck = [each for each in allowed if each.barrier is BarrierState.FAILED]
     return sorted(held + stuck, key=lambda each: each.time, reverse=True)[:MAX_WAITING]
 

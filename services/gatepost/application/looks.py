@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from gatepost.application.site import Site
+from gatepost.domain.access import Gates
 from gatepost.domain.appearances import OTHER_BODIES, History, Standing, Visit
 from gatepost.domain.plate_keys import match_key
 from gatepost.domain.rules.history import resembles
@@ -16,7 +17,7 @@ from gatepost.platform.errors import Conflict
 from gatepost.storage import appearances as store
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
-from gatepost.storage.decisions import get_record
+from gatepost.storage.decisions import find_record, get_record
 from gatepost.storage.pictures import picture_time
 from gatepost.storage.registrations import find_registrations, registered_alike
 from gatepost.storage.site_settings import get_setting
@@ -78,11 +79,15 @@ def _own(transaction: Transaction, plate: str, camera: str, before: datetime | N
     return _shown(transaction, sorted(earlier, key=lambda each: each.camera != camera))
 
 
-def compare(site: Site, decision: UUID) -> Comparison:
+def compare(site: Site, decision: UUID, gates: Gates = None) -> Comparison:
+    """Shows only the earlier passages that were at these gates."""
     with site.transaction() as transaction:
         record, visits = get_record(transaction, decision), store.visits_of_decision(transaction, decision)
         plate = record.corrected_plate or record.registration
         earlier = _own(transaction, plate, record.camera, record.time) if plate else []
+        if gates is not None:
+            found = {each: find_record(transaction, each.decision) for each in earlier}
+            earlier = [each for each, past in found.items() if past and past.gate in gates]
     return Comparison(earlier, any(each.standing in OTHER_BODIES for each in visits))
 
 

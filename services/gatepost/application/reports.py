@@ -7,6 +7,7 @@ from statistics import median
 from pydantic import BaseModel
 
 from gatepost.application.site import Site
+from gatepost.domain.access import Gates, is_among
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.health import Status
 from gatepost.domain.rules.site import Camera, View
@@ -70,11 +71,13 @@ def traffic_statistics(site: Site, days: int) -> Statistics:
     )
 
 
-def camera_health(site: Site) -> list[CameraHealth]:
-    """Returns the health of every camera."""
+def camera_health(site: Site, gates: Gates = None) -> list[CameraHealth]:
+    """Returns the health of every camera at these gates."""
     found, now = [], site.clock()
     with site.transaction() as transaction:
         for name, camera in all_settings(transaction, Camera).items():
+            if not is_among(camera.gate, gates):
+                continue
             health, width = stored_health(transaction, name), _windshield_width(transaction, name)
             found.append(
                 CameraHealth(

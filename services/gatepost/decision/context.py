@@ -7,8 +7,8 @@ from fastapi.security import HTTPBearer
 
 from gatepost.application.jobs import JobRunner
 from gatepost.application.site import Site
-from gatepost.domain.access import Role
-from gatepost.web.auth import only
+from gatepost.decision.permissions import needs
+from gatepost.domain.access import Permission
 from gatepost.web.bodies import JsonRoute
 from gatepost.web.problems import PROBLEMS
 
@@ -27,14 +27,10 @@ CurrentSite = Annotated[Site, Depends(_site)]
 Jobs = Annotated[JobRunner, Depends(_job_runner)]
 
 
-ADMINS = [only(Role.ADMIN)]
-
-
-def api_router(tag: str, *, for_admins: bool = False) -> APIRouter:
-    """Makes a router under /v1 that only guards and admins, or only admins, may call."""
-    documented_sign_in = Depends(HTTPBearer(auto_error=False))
-    roles = [documented_sign_in, only(Role.GUARD, Role.ADMIN), *(ADMINS if for_admins else ())]
-    return APIRouter(prefix="/v1", tags=[tag], route_class=JsonRoute, dependencies=roles, responses=PROBLEMS)
+def api_router(tag: str, *permissions: Permission) -> APIRouter:
+    """Makes a router under /v1. A route that does not say otherwise needs one of these permissions, or an admin."""
+    dependencies = [Depends(HTTPBearer(auto_error=False)), *needs(*permissions)]  # The first only documents.
+    return APIRouter(prefix="/v1", tags=[tag], route_class=JsonRoute, dependencies=dependencies, responses=PROBLEMS)
 
 
 def file_body(*kinds: str) -> dict[str, Any]:

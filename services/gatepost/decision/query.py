@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 from gatepost.application.decisions import search_decisions
 from gatepost.application.site import Site
 from gatepost.decision.fields import MAX_PAGE_ROWS, MomentText, PlateText, Text, moment
-from gatepost.domain.access import NAME
+from gatepost.domain.access import NAME, Gates
 from gatepost.domain.decision import Decision
 from gatepost.domain.reasons import Reason
 from gatepost.domain.search import Position, Search
@@ -41,10 +41,10 @@ class DecisionFilter(BaseModel, extra="forbid"):
     def blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if value != "" or name not in cls.model_fields}
 
-    def search(self, zone: ZoneInfo) -> Search:
+    def search(self, zone: ZoneInfo, gates: Gates) -> Search:
         since = moment(self.since, zone) if self.since else None
         until = moment(self.until, zone, time.max) if self.until else None
-        return Search(**self.model_dump() | {"since": since, "until": until})
+        return Search(**self.model_dump() | {"since": since, "until": until, "gates": gates})
 
 
 class DecisionQuery(DecisionFilter):
@@ -70,9 +70,9 @@ class Page(BaseModel):
     next: str | None
 
 
-def find_page(site: Site, query: DecisionQuery) -> Page:
+def find_page(site: Site, query: DecisionQuery, gates: Gates) -> Page:
     """Runs a search and returns the page that its cursor points to."""
     before = _position_of(query.cursor) if query.cursor else None
-    found = search_decisions(site, query.search(site.settings.time_zone), query.limit + 1, before)
+    found = search_decisions(site, query.search(site.settings.time_zone, gates), query.limit + 1, before)
     items = found[: query.limit]
     return Page(items=items, next=_cursor_after(items[-1]) if len(found) > query.limit else None)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.staticfiles import StaticFiles
 
 from gatepost.application.jobs import JobRunner
@@ -12,12 +12,12 @@ from gatepost.decision.api import accounts, decisions, gates, live, looks, model
 from gatepost.decision.api import site as site_routes
 from gatepost.decision.console import guard_pages, manager_pages, rendering, signing_in
 from gatepost.decision.context import api_router
-from gatepost.web.app import add_guarded
+from gatepost.decision.permissions import ALL_STAFF, authorise
 
 description = api_router("documentation")
 
 
-@description.get("/openapi.json", include_in_schema=False)
+@description.get("/openapi.json", include_in_schema=False, dependencies=ALL_STAFF)
 def openapi(request: Request) -> dict[str, Any]:
     app: FastAPI = request.app
     return app.openapi()
@@ -27,8 +27,8 @@ def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
     for module in (*api, guard_pages, manager_pages):
-        add_guarded(app, module.router)
-    add_guarded(app, description)
+        app.include_router(module.router, dependencies=[Depends(authorise)])
+    app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.
     app.include_router(accounts.sessions)
     app.include_router(signing_in.router)

@@ -58,7 +58,8 @@ async def set_up_site(settings: Settings) -> dict[Role, str]:
         await trainer.add_makes_and_models(photos)
     site = Site(settings)
     apply_import(site, read_import(registry.read_bytes(), settings.time_zone).entries, replace=False, by=COMMAND_LINE)
-    return {role: create_key(site, CAMERA if role is Role.CAMERA else role, role, COMMAND_LINE) for role in Role}
+    names = {Role.CAMERA: CAMERA, Role.GUARD: "guard", Role.ADMIN: "admin"}
+    return {role: create_key(site, name, role, COMMAND_LINE) for role, name in names.items()}
 
 
 @asynccontextmanager

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
+from gatepost.domain.access import Gates
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.names import make_key, name_key
 from gatepost.domain.verdict import Outcome, Verdict
@@ -21,6 +22,8 @@ class Search(Frozen):
     outcome: Outcome | None = None
     reason: str | None = None
     gate: str | None = None
+    gates: Gates = None
+    """The gates to which the caller is limited."""
     camera: str | None = None
     make: str | None = None
     model: str | None = None

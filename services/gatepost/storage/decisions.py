@@ -146,7 +146,10 @@ def search_records(
 ) -> list[DecisionRecord]:
     """Returns the records that match, newest first."""
     time, row_id = col(DecisionRow.time), col(DecisionRow.id)
-    query = select(DecisionRow).where(*(_condition(transaction, field, value) for field, value in search if value))
+    filters = (_condition(transaction, field, value) for field, value in search if value and field != "gates")
+    query = select(DecisionRow).where(*filters)
+    if search.gates is not None:
+        query = query.where(col(DecisionRow.gate).in_(search.gates))
     if before:
         query = query.where(tuple_(time, row_id) < before)
     return _records(transaction, query.order_by(time.desc(), row_id.desc()).limit(limit))

@@ -16,7 +16,7 @@ from gatepost.web.auth import COOKIE, CurrentCaller
 from gatepost.web.bodies import JsonRoute
 from gatepost.web.problems import RETRY_SOON
 
-router = api_router("accounts", for_admins=True)
+router = api_router("accounts")
 sessions = APIRouter(route_class=JsonRoute, include_in_schema=False)
 MAX_PASSWORD_CHECKS = 4
 """How many passwords are checked at once, since each check takes 64 MB. Chosen by judgement."""
@@ -60,12 +60,12 @@ def list_users(site: CurrentSite) -> list[Caller]:
 @router.put("/users/{name}", status_code=204)
 def set_user(name: Name, account: Account, caller: CurrentCaller, site: CurrentSite) -> None:
     """Creates or changes a user. A new password ends that user's sessions."""
-    accounts.set_user(site, name, Role(account.role), account.password, caller.name)
+    accounts.set_user(site, name, Role(account.role), account.password, caller.by)
 
 
 @router.delete("/users/{name}", status_code=204)
 def remove_user(name: Name, caller: CurrentCaller, site: CurrentSite) -> None:
-    accounts.remove_user(site, name, caller.name)
+    accounts.remove_user(site, name, caller.by)
 
 
 @router.get("/keys")
@@ -77,13 +77,13 @@ def list_keys(site: CurrentSite) -> list[Key]:
 def create_key(new: NewKey, caller: CurrentCaller, site: CurrentSite) -> Secret:
     """Creates a key. A camera's first key creates the camera."""
     if new.for_digest and new.role is Role.CAMERA:
-        return Secret(secret=accounts.create_digest_password(site, new.name, caller.name))
-    return Secret(secret=accounts.create_key(site, new.name, new.role, caller.name))
+        return Secret(secret=accounts.create_digest_password(site, new.name, caller.by))
+    return Secret(secret=accounts.create_key(site, new.name, new.role, caller.by))
 
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(key_id: str, caller: CurrentCaller, site: CurrentSite) -> None:
-    accounts.revoke_key(site, key_id, caller.name)
+    accounts.revoke_key(site, key_id, caller.by)
 
 
 @sessions.post("/sign-in", status_code=204)

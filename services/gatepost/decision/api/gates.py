@@ -4,52 +4,54 @@ from fastapi import Response
 
 from gatepost.application import gates, pictures, reports, webhooks
 from gatepost.application.reports import CameraHealth
-from gatepost.decision.context import ADMINS, CurrentSite, api_router, returns
+from gatepost.decision.context import CurrentSite, api_router, returns
 from gatepost.decision.downloads import jpeg
 from gatepost.decision.fields import Note
+from gatepost.decision.permissions import needs
 from gatepost.decision.schemas import Attempt
+from gatepost.domain.access import Permission
 from gatepost.domain.rules.site import Name
 from gatepost.web.auth import CurrentCaller
 
 router = api_router("gates")
 
 
-@router.post("/gates/{gate}/open")
+@router.post("/gates/{gate}/open", dependencies=needs(Permission.OPEN_GATES))
 def open_gate(gate: Name, caller: CurrentCaller, site: CurrentSite, body: Note | None = None) -> Attempt:
     """Sends one pulse, and says how it went."""
-    failure = gates.open_gate(site, gate, body.note if body else "", caller.name)
+    failure = gates.open_gate(site, gate, body.note if body else "", caller.by)
     return Attempt(worked=not failure, message=failure or f"The barrier at {gate} took the pulse.")
 
 
-@router.post("/webhooks/{name}/test", dependencies=ADMINS)
+@router.post("/webhooks/{name}/test")
 def test_webhook(name: Name, site: CurrentSite) -> Attempt:
     """Sends one signed message of the type `test`, and says how it went."""
     failure = webhooks.send_test_message(site, name)
     return Attempt(worked=not failure, message=f"It failed with {failure}." if failure else "The receiver took it.")
 
 
-@router.get("/holds")
-def gates_held_open(site: CurrentSite) -> list[str]:
-    return gates.list_held_gates(site)
+@router.get("/holds", dependencies=needs(Permission.READ_DECISIONS, Permission.HOLD_GATES))
+def gates_held_open(site: CurrentSite, caller: CurrentCaller) -> list[str]:
+    return list(filter(caller.has_gate, gates.list_held_gates(site)))
 
 
-@router.put("/holds/{gate}", status_code=204)
+@router.put("/holds/{gate}", status_code=204, dependencies=needs(Permission.HOLD_GATES))
 def hold_gate_open(gate: Name, caller: CurrentCaller, site: CurrentSite, body: Note | None = None) -> None:
     """Holds a gate open until it is released. This is the emergency switch."""
-    gates.hold_gate_open(site, gate, body.note if body else "", caller.name)
+    gates.hold_gate_open(site, gate, body.note if body else "", caller.by)
 
 
-@router.delete("/holds/{gate}", status_code=204)
+@router.delete("/holds/{gate}", status_code=204, dependencies=needs(Permission.HOLD_GATES))
 def release_gate(gate: Name, caller: CurrentCaller, site: CurrentSite) -> None:
-    gates.release_gate(site, gate, caller.name)
+    gates.release_gate(site, gate, caller.by)
 
 
-@router.get("/camera-health")
-def cameras_health(site: CurrentSite) -> list[CameraHealth]:
-    return reports.camera_health(site)
+@router.get("/camera-health", dependencies=needs(Permission.READ_DECISIONS, Permission.READ_ALARMS))
+def cameras_health(site: CurrentSite, caller: CurrentCaller) -> list[CameraHealth]:
+    return reports.camera_health(site, caller.gates)
 
 
-@router.get("/cameras/{name}/snapshot", dependencies=ADMINS, **returns("image/jpeg"))
+@router.get("/cameras/{name}/snapshot", **returns("image/jpeg"))
 def camera_snapshot(name: Name, site: CurrentSite) -> Response:
     """Returns one of the camera's frames, at most 30 seconds older than its latest."""
     return jpeg(pictures.get_snapshot(site, name))

@@ -12,7 +12,10 @@ from fastapi.responses import StreamingResponse
 
 from gatepost.application.decisions import recent_changes
 from gatepost.decision.context import CurrentSite, api_router, returns
+from gatepost.decision.permissions import needs
+from gatepost.domain.access import Permission
 from gatepost.platform.errors import Unavailable
+from gatepost.web.auth import CurrentCaller
 
 router = api_router("decisions")
 POLL_SECONDS = 0.25
@@ -21,8 +24,8 @@ STREAM_SECONDS = 20
 """How long one stream lasts before its caller is checked again. Chosen by judgement."""
 
 
-@router.get("/live", **returns("text/event-stream"))
-async def live(request: Request, site: CurrentSite) -> Response:
+@router.get("/live", dependencies=needs(Permission.READ_DECISIONS), **returns("text/event-stream"))
+async def live(request: Request, site: CurrentSite, caller: CurrentCaller) -> Response:
     """Streams a server-sent `decision` event each time a decision changes.
 
     The stream ends after 20 seconds, so that the caller is checked again; browsers reconnect by themselves. It begins
@@ -35,7 +38,7 @@ async def live(request: Request, site: CurrentSite) -> Response:
         with suppress(Unavailable):
             while time.monotonic() < ends and not request.app.state.stopping:
                 changes = await asyncio.to_thread(recent_changes, site)
-                for key in (key for key in changes if key not in sent):
+                for key in (key for key in changes if key not in sent and caller.has_gate(changes[key].gate)):
                     yield f"event: decision\ndata: {changes[key].model_dump_json()}\n\n"
                 sent = set(changes)
                 await asyncio.sleep(POLL_SECONDS)

@@ -13,7 +13,7 @@ from gatepost.vision.drawing import drawn
 from gatepost.vision.picture import MAX_BYTES, decode, encoded, no_larger_than
 from gatepost.web.bodies import body_within
 
-router = api_router("models", for_admins=True)
+router = api_router("models")
 PICTURE = file_body("image/jpeg", "image/png", "image/webp")
 Picture = Annotated[bytes, body_within(MAX_BYTES)]
 MAX_DRAWN_SIDE = 1600

@@ -19,7 +19,7 @@ from gatepost.domain.editions import MAX_NAME_LENGTH, Term
 from gatepost.vision.picture import decode, encoded
 from gatepost.web.auth import CurrentCaller
 
-router = api_router("models", for_admins=True)
+router = api_router("models")
 MAX_POINTS_LENGTH = 1500
 """The most characters in a list of points. It fits the longest outline."""
 
@@ -115,7 +115,7 @@ def teach_design(
     """
     days = _term(first_day, last_day)
     cut = permits.cut_out_permit(site, jobs, decode(picture, "RGBA"), correction)
-    lesson = permits.teach_design(site, jobs, name, [cut], caller.name, edition=edition, days=days, dry_run=dry_run)
+    lesson = permits.teach_design(site, jobs, name, [cut], caller.by, edition=edition, days=days, dry_run=dry_run)
     return Taught(
         warnings=lesson.warnings + ([] if dry_run else editions.term_warnings(permits.get_design(site, name))),
         edition=lesson.edition.name,
@@ -127,12 +127,12 @@ def teach_design(
 @router.patch("/permits/{key}", status_code=204)
 def retire_design(key: str, change: Retirement, caller: CurrentCaller, site: CurrentSite) -> None:
     """Retires or reinstates a design. A retired one admits nobody, and registrations that name it go to review."""
-    permits.set_retired(site, key, change.retired, caller.name)
+    permits.set_retired(site, key, change.retired, caller.by)
 
 
 @router.delete("/permits/{key}", status_code=204)
 def forget_design(key: str, caller: CurrentCaller, site: CurrentSite, jobs: Jobs) -> None:
-    permits.forget_design(site, jobs, key, caller.name)
+    permits.forget_design(site, jobs, key, caller.by)
 
 
 @router.get("/permits/{key}/taught", **returns("image/jpeg"))
@@ -143,13 +143,13 @@ def what_was_taught(key: str, site: CurrentSite, refused: bool = False, edition:
 
 @router.put("/permits/{key}/editions/{edition}")
 def set_edition_days(key: str, edition: str, days: EditionDays, caller: CurrentCaller, site: CurrentSite) -> Warned:
-    return Warned(warnings=editions.set_days(site, key, edition, _term(days.first_day, days.last_day), caller.name))
+    return Warned(warnings=editions.set_days(site, key, edition, _term(days.first_day, days.last_day), caller.by))
 
 
 @router.delete("/permits/{key}/editions/{edition}")
 def remove_edition(key: str, edition: str, caller: CurrentCaller, site: CurrentSite, jobs: Jobs) -> Warned:
     """Forgets one edition with its pictures. The others admit throughout."""
-    return Warned(warnings=editions.remove_edition(site, jobs, key, edition, caller.name))
+    return Warned(warnings=editions.remove_edition(site, jobs, key, edition, caller.by))
 
 
 @router.get("/permits/{key}/pictures/{picture}", **returns("image/png"))
@@ -160,7 +160,7 @@ def get_permit_picture(key: str, picture: str, site: CurrentSite) -> Response:
 @router.delete("/permits/{key}/pictures/{picture}", status_code=204)
 def remove_permit_picture(key: str, picture: str, caller: CurrentCaller, site: CurrentSite, jobs: Jobs) -> None:
     """Forgets one picture of an edition that has others. The edition admits throughout."""
-    permits.remove_picture(site, jobs, key, picture, caller.name)
+    permits.remove_picture(site, jobs, key, picture, caller.by)
 
 
 @router.get("/permits/{key}/outdated")
@@ -171,4 +171,4 @@ def list_outdated(key: str, site: CurrentSite) -> list[Holder]:
 
 @router.get("/permits/{key}/outdated.csv", **returns("text/csv"))
 def export_outdated(key: str, caller: CurrentCaller, site: CurrentSite) -> Response:
-    return csv_download("outdated-permits.csv", editions.export_outdated(site, key, caller.name))
+    return csv_download("outdated-permits.csv", editions.export_outdated(site, key, caller.by))

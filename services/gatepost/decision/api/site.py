@@ -8,11 +8,13 @@ from gatepost.application import audit, site_settings
 from gatepost.application.site_settings import readable_fields
 from gatepost.decision.context import CurrentSite, api_router
 from gatepost.decision.fields import AuditId, Limit
+from gatepost.decision.permissions import needs
+from gatepost.domain.access import Permission
 from gatepost.domain.audit import MAX_AUDIT_ID, AuditEntry
 from gatepost.domain.rules.site import KINDS, Name, Setting
 from gatepost.web.auth import CurrentCaller
 
-router = api_router("settings", for_admins=True)
+router = api_router("settings")
 
 
 def _add_routes(kind: str, model: type[Setting]) -> None:
@@ -32,18 +34,18 @@ def _add_routes(kind: str, model: type[Setting]) -> None:
         name: Name, changes: Annotated[dict[str, Any], Body()], caller: CurrentCaller, site: CurrentSite
     ) -> dict[str, Any]:
         """Creates it, or changes the fields given. They are those of the response."""
-        return readable_fields(site_settings.change_setting(site, model, name, changes, caller.name))
+        return readable_fields(site_settings.change_setting(site, model, name, changes, caller.by))
 
     @router.delete(f"/{kind}/{{name}}", name=f"remove_from_{kind}", status_code=204)
     def remove(name: Name, caller: CurrentCaller, site: CurrentSite) -> None:
-        site_settings.remove_setting(site, model, name, caller.name)
+        site_settings.remove_setting(site, model, name, caller.by)
 
 
 for each in KINDS.items():
     _add_routes(*each)
 
 
-@router.get("/audit")
+@router.get("/audit", dependencies=needs(Permission.READ_AUDIT))
 def audit_trail(site: CurrentSite, before: AuditId = MAX_AUDIT_ID, limit: Limit = 100) -> list[AuditEntry]:
     """Lists the audit trail, newest first. `before` takes the last id of the previous page."""
     return audit.list_entries(site, before, limit)

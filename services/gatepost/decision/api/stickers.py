@@ -9,7 +9,9 @@ from gatepost.application import stickers
 from gatepost.decision.context import CurrentSite, api_router, returns
 from gatepost.decision.downloads import jpeg
 from gatepost.decision.fields import DecisionId, Text
+from gatepost.decision.permissions import needs
 from gatepost.decision.schemas import Attempt
+from gatepost.domain.access import Permission
 from gatepost.web.auth import CurrentCaller
 
 router = api_router("decisions")
@@ -23,15 +25,17 @@ class Naming(BaseModel, extra="forbid"):
     """Null for a sticker that is none of the site's permits."""
 
 
-@router.get("/decisions/{decision_id}/stickers/{index}", **returns("image/jpeg"))
+@router.get(
+    "/decisions/{decision_id}/stickers/{index}", dependencies=needs(Permission.READ_DECISIONS), **returns("image/jpeg")
+)
 def get_sticker(decision_id: DecisionId, index: Index, site: CurrentSite) -> Response:
     return jpeg(stickers.get_sticker(site, decision_id, index))
 
 
-@router.put("/decisions/{decision_id}/stickers/{index}")
+@router.put("/decisions/{decision_id}/stickers/{index}", dependencies=needs(Permission.ANSWER_DECISIONS))
 def name_sticker(
     decision_id: DecisionId, index: Index, naming: Naming, caller: CurrentCaller, site: CurrentSite
 ) -> Attempt:
     """Teaches the site a sticker. It is apart from the answer, since guards also let in drivers without a permit."""
-    stickers.name_sticker(site, decision_id, index, naming.design, caller.name)
+    stickers.name_sticker(site, decision_id, index, naming.design, caller.by)
     return Attempt(worked=True, message="Noted. The site learns from it within five minutes.")

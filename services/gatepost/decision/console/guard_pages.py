@@ -24,10 +24,11 @@ from gatepost.application.site import Site
 from gatepost.application.site_settings import list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
-from gatepost.decision.fields import DecisionId, parse_id
+from gatepost.decision.fields import DecisionId
+from gatepost.decision.permissions import needs, own_decision
 from gatepost.decision.query import DecisionQuery, find_page
 from gatepost.decision.schemas import Listed, listed
-from gatepost.domain.access import Role
+from gatepost.domain.access import Gates, Permission
 from gatepost.domain.decision import Decision
 from gatepost.domain.passages.whereabouts import WAITS_FOR
 from gatepost.domain.reasons import Reason
@@ -35,8 +36,9 @@ from gatepost.domain.rules.site import Gate, Group
 from gatepost.domain.search import Search
 from gatepost.domain.spellings import named_by
 from gatepost.vision.labels import VEHICLE_TREE
+from gatepost.web.auth import CurrentCaller
 
-router = page_router(Role.GUARD, Role.ADMIN)
+router = page_router(Permission.READ_DECISIONS)
 RECENT_SHOWN = 8
 """How many of the latest decisions the live page lists. Chosen by judgement."""
 
@@ -65,7 +67,7 @@ class Case:
         return f"/review?show={self.decision.id}"
 
 
-def _case(site: Site, decision: Decision) -> Case:
+def _case(site: Site, decision: Decision, own_gates: Gates) -> Case:
     key, plate = UUID(decision.id), decision.shown_plate or ""
     alike = registry.find_candidates(site, plate) if plate else {}
     named = named_by(plate, alike)
@@ -76,62 +78,69 @@ def _case(site: Site, decision: Decision) -> Case:
     picture = f"/v1/decisions/{decision.id}/picture?taken={taken.timestamp():.3f}" if taken else None
     designs = [design.name for design in permits.list_designs(site)]
     is_visitor, unseen = bool(entry and entry.visitor_pass), not guards.is_in_view(site, key)
-    comparison, verifies = looks.compare(site, key), vouching.counts_as_verification(site, key)
+    comparison, verifies = looks.compare(site, key, own_gates), vouching.counts_as_verification(site, key)
     shown = listed(entry) if entry else None
     return Case(decision, shown, candidates, is_visitor, picture, designs, unseen, comparison, verifies)
 
 
 @router.get("/")
-def live_page(render: Render, site: CurrentSite) -> Response:
-    all_gates = list_settings(site, Gate)
+def live_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Response:
+    all_gates = caller.own(list_settings(site, Gate))
     latest = {name: decisions.search_decisions(site, Search(gate=name), 1) for name in all_gates}
     return render(
         "live",
         gates=all_gates,
-        cases={name: _case(site, found[0]) for name, found in latest.items() if found},
+        cases={name: _case(site, found[0], caller.gates) for name, found in latest.items() if found},
         held=gates.list_held_gates(site),
-        unwell=[each for each in reports.camera_health(site) if each.status in {"stale", "frozen"}],
-        recent=decisions.search_decisions(site, Search(), RECENT_SHOWN),
+        unwell=[each for each in reports.camera_health(site, caller.gates) if each.status in {"stale", "frozen"}],
+        recent=decisions.search_decisions(site, Search(gates=caller.gates), RECENT_SHOWN),
     )
 
 
 @router.get("/waiting")
-def waiting_badge(render: Render, site: CurrentSite) -> Response:
+def waiting_badge(render: Render, caller: CurrentCaller, site: CurrentSite) -> Response:
     """Renders the count of waiting reviews for the menu."""
-    found = guards.list_waiting_reviews(site)
+    found = guards.list_waiting_reviews(site, caller.gates)
     return render("waiting", waiting=found, urgent=any(site.clock() - each.time < WAITS_FOR for each in found))
 
 
 @router.get("/review")
-def review_page(render: Render, site: CurrentSite, show: str = "") -> Response:
-    found = guards.list_waiting_reviews(site)
-    shown = decisions.get_decision(site, parse_id(show)) if show else next(iter(found), None)
-    return render("review", waiting=found, case=_case(site, shown) if shown else None)
+def review_page(render: Render, caller: CurrentCaller, site: CurrentSite, show: str = "") -> Response:
+    found = guards.list_waiting_reviews(site, caller.gates)
+    shown = decisions.get_decision(site, own_decision(site, caller, show)) if show else next(iter(found), None)
+    return render("review", waiting=found, case=_case(site, shown, caller.gates) if shown else None)
 
 
 @router.get("/decisions")
-def search_page(render: Render, query: Annotated[DecisionQuery, Query()], site: CurrentSite) -> Response:
-    page = find_page(site, query)
+def search_page(
+    render: Render, caller: CurrentCaller, query: Annotated[DecisionQuery, Query()], site: CurrentSite
+) -> Response:
+    page = find_page(site, query, caller.gates)
     holders = registry.find_holders(site, [each.shown_plate for each in page.items])
     filters = query.model_dump(mode="json", exclude={"limit", "cursor"}, exclude_none=True)
     return render(
-        "search", page=page, filters=filters, holders=holders, gates=list_settings(site, Gate), types=VEHICLE_TREE
+        "search",
+        page=page,
+        filters=filters,
+        holders=holders,
+        gates=caller.own(list_settings(site, Gate)),
+        types=VEHICLE_TREE,
     )
 
 
 @router.get("/decisions/{decision_id}")
-def decision_page(render: Render, decision_id: DecisionId, site: CurrentSite) -> Response:
-    return render("decision", case=_case(site, decisions.get_decision(site, decision_id)))
+def decision_page(render: Render, caller: CurrentCaller, decision_id: DecisionId, site: CurrentSite) -> Response:
+    return render("decision", case=_case(site, decisions.get_decision(site, decision_id), caller.gates))
 
 
 @router.get("/on-site")
-def on_site_page(render: Render, site: CurrentSite) -> Response:
-    present = presence.list_on_site(site)
+def on_site_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Response:
+    present = presence.list_on_site(site, caller.gates)
     return render(
         "on_site", present=present, holders=registry.find_holders(site, [each.typed_plate for each in present])
     )
 
 
-@router.get("/passes")
+@router.get("/passes", dependencies=needs(Permission.READ_REGISTRY, Permission.ISSUE_PASSES))
 def passes_page(render: Render, site: CurrentSite) -> Response:
     return render("passes", passes=passes.list_passes(site), groups=list_settings(site, Group))

@@ -7,12 +7,13 @@ from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
 from gatepost.decision.fields import AuditId, Days, PlateText, Text
+from gatepost.decision.permissions import needs
 from gatepost.decision.schemas import listed
-from gatepost.domain.access import Role
+from gatepost.domain.access import Permission
 from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook, lane_of
 
-router = page_router(Role.ADMIN)
+router = page_router()
 PAGE_ROWS = 100
 """How many registrations or audit entries one page lists. Chosen by judgement."""
 
@@ -96,11 +97,11 @@ def try_page(render: Render) -> Response:
     return render("try")
 
 
-@router.get("/charts")
+@router.get("/charts", dependencies=needs(Permission.READ_REPORTS))
 def charts_page(render: Render, site: CurrentSite, days: Days = 7) -> Response:
     return render("charts", figures=reports.traffic_statistics(site, days), days=days)
 
 
-@router.get("/audit")
+@router.get("/audit", dependencies=needs(Permission.READ_AUDIT))
 def audit_page(render: Render, site: CurrentSite, before: AuditId = MAX_AUDIT_ID) -> Response:
     return render("audit", rows=audit.list_entries(site, before, PAGE_ROWS), page_size=PAGE_ROWS)

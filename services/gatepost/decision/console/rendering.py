@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.routing import iter_route_contexts
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from gatepost.application.pictures import close_up_box
-from gatepost.domain.access import Caller, Role
+from gatepost.decision.permissions import needed_by, needs
+from gatepost.domain.access import Caller, Permission
 from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS
-from gatepost.web.auth import COOKIE, PAGES, CurrentCaller, csrf_token, only
+from gatepost.web.auth import COOKIE, PAGES, CurrentCaller, csrf_token
 
 
 @pass_context
@@ -36,6 +39,15 @@ TEMPLATES.filters["when"] = _when
 TEMPLATES.globals |= {"REASONS": IN_WORDS, "CHECKS": CHECKS_IN_WORDS, "close_up_box": close_up_box}
 
 
+@cache
+def _needs_by_path(app: FastAPI) -> dict[str | None, tuple[Permission, ...]]:
+    return {
+        route.path: needed_by(route)
+        for route in iter_route_contexts(app.routes)
+        if route.methods == {"GET"} and hasattr(route, "dependencies")
+    }
+
+
 @dataclass(frozen=True)
 class Renderer:
     """Renders a template for one request, with the values that every page needs."""
@@ -43,11 +55,20 @@ class Renderer:
     request: Request
     caller: Caller | None
 
+    def may(self, *permissions: str) -> bool:
+        return self.caller is not None and self.caller.may(*map(Permission, permissions))
+
+    def may_open(self, path: str) -> bool:
+        """Returns whether the caller may get a path, which is given as its route spells it."""
+        return self.may(*_needs_by_path(self.request.app)[path])
+
     def __call__(self, template: str, status: int = 200, /, **values: object) -> Response:
         shared = {
             "request": self.request,
             "caller": self.caller,
-            "admin": self.caller is not None and self.caller.role is Role.ADMIN,
+            "admin": self.may(Permission.MANAGE_SITE),
+            "may": self.may,
+            "may_open": self.may_open,
             "csrf": csrf_token(self.request.cookies.get(COOKIE, "")),
             "zone": self.request.app.state.site.settings.time_zone,
         }
@@ -61,9 +82,9 @@ async def _renderer(request: Request, caller: CurrentCaller) -> Renderer:
 Render = Annotated[Renderer, Depends(_renderer)]
 
 
-def page_router(*roles: Role) -> APIRouter:
-    """Makes a router for pages that only these roles may open."""
-    return APIRouter(tags=[PAGES], include_in_schema=False, dependencies=[only(*roles)])
+def page_router(*permissions: Permission) -> APIRouter:
+    """Makes a router for pages that need one of these permissions, or else an admin, unless they say otherwise."""
+    return APIRouter(tags=[PAGES], include_in_schema=False, dependencies=needs(*permissions))
 
 
 def error_page(request: Request, status: int, detail: str) -> Response:
