@@ -1,17 +1,19 @@
-"""The console in a real browser."""
+"""The console in a real browser, with the networks judging drawn frames."""
 
 import random
 import re
 import shutil
+from contextlib import closing
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from support.browsers import Browsers, chromium, fits_a_phone, pictures_load, press, shows
 from support.clients import Client, new_key
 from support.permits import GREEN, phone_photo
-from support.servers import gatepost, gatepost_server, program, wait_until
+from support.servers import gatepost, gatepost_server, wait_until
 
 from gatepost.demo.site import BLUE, HATCH, RANGER, RED, SILVER, permit
 from gatepost.domain.cut_outs import points_in
@@ -19,9 +21,6 @@ from gatepost.domain.geometry import Box
 from gatepost.synthesis.scene import Car, arrival, empty_lane
 from gatepost.synthesis.visits import in_infrared
 from gatepost.vision.picture import encoded
-
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +31,7 @@ def console(taught_site, tmp_path_factory):
         name: gatepost("users", "set", name, "--role", role, data=data).stdout.strip() for name, role in roles.items()
     }
     with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program("chromium"), args=QUIET) as browser,
+        chromium() as browser,
         gatepost_server("serve", data=data) as server,
         Client(server.url, new_key("gate", "camera", data)) as camera,
         Client(server.url, new_key("script", "admin", data)) as api,
@@ -43,38 +41,8 @@ def console(taught_site, tmp_path_factory):
 
 @pytest.fixture
 def sign_in(console):
-    contexts, errors = [], []
-
-    def as_user(name, path="/"):
-        contexts.append(console.browser.new_context(base_url=console.url))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto("/")
-        page.get_by_label("Name").fill(name)
-        page.get_by_label("Password").fill(console.passwords[name])
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("heading", name="Live")).to_be_visible()
-        page.goto(path)
-        return page
-
-    yield as_user
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-def press(page, name, exact=True):
-    page.get_by_role("button", name=name, exact=exact).first.click()
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
-
-
-def pictures_load(page):
-    page.wait_for_function("() => [...document.images].every((image) => !image.src || image.naturalWidth > 0)")
+    with closing(Browsers(console.browser, console.url)) as browsers:
+        yield lambda name, path="/": browsers.signed_in(name, console.passwords[name], path)
 
 
 def test_the_live_page_shows_each_vehicle_without_a_reload(console, sign_in, frames):
@@ -319,20 +287,6 @@ def test_a_manager_sets_rules_and_tests_outputs(console, sign_in, device):
     console.api.delete("/v1/webhooks/office")
 
 
-def test_every_page_names_its_controls_and_fits_a_tablet(sign_in):
-    page = sign_in("manager")
-    page.set_viewport_size({"width": 768, "height": 1024})
-    paths = page.locator("nav > a").evaluate_all("(links) => links.map((link) => link.pathname)")
-    assert len(paths) > 12
-    for path in [*paths, "/import", "/registration", "/cameras/gate"]:
-        assert page.goto(path).ok, path
-        controls = "[...document.querySelectorAll('input:not([type=hidden], [hidden]), select')]"
-        unnamed = f"{controls}.filter((e) => !e.labels.length && !e.ariaLabel).length"
-        assert page.evaluate(f"() => [{unnamed}, document.documentElement.scrollWidth]") == [0, 768], path
-    press(page, "Sign out")
-    page.wait_for_url("/sign-in")
-
-
 def test_a_guard_names_a_sticker_and_a_manager_forgets_a_plates_looks(console, sign_in, frames):
     decision = console.camera.send_frame(frames["A cloned plate"])
     page = sign_in("north-desk", f"/decisions/{decision['id']}")
@@ -356,12 +310,6 @@ def arrives(console, car, seed, folder, infrared=False):
     return console.camera.send_frame(folder / "car.jpg")
 
 
-def fits_a_phone(page):
-    page.set_viewport_size({"width": 375, "height": 700})
-    pictures_load(page)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-
-
 def test_a_clone_is_shown_beside_the_plates_own_vehicle_and_listed(console, sign_in, tmp_path):
     console.api.post("/v1/registrations", json={"plate": "TU55 CKA"}).raise_for_status()
     assert arrives(console, Car(HATCH, RED, "TU55 CKA"), 1, tmp_path)["outcome"] == "allow"
@@ -370,6 +318,7 @@ def test_a_clone_is_shown_beside_the_plates_own_vehicle_and_listed(console, sign
     guard, manager = sign_in("north-desk", f"/review?show={held['id']}"), sign_in("manager", "/two-bodies")
     for page in (guard, manager):
         expect(page.locator(".visits img")).to_have_count(2)
+        pictures_load(page)
         fits_a_phone(page)
     press(guard, "It is the same vehicle")
     shows(guard, "Its looks are remembered")

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from gatepost.application.pictures import close_up_box
+from gatepost.decision.console.tables import labelled
 from gatepost.decision.permissions import needed_by, needs
 from gatepost.domain.access import Caller, Permission
 from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS
@@ -36,6 +37,7 @@ TEMPLATES = Environment(
     finalize=lambda value: "" if value is None else value,
 )
 TEMPLATES.filters["when"] = _when
+TEMPLATES.filters["labelled"] = labelled
 TEMPLATES.globals |= {"REASONS": IN_WORDS, "CHECKS": CHECKS_IN_WORDS, "close_up_box": close_up_box}
 
 

@@ -17,7 +17,7 @@ async function page(url) {
 async function update() {
   const region = document.querySelector("[data-live]");
   const [badge, fresh] = await Promise.all([page("/waiting"), region && page(location.href)]);
-  byId("waiting").replaceChildren(...badge.body.children);
+  for (const each of document.querySelectorAll("[data-waiting]")) each.innerHTML = badge.body.innerHTML;
   const next = fresh?.querySelector("[data-live]");
   if (region?.matches("[data-reload-when-waiting]") && !next.matches("[data-reload-when-waiting]")) location.reload();
   else if (next && next.innerHTML !== region.innerHTML) {
@@ -42,7 +42,7 @@ async function refresh() {
 
 function sound() {
   const urgent = document.querySelector("[data-urgent]");
-  byId("silent").hidden = !urgent || audio.state === "running";
+  for (const hint of document.querySelectorAll(".silent")) hint.hidden = !urgent || audio.state === "running";
   if (!urgent || audio.state !== "running" || performance.now() - lastBeep < BEEP_EVERY - 100) return;
   lastBeep = performance.now();
   const volume = new GainNode(audio, { gain: 0.15 });
