@@ -44,7 +44,7 @@ def test_erasing_a_plate_leaves_no_trace_of_it_and_all_of_the_others(settings, c
         store_evidence(gate.site, EvidenceImage(decision.id, f"a picture of {plate}.".encode(), "gate"))
     gate.add(BlockRow(plate="AB0123"))
     with gate.transaction() as session:
-        audit(session, "gatehouse", "gate.opened", "gate", "For ab0 123, who is late")
+        audit(session, "gatehouse", "gate.opened", "gate", note="For ab0 123, who is late")
     entries = len(gate.stored(AuditRow))
 
     assert erase_plate(gate.site, "AB0123", "manager") == 1

@@ -19,11 +19,11 @@ def block_plate(site: Site, plate: str, note: str, by: str) -> None:
     require_readable(plate)
     with site.transaction() as transaction:
         store.save_block(transaction, Block(plate=plate_key(plate), typed_plate=plate, note=note))
-        audit(transaction, by, "plate.blocked", plate_key(plate), note)
+        audit(transaction, by, "plate.blocked", plate_key(plate), note=note, plate=plate_key(plate))
 
 
 def unblock_plate(site: Site, plate: str, by: str) -> None:
     with site.transaction() as transaction:
         if not store.delete_block(transaction, plate_key(plate)):
             raise NotFound("This plate is not on the block list.")
-        audit(transaction, by, "plate.unblocked", plate_key(plate))
+        audit(transaction, by, "plate.unblocked", plate_key(plate), plate=plate_key(plate))

@@ -39,7 +39,8 @@ def all_decisions(site: Site, search: Search) -> Iterator[Decision]:
 def export_decisions(site: Site, search: Search, as_typed: str, by: str) -> Iterator[Decision]:
     """Audits an export, with its filters as they were typed, and then returns the decisions that match."""
     with site.transaction() as transaction:
-        audit(transaction, by, "decisions.exported", plate_key(search.plate or ""), as_typed)
+        plate = plate_key(search.plate or "")
+        audit(transaction, by, "decisions.exported", plate, note=as_typed, plate=plate or None)
     return all_decisions(site, search)
 
 

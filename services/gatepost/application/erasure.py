@@ -47,4 +47,4 @@ def forget_appearance(site: Site, plate: str, by: str) -> None:
     with site.transaction() as transaction:
         key = stored_as(plate, registered_alike(transaction, plate))
         delete_appearances(transaction, key)
-        audit(transaction, by, "plate.appearance_forgotten", key)
+        audit(transaction, by, "plate.appearance_forgotten", key, plate=key)

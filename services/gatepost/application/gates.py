@@ -21,15 +21,24 @@ def _working_barrier(transaction: Transaction, name: str) -> Barrier:
 
 
 def open_gate(site: Site, gate: str, note: str, by: str) -> str | None:
-    """Sends one pulse at once, and returns what went wrong, if anything."""
+    """Sends one pulse at once, and returns what went wrong, if anything.
+
+    The request is audited before the pulse, so that no crash can hide it, and the result afterwards.
+    """
     with site.transaction() as transaction:
         barrier = _working_barrier(transaction, gate)
-        audit(transaction, by, "gate.opened", gate, note)
+        audit(transaction, by, "gate.open_requested", gate, note=note)
+    failure = None
     try:
         send_pulse(barrier, Pulse(gate, site.clock() + PULSE_LIFE), PULSE_LIFE.total_seconds())
     except PulseFailed as error:
-        return str(error)
-    return None
+        failure = str(error)
+    with site.transaction() as transaction:
+        if failure is None:
+            audit(transaction, by, "gate.opened", gate, note=note)
+        else:
+            audit(transaction, by, "gate.open_failed", gate, failure)
+    return failure
 
 
 def list_held_gates(site: Site) -> list[str]:
@@ -42,7 +51,7 @@ def hold_gate_open(site: Site, gate: str, note: str, by: str) -> None:
     with site.transaction() as transaction:
         _working_barrier(transaction, gate)
         holds.save_hold(transaction, gate, site.clock())
-        audit(transaction, by, "gate.held_open", gate, note)
+        audit(transaction, by, "gate.held_open", gate, note=note)
 
 
 def release_gate(site: Site, gate: str, by: str) -> None:

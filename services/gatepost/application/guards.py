@@ -120,7 +120,7 @@ def _answer(lane: LaneSession, passage: Passage, event: Answered, note: str, by:
     overruled = record.answer.overruled if record.answer else record.outcome
     record.answer = Answer(by=by, time=lane.now, overruled=overruled, note=note, outcome=event.outcome)
     lane.apply(passage, event)
-    audit(lane.transaction, by, f"decision.{event.outcome}", str(record.id), note)
+    audit(lane.transaction, by, f"decision.{event.outcome}", str(record.id), note=note, decision=record.id)
 
 
 def correct_plate(site: Site, decision: UUID, plate: str, by: str) -> Decision:
@@ -137,7 +137,7 @@ def correct_plate(site: Site, decision: UUID, plate: str, by: str) -> Decision:
         ruling = lane.ruling(passage.model_copy(update={"evidence": evidence}), record.time if long_gone else None)
         verdict = as_pictured(recorded, ruling.verdict)
         lane.apply(passage, JudgedAgain(evidence, verdict, record.outcome, record.answer is not None))
-        audit(transaction, by, "decision.plate_corrected", str(decision), key)
+        audit(transaction, by, "decision.plate_corrected", str(decision), key, plate=key, decision=decision)
     return record.as_decision()
 
 

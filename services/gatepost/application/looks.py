@@ -129,7 +129,8 @@ def confirm_vehicle(site: Site, decision: UUID, replace: bool, by: str) -> None:
                 transaction, [each for each in others if each.decision != decision and resembles(each, known)]
             )
         store.set_standing(transaction, visits, Standing.KNOWN)
-        audit(transaction, by, "plate.vehicle_replaced" if replace else "plate.vehicle_confirmed", plate)
+        action = "plate.vehicle_replaced" if replace else "plate.vehicle_confirmed"
+        audit(transaction, by, action, plate, plate=plate, decision=decision)
 
 
 def dismiss_other_bodies(site: Site, plate: str, by: str) -> None:
@@ -138,7 +139,7 @@ def dismiss_other_bodies(site: Site, plate: str, by: str) -> None:
         key = stored_as(plate, registered_alike(transaction, plate))
         others = [each for each in store.visits_of_plate(transaction, key) if each.standing in OTHER_BODIES]
         store.delete_visits(transaction, others)
-        audit(transaction, by, "plate.other_body_dismissed", key)
+        audit(transaction, by, "plate.other_body_dismissed", key, plate=key)
 
 
 def forget_cameras_appearances(site: Site, camera: str, by: str) -> None:

@@ -49,7 +49,7 @@ def issue_pass(
             get_setting(transaction, Group, group)
         key = stored_as(plate, registered_alike(transaction, plate))
         store.add_pass(transaction, issued)
-        audit(transaction, by, "pass.issued", key, f"{start:%F %R} to {end:%F %R}")
+        audit(transaction, by, "pass.issued", key, f"{start:%F %R} to {end:%F %R}", plate=key)
     return issued
 
 
@@ -63,4 +63,4 @@ def withdraw_pass(site: Site, pass_id: UUID, by: str) -> None:
     with site.transaction() as transaction:
         if (plate := store.delete_pass(transaction, pass_id)) is None:
             raise NotFound("There is no such pass.")
-        audit(transaction, by, "pass.withdrawn", plate)
+        audit(transaction, by, "pass.withdrawn", plate, plate=plate)

@@ -23,4 +23,4 @@ def mark_as_gone(site: Site, plate: str, by: str, gates: Gates = None) -> None:
         taken = store.take_presence(transaction, key)
         if not taken or not is_among(taken.gate, gates):
             raise NotFound("This plate is not on site.")
-        audit(transaction, by, "plate.marked_gone", key)
+        audit(transaction, by, "plate.marked_gone", key, plate=key)

@@ -87,7 +87,7 @@ def remove_registration(site: Site, plate: str, by: str) -> None:
         key = _get(transaction, plate).plate
         if not store.delete_registration(transaction, key):
             raise NotFound(NOT_REGISTERED)
-        audit(transaction, by, "registration.removed", key)
+        audit(transaction, by, "registration.removed", key, plate=key)
 
 
 def preview_import(site: Site, entries: list[Entry], replace: bool) -> Plan:
@@ -127,7 +127,8 @@ def _apply(transaction: Transaction, entries: list[Entry], replace: bool, by: st
     store.apply_plan(transaction, plan)
     if len(plan) == 1:
         change, entry = plan[0]
-        audit(transaction, by, f"registration.{change}", entry["plate"], "blocked" * entries[0].get("blocked", False))
+        detail = "blocked" * entries[0].get("blocked", False)
+        audit(transaction, by, f"registration.{change}", entry["plate"], detail, plate=entry["plate"])
     else:
         audit(transaction, by, "registry.imported", f"{len(entries)} rows", str(summary(plan)))
     return plan

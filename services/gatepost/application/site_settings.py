@@ -1,6 +1,5 @@
 """Use cases for the settings that staff edit: gates, cameras, groups, webhooks and lookalikes."""
 
-import json
 import re
 from typing import Any, TypeVar
 
@@ -8,6 +7,7 @@ from pydantic import ValidationError
 
 from gatepost.application.site import Site
 from gatepost.domain.access import NAME
+from gatepost.domain.changes import differences
 from gatepost.domain.names import name_key
 from gatepost.domain.rules.site import Camera, Gate, Group, Setting
 from gatepost.platform.errors import Conflict, UserError
@@ -16,8 +16,6 @@ from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
 
 S = TypeVar("S", bound=Setting)
-MAY_HOLD_SECRETS = {"barrier", "url", "secret"}
-"""The fields whose new values stay out of the audit trail."""
 
 
 def list_settings(site: Site, model: type[S]) -> dict[str, S]:
@@ -77,8 +75,8 @@ def _check_name(transaction: Transaction, model: type[Setting], name: str) -> No
 
 def _change(transaction: Transaction, model: type[S], name: str, changes: dict[str, Any], by: str) -> S:
     _check_name(transaction, model, name)
-    if (old := store.lock_setting(transaction, model, name)) is None:
-        old = {"gate": name} if model is Camera else {}
+    stored = store.lock_setting(transaction, model, name)
+    old = stored or ({"gate": name} if model is Camera else {})
     try:
         setting = model.model_validate(_merged(old, changes))
     except ValidationError as error:
@@ -91,8 +89,8 @@ def _change(transaction: Transaction, model: type[S], name: str, changes: dict[s
     if isinstance(setting, Group):
         for gate in setting.gates or ():
             store.get_setting(transaction, Gate, gate)
-    new = setting.model_dump(mode="json")
-    detail = {field: "(changed)" if field in MAY_HOLD_SECRETS else new[field] for field in changes}
-    audit(transaction, by, f"{model.__name__.lower()}.set", name, json.dumps(detail))
+    changed = differences(None if stored is None else model.model_validate(stored), setting)
+    if changed or stored is None:
+        audit(transaction, by, f"{model.__name__.lower()}.set", name, changes=changed)
     store.save_setting(transaction, name, setting)
     return setting

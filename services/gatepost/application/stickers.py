@@ -51,4 +51,4 @@ def name_sticker(site: Site, decision: UUID, index: int, design: str | None, by:
         if design:
             with suppress(Conflict):
                 take_word(site, transaction, record, index, design)
-        audit(transaction, by, "decision.sticker_named", str(decision), design or "no permit")
+        audit(transaction, by, "decision.sticker_named", str(decision), design or "no permit", decision=decision)

@@ -70,7 +70,7 @@ def vouch_for_permit(site: Site, decision: UUID, index: int | None, by: str) -> 
     """Takes a guard's word for a sticker. If none is named, all that were seen must stay in their places."""
     with site.transaction() as transaction:
         plate = take_word(site, transaction, get_record(transaction, decision), index, None)
-        audit(transaction, by, "plate.permit_vouched_for", plate)
+        audit(transaction, by, "plate.permit_vouched_for", plate, plate=plate, decision=decision)
 
 
 def withdraw_word(site: Site, decision: UUID, by: str) -> None:
@@ -78,7 +78,7 @@ def withdraw_word(site: Site, decision: UUID, by: str) -> None:
     with site.transaction() as transaction:
         get_record(transaction, decision)
         withdraw_verification(transaction, decision)
-        audit(transaction, by, "decision.permit_withdrawn", str(decision))
+        audit(transaction, by, "decision.permit_withdrawn", str(decision), decision=decision)
 
 
 def counts_as_verification(site: Site, decision: UUID) -> bool:

@@ -1,13 +1,15 @@
 """The audit trail, which says who did what."""
 
 from datetime import datetime
+from uuid import UUID
 
+from gatepost.domain.changes import FieldChange
 from gatepost.domain.frozen import Frozen
 
 COMMAND_LINE = "command line"
 """The actor of every change that a `gatepost` command makes."""
 ERASED = "(erased)"
-"""The subject of an entry whose plate has been erased."""
+"""What stands in place of a plate or a name that has been erased."""
 MAX_AUDIT_ID = 2**31 - 1
 """The highest id that an entry can have, which is the limit of PostgreSQL's integer type."""
 
@@ -21,3 +23,9 @@ class AuditEntry(Frozen):
     action: str
     subject: str
     detail: str = ""
+    plate: str | None = None
+    """The key of the plate that it is about."""
+    holder: UUID | None = None
+    decision: UUID | None = None
+    """The decision that it is about, for as long as that is kept."""
+    changes: dict[str, FieldChange] = {}

@@ -54,6 +54,7 @@ def _engine(settings: Settings) -> Engine:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
         connection.execute("PRAGMA secure_delete=ON")
+        connection.execute("PRAGMA foreign_keys=ON")
 
     return engine
 
@@ -72,6 +73,10 @@ class Database:
         self.engine = _engine(settings)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         with self.transaction() as session:
+            if (
+                self.is_sqlite
+            ):  # Alembic alters a table by dropping it, which would cascade to the rows that refer to it.
+                session.connection().exec_driver_sql("PRAGMA foreign_keys=OFF")
             # Processes that start together take turns.
             lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
             session.connection().execute(text(lock))
@@ -81,6 +86,8 @@ class Database:
                 command.upgrade(config, "head")
             except CommandError as error:
                 raise UserError(f"A newer Gatepost wrote this database. Upgrade to open it. ({error})") from error
+        if self.is_sqlite:
+            self.engine.dispose()  # The next connection has its foreign keys on again.
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:

@@ -71,11 +71,16 @@ def _decisions(transaction: Transaction, erased: ErasedPlate) -> dict[UUID, bool
 def _erase_from_audit_trail(transaction: Transaction, erased: ErasedPlate, decisions: set[str]) -> None:
     entries = [
         entry
-        for entry, subject, detail in transaction.exec(select(AuditRow.id, AuditRow.subject, AuditRow.detail))
-        if subject in decisions or erased.is_in_audit_entry(subject, detail)
+        for entry, subject, detail, plate in transaction.exec(
+            select(AuditRow.id, AuditRow.subject, AuditRow.detail, AuditRow.plate)
+        )
+        if subject in decisions or erased.is_spelled(plate or "") or erased.is_in_audit_entry(subject, detail)
     ]
+    blank = {"subject": ERASED, "detail": "", "changes": {}} | dict.fromkeys(
+        ("plate", "match_key", "holder", "decision")
+    )
     for batch in _batches(entries):
-        transaction.exec(update(AuditRow).where(col(AuditRow.id).in_(batch)).values(subject=ERASED, detail=""))
+        transaction.exec(update(AuditRow).where(col(AuditRow.id).in_(batch)).values(blank))
 
 
 def _delete_messages(transaction: Transaction, erased: ErasedPlate, decisions: dict[UUID, bool]) -> None:

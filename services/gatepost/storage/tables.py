@@ -260,12 +260,20 @@ class DeliveryRow(SQLModel, table=True):
 
 
 class AuditRow(SQLModel, table=True):
-    """An entry of the audit trail. The database refuses every change but erasing its subject and detail."""
+    """An entry of the audit trail. The database refuses every change but an erasure."""
 
     __tablename__ = "audit"
     id: int | None = Field(default=None, primary_key=True)
-    time: datetime
-    actor: str
-    action: str
+    time: datetime = Field(index=True)
+    actor: str = Field(index=True)
+    action: str = Field(index=True)
     subject: str
     detail: str = ""
+    has_note: bool = False
+    """Whether a person typed the detail, which may then mention any plate."""
+    plate: str | None = None
+    match_key: str | None = Field(default=None, index=True)
+    holder: UUID | None = Field(default=None, index=True)
+    """It is no foreign key, because it must outlast a holder whom an import removes and its undoing brings back."""
+    decision: UUID | None = Field(default=None, index=True, foreign_key="decision.id", ondelete="SET NULL")
+    changes: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
