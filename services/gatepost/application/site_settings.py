@@ -11,6 +11,7 @@ from gatepost.domain.changes import differences
 from gatepost.domain.names import name_key
 from gatepost.domain.rules.site import Camera, Gate, Group, Setting
 from gatepost.platform.errors import Conflict, UserError
+from gatepost.platform.validation import invalid_fields
 from gatepost.storage import site_settings as store
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
@@ -80,8 +81,7 @@ def _change(transaction: Transaction, model: type[S], name: str, changes: dict[s
     try:
         setting = model.model_validate(_merged(old, changes))
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc'])) or name}: {each['msg']}" for each in error.errors())
-        raise UserError("; ".join(problems)) from None
+        raise invalid_fields(error.errors()) from None
     if isinstance(setting, Camera):
         if setting.gate == name and not store.find_setting(transaction, Gate, name):
             _change(transaction, Gate, name, {}, by)

@@ -34,7 +34,10 @@ def moment(text: str, zone: ZoneInfo, day_means: time = time.min) -> datetime:
 
 
 def _is_moment(text: str) -> str:
-    moment(text, ZoneInfo("UTC"))
+    try:
+        moment(text, ZoneInfo("UTC"))
+    except ValueError:
+        raise ValueError("Give a date, with a time if you wish, such as 2027-03-25 or 2027-03-25 14:30.") from None
     return text
 
 

@@ -11,18 +11,21 @@ from fastapi.routing import iter_route_contexts
 from starlette.exceptions import HTTPException
 
 from gatepost.platform.errors import Conflict, NotFound, TooManyAttempts, Unavailable, UserError
+from gatepost.platform.validation import invalid_fields
 from gatepost.vision.picture import BadPicture, PictureTooLarge, UnknownFormat
 from gatepost.web.auth import PAGES
 
 STATUSES = {BadPicture: 400, NotFound: 404, Conflict: 409, PictureTooLarge: 413, UnknownFormat: 415}
 MEDIA_TYPE = "application/problem+json"
 RETRY_SOON = {"Retry-After": "1"}
-
+TITLES = {422: "That cannot be used"}
+"""Titles in place of those of HTTP's phrases that mean nothing to most people."""
 
 _TEXT = {"type": "string"}
+_ERRORS = {"type": "array", "items": {"type": "object", "properties": {"field": _TEXT, "detail": _TEXT}}}
 _SCHEMA = {
     "type": "object",
-    "properties": {"type": _TEXT, "title": _TEXT, "status": {"type": "integer"}, "detail": _TEXT},
+    "properties": {"type": _TEXT, "title": _TEXT, "status": {"type": "integer"}, "detail": _TEXT, "errors": _ERRORS},
     "required": ["title", "status", "detail"],
 }
 PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -36,9 +39,6 @@ def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     match error:
         case HTTPException():
             return error.status_code, error.detail, error.headers
-        case RequestValidationError():
-            problems = (f"{each['loc'][-1]}: {each['msg'].removeprefix('Value error, ')}" for each in error.errors())
-            return 422, "; ".join(problems), None
         case TooManyAttempts():
             return 429, str(error), {"Retry-After": "900"}
         case UserError():
@@ -49,15 +49,20 @@ def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
 
 
 async def _answer(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        error = invalid_fields(error.errors(), skip=1)
     status, detail, headers = _described(error)
+    title, errors = TITLES.get(status, HTTPStatus(status).phrase), error.errors if isinstance(error, UserError) else ()
     if PAGES in getattr(request.scope.get("route"), "tags", ()):
-        page: Response = request.app.state.error_page(request, status, detail)
+        page: Response = request.app.state.error_page(request, status, title, detail, errors)
         return page
     if status == HTTPStatus.METHOD_NOT_ALLOWED:  # Starlette names only the first route at this path.
         routes = iter_route_contexts(request.app.routes)
         here = (route for route in routes if route.methods and route.path_regex.match(request.scope["path"]))
         headers = {"Allow": ", ".join(sorted({method for route in here for method in route.methods or ()}))}
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    if errors:
+        body["errors"] = [each._asdict() for each in errors]
     return Response(json.dumps(body), status, headers, MEDIA_TYPE)
 
 

@@ -1,5 +1,6 @@
 """Renders the console's templates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -17,6 +18,7 @@ from gatepost.decision.console.tables import labelled
 from gatepost.decision.permissions import needed_by, needs
 from gatepost.domain.access import Caller, Permission
 from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS
+from gatepost.platform.errors import FieldError
 from gatepost.web.auth import COOKIE, PAGES, CurrentCaller, csrf_token
 
 
@@ -89,9 +91,9 @@ def page_router(*permissions: Permission) -> APIRouter:
     return APIRouter(tags=[PAGES], include_in_schema=False, dependencies=needs(*permissions))
 
 
-def error_page(request: Request, status: int, detail: str) -> Response:
+def error_page(request: Request, status: int, title: str, detail: str, errors: Sequence[FieldError]) -> Response:
     """Renders an error, or sends someone who is not signed in to the sign-in page."""
     if status == HTTPStatus.UNAUTHORIZED:
         return RedirectResponse("/sign-in", HTTPStatus.SEE_OTHER)
     caller = getattr(request.state, "caller", None)
-    return Renderer(request, caller)("error", status, heading=HTTPStatus(status).phrase, detail=detail)
+    return Renderer(request, caller)("error", status, heading=title, detail=detail, errors=errors)

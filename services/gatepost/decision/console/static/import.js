@@ -1,5 +1,7 @@
 // Shows an import's preview. Import is offered only for the very choices that were previewed.
 
+import { goTo } from "./messages.js";
+
 const [form, apply, preview, ignored] = ["import", "apply", "preview", "ignored"].map((id) => document.getElementById(id));
 const fields = [...preview.querySelectorAll("th")].map((heading) => heading.dataset.field);
 
@@ -7,10 +9,7 @@ form.addEventListener("change", () => (apply.hidden = preview.hidden = true));
 
 form.addEventListener("reply", ({ detail: report }) => {
   const counts = Object.entries(report.counts).map(([what, count]) => `${count} ${what}`).join(", ");
-  if (report.applied) {
-    sessionStorage.done = `Imported: ${counts}.`;
-    return location.assign("/registrations");
-  }
+  if (report.applied) return goTo("/registrations", `Imported: ${counts}.`);
   document.getElementById("counts").textContent = `Preview: ${counts}`;
   ignored.hidden = !report.ignored_columns.length;
   ignored.textContent = `Columns not used: ${report.ignored_columns.join(", ")}`;

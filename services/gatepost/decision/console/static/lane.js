@@ -3,13 +3,15 @@
 const field = document.querySelector("[name=lane]");
 const canvas = document.getElementById("lane");
 
-function corners() {
+function parsed() {
   try {
-    return JSON.parse(field.value).map(({ x, y }) => ({ x: Number(x), y: Number(y) }));
+    return JSON.parse(field.value);
   } catch {
-    return [];
+    return null;
   }
 }
+
+const corners = () => (Array.isArray(parsed()) ? parsed().map((point) => ({ x: Number(point?.x), y: Number(point?.y) })) : []);
 
 function draw() {
   const points = corners().map(({ x, y }) => `${x},${y}`);
@@ -34,4 +36,6 @@ canvas?.addEventListener("click", (event) => {
 });
 document.getElementById("clear-lane").addEventListener("click", () => set([]));
 field.addEventListener("input", draw);
+field.form.addEventListener("values", ({ detail: values }) => (values.lane = parsed() ?? values.lane));
+document.addEventListener("refreshed", draw);
 draw();

@@ -1,5 +1,7 @@
 // Shows the cut-out of a permit and takes the manager's corrections. Only the second form changes the site.
 
+import { clearMessages } from "./messages.js";
+
 const [cut, teach, correct, keepColours, typedBox, useCorners] =
   ["cut", "teach", "correct", "keep-colours", "typed-box", "use-corners"].map((id) => document.getElementById(id));
 const [photo, canvas] = correct.querySelector(".marked").children;
@@ -22,7 +24,7 @@ function cutOut(changes) {
   keepColours.checked = Boolean(cut.elements.keep_colours.value);
   corners = [];
   useCorners.hidden = teach.hidden = true;
-  teach.querySelectorAll(".reply").forEach((element) => element.remove());
+  clearMessages(teach);
   cut.requestSubmit();
 }
 
@@ -54,6 +56,11 @@ cut.addEventListener("reply", ({ detail }) => {
   teach.querySelector(".cut-out").src = `data:image/png;base64,${detail.png}`;
   draw(detail.outline, [cut.elements.white.value].filter(Boolean));
   teach.hidden = false;
+});
+
+teach.addEventListener("reply", () => {
+  cut.reset();
+  correct.hidden = true;
 });
 
 function pointOf({ clientX, clientY }) {
