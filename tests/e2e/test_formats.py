@@ -171,6 +171,19 @@ def test_a_site_of_format_0002_opens_whole_and_admits(load, tmp_path):
     assert as_far_as(before["head"], contents(engine)["head"]) == before["head"]
 
 
+def test_stored_decisions_get_their_holders_and_audit_entries_their_links(load, tmp_path):
+    engine, env = load("0002", released_site(tmp_path / "backup")[0])
+    gatepost("migrate", data=tmp_path, env=env)
+    rows = contents(engine)
+    holders = {row["plate"]: row["holder"] for row in rows["visitor_pass"] + rows["registration"]}
+    named = {row["registration"]: row["holder"] for row in rows["decision"] if row["registration"]}
+    assert any(named.values()) and named == {plate: holders.get(plate) for plate in named}
+    linked = {row["action"]: (row["plate"], bool(row["decision"]), row["has_note"]) for row in rows["audit"]}
+    assert linked["decision.plate_corrected"] == ("WJ73NXF", True, False)
+    assert linked["plate.blocked"] == ("BL55KED", False, True)
+    assert linked["user.set"] == (None, False, False)
+
+
 def test_a_backup_of_format_0002_restores_and_admits(tmp_path):
     gatepost("restore", RELEASED / "backup.zip", data=tmp_path, env=ENV)
     pictures = RELEASED / "resident.jpg", RELEASED / "resident-without-permit.jpg"

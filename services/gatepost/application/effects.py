@@ -17,11 +17,14 @@ from gatepost.domain.passages.passage import Passage
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.site import Gate
+from gatepost.domain.rules.validity import lapse
 from gatepost.domain.search import tags_of
 from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.storage.database import Transaction
 from gatepost.storage.decisions import add_record, get_record, update_record
 from gatepost.storage.outbox import add_pulse
+from gatepost.storage.passes import holder_of_pass
+from gatepost.storage.registrations import registered_alike
 from gatepost.storage.site_settings import find_setting
 from gatepost.vision.labels import VEHICLE_TREE, lineage
 
@@ -30,11 +33,15 @@ MAX_OTHER_READS = 10
 """The most differing reads that a decision lists. Chosen by judgement."""
 
 
+def _judged_by(verdict: Verdict) -> tuple[str | None, str | None]:
+    return verdict.registered_plate, verdict.visitor_pass
+
+
 def _says_the_same(earlier: Verdict, verdict: Verdict) -> bool:
     """A read that wobbles is news only if it is better, or a guard's page would never stand still."""
     old, new = earlier.plate, verdict.plate
     better_read = new and (old is None or (new.text != old.text and (new.score >= old.score or old.cut)))
-    said = [(each.reasons, each.alerts, each.registered_plate, each.visitor_pass) for each in (earlier, verdict)]
+    said = [(each.reasons, each.alerts, _judged_by(each)) for each in (earlier, verdict)]
     return said[0] == said[1] and not better_read
 
 
@@ -111,9 +118,23 @@ class EffectHandler:
             and not effect.by_staff
         ):
             return False
+        if record.verdict is None or _judged_by(record.verdict) != _judged_by(verdict):
+            record.holder = self._holder(verdict, record.time)
         record.outcome, record.verdict = outcome, verdict
         record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
         return True
+
+    def _holder(self, verdict: Verdict, time: datetime) -> str | None:
+        """A pass names the holder, unless the vehicle has a valid registration that does."""
+        if verdict.registered_plate is None:
+            return None
+        registered = registered_alike(self.transaction, verdict.registered_plate).get(verdict.registered_plate)
+        own = registered.holder if registered else None
+        if verdict.visitor_pass is None or (
+            own and registered and not lapse(registered, self.context_loader.wall_clock(time))
+        ):
+            return own
+        return holder_of_pass(self.transaction, UUID(verdict.visitor_pass))
 
     def _note_barrier(self, record: DecisionRecord, state: BarrierState) -> None:
         """A gate that opens nothing says so, in place of saying that its barrier is or will be open."""

@@ -60,7 +60,7 @@ def _decision(lane: LaneSession, decision: UUID, frame: Observation | None) -> D
     """The decision as it is stored, with the boxes of the frame that is being answered."""
     record = lane.effects.record(decision)
     verdict = as_seen_in(frame, record.verdict) if frame and record.verdict else record.verdict
-    return record.as_decision(verdict and verdict.model_copy(update={"outcome": record.outcome}))
+    return record.as_decision(verdict and verdict.model_copy(update={"outcome": record.outcome})).without_holder()
 
 
 def _answered(site: Site, camera: str, response: DecideResponse) -> DecideResponse:

@@ -1,7 +1,5 @@
 """Use cases for the registry of vehicles."""
 
-from collections.abc import Iterable
-
 from gatepost.application.site import Site
 from gatepost.application.spreadsheets.importing import parse_entry
 from gatepost.domain.plate_keys import match_key
@@ -44,15 +42,6 @@ def find_candidates(site: Site, plate: str) -> dict[str, Registration]:
     """Returns the registration, visitor pass or block that applies now to each plate that reads as this one does."""
     with site.transaction() as transaction:
         return site.context_loader.governing_entries(transaction, [match_key(plate)], site.clock())
-
-
-def find_holders(site: Site, plates: Iterable[str | None]) -> dict[str, str | None]:
-    """Returns the holder of each typed plate that names one registration or visitor pass."""
-    keys = {plate: match_key(plate) for plate in plates if plate}
-    with site.transaction() as transaction:
-        holders = store.holders_by_key(transaction, list(keys.values()))
-    named = {plate: named_by(plate, holders[key]) for plate, key in keys.items()}
-    return {plate: holders[keys[plate]][found[0]] for plate, found in named.items() if len(found) == 1}
 
 
 def require_readable(plate: str) -> None:

@@ -30,7 +30,11 @@ def announce(transaction: Transaction, event: Event, subject: DecisionRecord | d
     """Queues a message for each webhook that wants this event, in the transaction that causes it."""
     for name, webhook in all_settings(transaction, Webhook).items():
         if event in webhook.events:
-            data = subject.as_decision().model_dump(mode="json") if isinstance(subject, DecisionRecord) else subject
+            data = (
+                subject.as_decision().without_holder().model_dump(mode="json")
+                if isinstance(subject, DecisionRecord)
+                else subject
+            )
             outbox.add_delivery(transaction, Delivery(name, _body(event, data, now), due=now))
 
 

@@ -20,6 +20,8 @@ class AuditEntry(Frozen):
     id: int | None = None
     time: datetime
     actor: str
+    key: str | None = None
+    """The id of the key that acted, if it was not a person or a command."""
     action: str
     subject: str
     detail: str = ""

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Self
+from uuid import UUID
 
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.verdict import Outcome, Verdict
@@ -50,6 +52,12 @@ class Decision(Verdict):
     answer: Answer | None = None
     corrected_plate: str | None = None
     typed_corrected_plate: str | None = None
+    holder: str | None = None
+    """The holder of the registration or pass at the time. Cameras and webhooks are not told."""
+    holder_id: UUID | None = None
+
+    def without_holder(self) -> Self:
+        return self.model_copy(update={"holder": None, "holder_id": None})
 
     @property
     def shown_plate(self) -> str | None:

@@ -18,6 +18,12 @@ def name_key(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 
+def caseless(text: str) -> str:
+    """Text without case, accents or doubled spaces, in which a search for MÜLLER or Muller finds Müller."""
+    letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).upper().casefold())
+    return " ".join("".join(each for each in letters if not unicodedata.combining(each)).split())
+
+
 def make_key(make: str) -> str:
     """The key of a make, which its common short forms share."""
     return _MAKE_ALIASES.get(name_key(make), name_key(make))

@@ -46,3 +46,5 @@ class Presence(AboutPlate):
     decision: UUID
     gate: str
     since: datetime
+    holder: str | None = None
+    """That decision's holder."""

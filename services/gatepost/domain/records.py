@@ -43,6 +43,9 @@ class DecisionRecord:
     """The verdict's outcome, unless a guard has overruled it."""
     verdict: Verdict | None = None
     """None until the first verdict is written."""
+    holder: str | None = None
+    """The holder of the registration or pass that it was judged by, as named at the time."""
+    holder_id: UUID | None = None
     tags: str = ""
     """The verdict's search tags, from `gatepost.domain.search`."""
     other_reads: list[str] = field(default_factory=list)

@@ -6,6 +6,7 @@ from uuid import UUID
 from sqlalchemy import func
 from sqlmodel import col, select
 
+from gatepost.domain.access import key_of
 from gatepost.domain.audit import AuditEntry
 from gatepost.domain.changes import Changes, without_secrets
 from gatepost.domain.plate_keys import match_key
@@ -16,9 +17,9 @@ from gatepost.storage.tables import AuditRow, DecisionRow
 def _link(transaction: Transaction, row: AuditRow, decision: UUID) -> None:
     """An entry outlasts its decision, so it takes the decision's plate and holder for erasure to find it by."""
     known_as = func.coalesce(DecisionRow.corrected_plate, DecisionRow.registration, DecisionRow.plate)
-    query = select(DecisionRow.id, known_as).where(DecisionRow.id == decision)
+    query = select(DecisionRow.holder_id, known_as).where(DecisionRow.id == decision)
     if found := transaction.exec(query.with_for_update(read=True, key_share=True)).first():
-        row.decision, row.plate = decision, row.plate or found[1]
+        row.decision, row.holder, row.plate = decision, row.holder or found[0], row.plate or found[1]
 
 
 def audit(
@@ -42,6 +43,7 @@ def audit(
     row = AuditRow(
         time=datetime.now(UTC),
         actor=actor,
+        key=key_of(actor),
         action=action,
         subject=subject,
         detail=": ".join(filter(None, (detail, note))),

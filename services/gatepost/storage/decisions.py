@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Executable, Row, String, and_, bindparam, 
 from sqlmodel import col, or_, select
 
 from gatepost.domain.decision import Answer, BarrierState
+from gatepost.domain.names import caseless
 from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key
 from gatepost.domain.records import DecisionRecord, DecisionSummary, Tally
 from gatepost.domain.search import Position, Search, tag
@@ -22,7 +23,7 @@ from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.prepared import run
 from gatepost.storage.registrations import contains_key, registered_alike
 from gatepost.storage.samples import IS_PLATE_CROP
-from gatepost.storage.tables import DecisionRow, PassRow, PictureRow, RegistrationRow
+from gatepost.storage.tables import DecisionRow, PictureRow
 
 _KEY_COLUMNS = [col(DecisionRow.corrected_plate), col(DecisionRow.registration)]
 _KNOWN_AS = func.coalesce(*_KEY_COLUMNS, "")
@@ -43,6 +44,8 @@ def _record(row: Row[*tuple[Any, ...]]) -> DecisionRecord:
         camera_time=row.camera_time,
         outcome=Outcome(row.outcome),
         verdict=Verdict.model_validate(row.verdict),
+        holder=row.holder,
+        holder_id=row.holder_id,
         tags=row.tags,
         other_reads=row.other_reads,
         barrier=BarrierState(row.barrier) if row.barrier else None,
@@ -70,6 +73,8 @@ def _columns(record: DecisionRecord, names: list[str]) -> dict[str, Any]:
             "match_key": record.plate and match_key(record.plate),
             "registration": record.registration,
         }
+    if "holder" in values:
+        values["holder_key"] = record.holder and caseless(record.holder)
     return {
         name: value.model_dump(mode="json") if isinstance(value, Verdict | Answer | Tally) else value
         for name, value in values.items()
@@ -130,9 +135,7 @@ def _condition(transaction: Transaction, field: str, value: str | datetime) -> C
         case "plate_part":
             return _has_part(value)
         case "holder":
-            tables = (RegistrationRow, PassRow)
-            held = [select(table.plate).where(col(table.holder).icontains(value, autoescape=True)) for table in tables]
-            return or_(*(column.in_(plates) for column in _KEY_COLUMNS for plates in held))
+            return col(DecisionRow.holder_key).contains(caseless(value), autoescape=True)
         case "camera":
             also_seen = cast(DecisionRow.other_cameras, String).contains(json.dumps(value), autoescape=True)
             return or_(col(DecisionRow.camera) == value, also_seen)

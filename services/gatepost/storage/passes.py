@@ -31,6 +31,10 @@ def unexpired_passes(transaction: Transaction, now: datetime, zone: ZoneInfo) ->
     return [VisitorPass(**row.model_dump() | _period(row, zone)) for row in rows]
 
 
+def holder_of_pass(transaction: Transaction, pass_id: UUID) -> str | None:
+    return transaction.exec(select(PassRow.holder).where(PassRow.id == pass_id)).first()
+
+
 def delete_pass(transaction: Transaction, pass_id: UUID) -> str | None:
     """Deletes a pass and returns its plate, or None if there is no such pass."""
     if (row := transaction.get(PassRow, pass_id)) is None:

@@ -9,14 +9,17 @@ from sqlmodel import col, select
 from gatepost.domain.plates import Presence
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import KEYS, run
-from gatepost.storage.tables import PresenceRow
+from gatepost.storage.tables import DecisionRow, PresenceRow
 
 ENTRIES_LOCK = 0x6761746571  # Any number that all replicas share.
 _ON_SITE = select(PresenceRow.plate).where(col(PresenceRow.match_key).in_(KEYS))
 
 
 def all_present(transaction: Transaction) -> list[Presence]:
-    return [Presence(**row.model_dump()) for row in transaction.exec(select(PresenceRow).order_by("since"))]
+    entered = select(PresenceRow, DecisionRow.holder).outerjoin(
+        DecisionRow, col(DecisionRow.id) == PresenceRow.decision
+    )
+    return [Presence(**row.model_dump(), holder=holder) for row, holder in transaction.exec(entered.order_by("since"))]
 
 
 def plates_on_site(transaction: Transaction, keys: Sequence[str]) -> frozenset[str]:
@@ -25,7 +28,7 @@ def plates_on_site(transaction: Transaction, keys: Sequence[str]) -> frozenset[s
 
 
 def add_presence(transaction: Transaction, presence: Presence) -> None:
-    run(transaction, insert(PresenceRow), **dict(presence))
+    run(transaction, insert(PresenceRow), **presence.model_dump(exclude={"holder"}))
 
 
 def take_presence(transaction: Transaction, plate: str) -> Presence | None:

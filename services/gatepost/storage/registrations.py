@@ -132,16 +132,6 @@ def contains_key(plate: Mapped[Any], part: str) -> ColumnElement[bool]:
     return func.replace(plate, "-", "", type_=String).contains(part, autoescape=True)
 
 
-def holders_by_key(transaction: Transaction, keys: Sequence[str]) -> dict[str, dict[str, str | None]]:
-    """Returns the holder of each plate that has one of these match keys. A registration's comes before a pass's."""
-    holders: dict[str, dict[str, str | None]] = {key: {} for key in keys}
-    for table in (PassRow, RegistrationRow):
-        query = select(table.match_key, table.plate, table.holder).where(col(table.match_key).in_(keys))
-        for key, plate, holder in transaction.exec(query):
-            holders[key][plate] = holder
-    return holders
-
-
 def count_by(transaction: Transaction, field: Literal["permit", "group"]) -> dict[str, int]:
     """Returns how many registrations name each permit design, or each group."""
     column = col(getattr(RegistrationRow, field))

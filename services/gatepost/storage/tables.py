@@ -147,6 +147,8 @@ class DecisionRow(SQLModel, table=True):
         Index("decision_by_registration", "registration", "time"),
         Index("decision_by_camera", "camera", "time"),
         Index("decision_by_gate", "gate", "time"),
+        Index("decision_by_holder_key", "holder_key", "time"),
+        Index("decision_by_holder_id", "holder_id", "time"),
     )
     id: UUID = Field(default_factory=uuid4, primary_key=True)
     camera: str
@@ -159,6 +161,10 @@ class DecisionRow(SQLModel, table=True):
     """The plate as it was read, which `match_key` holds folded."""
     match_key: str | None = None
     registration: str | None = None
+    holder: str | None = None
+    """The name that its registration or pass had at the time, which `holder_key` holds without case."""
+    holder_key: str | None = None
+    holder_id: UUID | None = None
     verdict: dict[str, Any] = Field(sa_type=JSON)
     other_reads: list[str] = Field(default_factory=list, sa_type=JSON)
     barrier: str | None = None
@@ -266,6 +272,8 @@ class AuditRow(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
     time: datetime = Field(index=True)
     actor: str = Field(index=True)
+    key: str | None = None
+    """The id of the key that acted, if it was not a person or a command."""
     action: str = Field(index=True)
     subject: str
     detail: str = ""

@@ -24,6 +24,7 @@ HEADINGS = [
     "note",
     "id",
     "typed_plate",
+    "holder",
 ]
 
 
@@ -39,5 +40,5 @@ def decision_rows(decisions: Iterable[Decision], zone: ZoneInfo) -> Iterator[lis
             *((each.make_model.make, each.make_model.model) if each.make_model else (None, None)),
             *(each.vehicle and each.vehicle.type, each.barrier),
             *((each.answer.by, each.answer.note) if each.answer else (None, None)),
-            *(each.id, each.shown_plate),
+            *(each.id, each.shown_plate, each.holder),
         ]

@@ -51,7 +51,6 @@ class Case:
     registration: Listed | None
     candidates: list[Listed]
     """The registrations that read the same, if there are several, for a guard to choose from."""
-    is_visitor: bool
     picture: str | None
     """The picture's URL, which changes when the picture does."""
     designs: list[str]
@@ -77,10 +76,10 @@ def _case(site: Site, decision: Decision, own_gates: Gates) -> Case:
     taken = pictures.find_picture_time(site, key)
     picture = f"/v1/decisions/{decision.id}/picture?taken={taken.timestamp():.3f}" if taken else None
     designs = [design.name for design in permits.list_designs(site)]
-    is_visitor, unseen = bool(entry and entry.visitor_pass), not guards.is_in_view(site, key)
+    unseen = not guards.is_in_view(site, key)
     comparison, verifies = looks.compare(site, key, own_gates), vouching.counts_as_verification(site, key)
     shown = listed(entry) if entry else None
-    return Case(decision, shown, candidates, is_visitor, picture, designs, unseen, comparison, verifies)
+    return Case(decision, shown, candidates, picture, designs, unseen, comparison, verifies)
 
 
 @router.get("/")
@@ -116,13 +115,11 @@ def search_page(
     render: Render, caller: CurrentCaller, query: Annotated[DecisionQuery, Query()], site: CurrentSite
 ) -> Response:
     page = find_page(site, query, caller.gates)
-    holders = registry.find_holders(site, [each.shown_plate for each in page.items])
     filters = query.model_dump(mode="json", exclude={"limit", "cursor"}, exclude_none=True)
     return render(
         "search",
         page=page,
         filters=filters,
-        holders=holders,
         gates=caller.own(list_settings(site, Gate)),
         types=VEHICLE_TREE,
     )
@@ -136,9 +133,7 @@ def decision_page(render: Render, caller: CurrentCaller, decision_id: DecisionId
 @router.get("/on-site")
 def on_site_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Response:
     present = presence.list_on_site(site, caller.gates)
-    return render(
-        "on_site", present=present, holders=registry.find_holders(site, [each.typed_plate for each in present])
-    )
+    return render("on_site", present=present)
 
 
 @router.get("/passes", dependencies=needs(Permission.READ_REGISTRY, Permission.ISSUE_PASSES))

@@ -1,10 +1,11 @@
-"""The plate, holder and decision that an audit entry is about, and the fields that it changed."""
+"""A decision's holder, and what an audit entry is about, which key made it and which fields it changed."""
 
 from uuid import UUID
 
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, Integer, String, Uuid, column, false, func, select, table
 
+from gatepost.domain.names import caseless
 from gatepost.domain.plate_keys import match_key
 
 revision = "0007"
@@ -21,14 +22,49 @@ WITH_A_NOTE = (
 )
 TEXTS = ("action", "subject", "detail", "plate", "match_key")
 AUDIT = table("audit", column("id", Integer), column("decision", Uuid), column("has_note"), *map(column, TEXTS))
-DECISION = table("decision", column("id", Uuid), *map(column, ("corrected_plate", "registration", "plate")))
+DECISION = table(
+    "decision",
+    column("id", Uuid),
+    column("verdict", JSON),
+    *map(column, ("corrected_plate", "registration", "plate", "holder", "holder_key")),
+)
 
 
 def upgrade() -> None:
+    _extend_audit()
+    for name, kind in {"holder": String, "holder_key": String, "holder_id": Uuid}.items():
+        op.add_column("decision", Column(name, kind))
+    _name_stored_decisions()
+    for name in ("holder_key", "holder_id"):
+        op.create_index(f"decision_by_{name}", "decision", [name, "time"])
+
+
+def _name_stored_decisions() -> None:
+    """A decision takes the holder of its pass, or else of its registration unless that has since been removed."""
+    op.execute("""
+        UPDATE decision SET holder = (SELECT holder FROM registration WHERE plate = decision.registration)
+        WHERE registration IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM audit WHERE audit.match_key = replace(replace(decision.registration, 'O', '0'), 'I', '1')
+            AND audit.plate = decision.registration AND action = 'registration.removed' AND audit.time > decision.time
+        )
+    """)
+    connection, passes = op.get_bind(), table("visitor_pass", column("id", Uuid), column("holder"))
+    judged_by = DECISION.c.verdict["visitor_pass"].as_string()
+    holders = {str(row.id): row.holder for row in connection.execute(select(passes))}
+    for decision, used in connection.execute(select(DECISION.c.id, judged_by).where(judged_by.is_not(None))).all():
+        connection.execute(DECISION.update().where(DECISION.c.id == decision).values(holder=holders.get(used)))
+    op.create_index("decision_by_holder", "decision", ["holder"])
+    for name in filter(None, connection.scalars(select(DECISION.c.holder).distinct()).all()):
+        connection.execute(DECISION.update().where(DECISION.c.holder == name).values(holder_key=caseless(name)))
+    op.drop_index("decision_by_holder", "decision")
+
+
+def _extend_audit() -> None:
     sqlite = op.get_bind().dialect.name == "sqlite"
     for event in ("DELETE", "UPDATE"):
         op.execute(f"DROP TRIGGER audit_{event}{'' if sqlite else ' ON audit'}")
     with op.batch_alter_table("audit") as audit:
+        audit.add_column(Column("key", String))
         audit.add_column(Column("has_note", Boolean, nullable=False, server_default=false()))
         audit.add_column(Column("plate", String))
         audit.add_column(Column("match_key", String))
@@ -67,6 +103,7 @@ def _make_append_only(sqlite: bool) -> None:
     allowed = [
         *(f"NEW.{name} = OLD.{name}" for name in ("id", "time", "actor", "action", "has_note")),
         *(f"NEW.{name} IS NULL OR NEW.{name} = OLD.{name}" for name in ("plate", "match_key", "holder", "decision")),
+        "coalesce(NEW.key, '') = coalesce(OLD.key, '')",
         f"NEW.subject = OLD.subject OR NEW.subject {marked}",
         f"NEW.detail = OLD.detail OR (NEW.subject = '(erased)' AND NEW.detail = '')"
         f" OR (OLD.has_note AND NEW.detail {marked})",
