@@ -1,14 +1,13 @@
 """Use cases for staff accounts and keys."""
 
-import re
-
 from gatepost.application.site import Site
 from gatepost.application.site_settings import ensure_camera
 from gatepost.auth import digest
 from gatepost.auth.passwords import hash_password
 from gatepost.auth.tokens import key_id, new_key, token_digest
-from gatepost.domain.access import NAME, Caller, Role
+from gatepost.domain.access import Caller, Role
 from gatepost.domain.accounts import Key, StoredKey
+from gatepost.domain.naming import checked_name
 from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.storage import keys, users
 from gatepost.storage.audit import audit
@@ -32,9 +31,9 @@ def _check_an_admin_remains(transaction: Transaction, leaving: str) -> None:
 
 def set_user(site: Site, name: str, role: Role, password: str | None, by: str) -> None:
     """Creates or changes a user. A new password ends that user's sessions."""
-    if not re.fullmatch(NAME, name) or role is Role.CAMERA:
-        raise UserError("A user is a guard or an admin, with a name of letters, digits, '.', '_' and '-'.")
-    name = name.casefold()
+    if role is Role.CAMERA:
+        raise UserError("A user cannot have the role of a camera.", field="role")
+    name = checked_name(name).casefold()
     with site.transaction() as transaction:
         user = users.find_user(transaction, name)
         if len(password or "") < MIN_PASSWORD_LENGTH and (password is not None or user is None):
@@ -69,7 +68,7 @@ def create_key(site: Site, name: str, role: Role, by: str) -> str:
     secret = new_key()
     with site.transaction() as transaction:
         if role is Role.CAMERA:
-            ensure_camera(transaction, name, by)
+            name = ensure_camera(transaction, name, by)
         keys.add_key(transaction, StoredKey(digest=token_digest(secret), name=name, role=role, created=site.clock()))
         audit(transaction, by, "key.created", name, role)
     return secret
@@ -77,7 +76,7 @@ def create_key(site: Site, name: str, role: Role, by: str) -> str:
 
 def create_digest_password(site: Site, camera: str, by: str) -> str:
     """Creates and returns a camera's password for HTTP Digest. The user name is the camera's name."""
-    password = digest.new_password()
+    camera, password = checked_name(camera), digest.new_password()
     key = StoredKey(
         digest=digest.ha1(camera, password), name=camera, role=Role.CAMERA, created=site.clock(), for_digest=True
     )

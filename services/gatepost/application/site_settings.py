@@ -1,16 +1,15 @@
 """Use cases for the settings that staff edit: gates, cameras, groups, webhooks and lookalikes."""
 
-import re
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from gatepost.application.site import Site
-from gatepost.domain.access import NAME
 from gatepost.domain.changes import differences
 from gatepost.domain.names import name_key
+from gatepost.domain.naming import checked_name
 from gatepost.domain.rules.site import Camera, Gate, Group, Setting
-from gatepost.platform.errors import Conflict, UserError
+from gatepost.platform.errors import Conflict
 from gatepost.platform.validation import invalid_fields
 from gatepost.storage import site_settings as store
 from gatepost.storage.audit import audit
@@ -33,7 +32,7 @@ def get_setting(site: Site, model: type[S], name: str) -> S:
 def change_setting(site: Site, model: type[S], name: str, changes: dict[str, Any], by: str) -> S:
     """Creates or changes a setting. Fields that `changes` leaves out stay as they are."""
     with site.transaction() as transaction:
-        return _change(transaction, model, name, changes, by)
+        return _change(transaction, model, checked_name(name), changes, by)
 
 
 def remove_setting(site: Site, model: type[Setting], name: str, by: str) -> None:
@@ -48,10 +47,12 @@ def remove_setting(site: Site, model: type[Setting], name: str, by: str) -> None
         store.delete_setting(transaction, model, name)
 
 
-def ensure_camera(transaction: Transaction, name: str, by: str) -> None:
-    """Creates a camera, with a gate of the same name, unless it exists."""
+def ensure_camera(transaction: Transaction, name: str, by: str) -> str:
+    """Creates a camera, with a gate of the same name, unless it exists. Returns its name as it is stored."""
+    name = checked_name(name)
     if store.find_setting(transaction, Camera, name) is None:
         _change(transaction, Camera, name, {}, by)
+    return name
 
 
 def readable_fields(setting: Setting) -> dict[str, Any]:
@@ -66,8 +67,6 @@ def _merged(old: Any, changes: Any) -> Any:
 
 
 def _check_name(transaction: Transaction, model: type[Setting], name: str) -> None:
-    if not re.fullmatch(NAME, name):
-        raise UserError(f"A {model.__name__.lower()}'s name goes in its URL: use letters, digits, '.', '_' and '-'.")
     if model is Group and any(
         other != name and name_key(other) == name_key(name) for other in store.all_settings(transaction, Group)
     ):

@@ -12,7 +12,7 @@ from gatepost.domain.audit import COMMAND_LINE
 from gatepost.platform.errors import UserError
 
 app = typer.Typer(help="Gates, cameras, groups, webhooks and models that look alike. Changes take effect at once.")
-TEXT_FIELDS = {"username", "password", "gate"}
+TEXT_FIELDS = {"username", "password", "gate", "lane_name"}
 """The fields whose values are text even when they look like JSON."""
 
 
@@ -26,7 +26,7 @@ class Kind(StrEnum):
     LOOKALIKE = auto()
 
 
-Name = Annotated[str, typer.Argument(help="Letters, digits, '.', '_' and '-'.")]
+Name = Annotated[str, typer.Argument(help="Such as north or 'North Gate'.")]
 
 
 def _changes(assignments: list[str]) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field, model_validator
 from gatepost.application.decisions import search_decisions
 from gatepost.application.site import Site
 from gatepost.decision.fields import MAX_PAGE_ROWS, MomentText, PlateText, Text, moment
-from gatepost.domain.access import NAME, Gates
+from gatepost.domain.access import Gates
 from gatepost.domain.decision import Decision
 from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.site import Name
 from gatepost.domain.search import Position, Search
 from gatepost.domain.verdict import Outcome
 
@@ -28,8 +29,8 @@ class DecisionFilter(BaseModel, extra="forbid"):
     holder: Text | None = None
     outcome: Outcome | None = None
     reason: Reason | None = None
-    gate: str | None = Field(None, pattern=f"^({NAME})?$")
-    camera: str | None = Field(None, pattern=f"^({NAME})?$")
+    gate: Name | None = None
+    camera: Name | None = None
     make: Text | None = None
     model: Text | None = None
     vehicle_type: Text | None = None

@@ -6,8 +6,6 @@ from typing import Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-NAME = r"\w[\w.-]{0,63}"
-"""The pattern for the name of a camera, a gate or a webhook. These names go in URLs."""
 DIGEST_REALM = "gatepost"
 MODE_HEADER = "Gatepost-Camera-Mode"
 

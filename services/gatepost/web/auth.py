@@ -4,6 +4,7 @@ import base64
 import hmac
 from contextlib import suppress
 from typing import Annotated, Any
+from urllib.parse import unquote
 from urllib.request import parse_http_list
 
 from fastapi import Depends, HTTPException, Request
@@ -33,11 +34,15 @@ def _session(request: Request) -> Credentials:
 
 
 def _digest_fields(text: str, request: Request) -> dict[str, str]:
+    with suppress(UnicodeError):  # Headers are read as Latin-1, but most cameras send a name such as Süd in UTF-8.
+        text = text.encode("latin-1").decode()
     pairs = (item.partition("=") for item in parse_http_list(text))
     fields = {name.strip().lower(): value.strip().strip('"') for name, _, value in pairs}
+    if encoded := fields.get("username*"):  # RFC 7616's own form: UTF-8''S%C3%BCd
+        fields["username"] = unquote(encoded.split("'", 2)[-1])
     # The hash covers the URI that the header names, which is worth nothing unless that is where it was sent.
-    here = fields.get("uri", "").partition("?")[0].encode("latin-1") == request.scope["raw_path"]
-    return fields | {"method": request.method} if here and text.isprintable() else {}
+    here = fields.get("uri", "").partition("?")[0].encode() == request.scope["raw_path"]
+    return fields | {"method": request.method} if here and "".join([text, *fields.values()]).isprintable() else {}
 
 
 def _credentials(request: Request, from_camera: bool) -> Credentials:
@@ -50,7 +55,7 @@ def _credentials(request: Request, from_camera: bool) -> Credentials:
         return Credentials(digest=_digest_fields(text, request))
     if from_camera and scheme.lower() == "basic":
         with suppress(ValueError):
-            return Credentials(key=base64.b64decode(text).decode().partition(":")[2])
+            return Credentials(key=base64.b64decode(text).decode().rpartition(":")[2])
     return _session(request) if COOKIE in request.cookies and not from_camera else Credentials()
 
 

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
 
-from gatepost.domain.access import NAME
 from gatepost.domain.lane import Point
 from gatepost.domain.names import model_key
+from gatepost.domain.naming import tidy_name
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
-Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+Name = Annotated[str, AfterValidator(tidy_name)]
 View = Literal["front", "rear"]
 Event = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
 MIN_SECRET_BYTES = 24
