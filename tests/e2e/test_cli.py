@@ -117,7 +117,7 @@ MISTAKES = {
     "GATEPOST_TRITON_URL: must be host:port": (["serve"], {"GATEPOST_TRITON_URL": "http://127.0.0.1:1"}),
     "GATEPOST_TIME_ZONE": (["serve"], {"GATEPOST_TIME_ZONE": "Mars/Olympus"}),
     "GATEPOST_DATABASE_URL": (["keys", "list"], {"GATEPOST_DATABASE_URL": "nonsense"}),
-    "goes in its URL": (["keys", "create", "north/gate", "--role", "camera"], {}),
+    "cannot have / in it": (["keys", "create", "north/gate", "--role", "camera"], {}),
     "holds no pictures": (["train", "mmr", SHIPPED], {}),
     "not a JPEG": (["permit", "add", "staff", __file__], {}),
 }

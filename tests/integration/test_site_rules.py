@@ -148,7 +148,7 @@ def test_shadow_mode_decides_and_records_but_opens_nothing(gate):
         (Gate, {"barrier": {"kind": "mqtt", "url": "mqtt://broker.invalid"}}, "topic"),
         (Camera, {"gate": "nowhere"}, "no gate named"),
         (Camera, {"lane": [{"x": 0, "y": 0}]}, "three points"),
-        (Camera, {"lane": [{"x": 640, "y": 480}] * 3}, "less than or equal to 1"),
+        (Camera, {"lane": [{"x": 640, "y": 480}] * 3}, "Give 1 or less"),
         (Group, {"gates": ["nowhere"]}, "no gate named"),
         (Webhook, {"url": "file:///etc/passwd"}, "url"),
     ],

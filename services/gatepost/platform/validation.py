@@ -48,7 +48,8 @@ def _in_words(finding: Mapping[str, Any]) -> str:
     if "input" in finding and finding["input"] in (None, "") and kind != "extra_forbidden":
         return _BY_TYPE["missing"]
     if kind in _BY_TYPE:
-        return _BY_TYPE[kind].format_map(finding.get("ctx", {}))
+        limits = {key: str(each).removesuffix(".0") for key, each in finding.get("ctx", {}).items()}
+        return _BY_TYPE[kind].format_map(limits)
     return _BY_FAMILY.get(kind.partition("_")[0], _sentence(finding["msg"]))
 
 

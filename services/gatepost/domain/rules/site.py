@@ -3,11 +3,12 @@
 import base64
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, time
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo, WithJsonSchema, field_validator
 
 from gatepost.domain.lane import Point
 from gatepost.domain.names import model_key
@@ -23,23 +24,33 @@ MIN_SECRET_BYTES = 24
 
 
 def _address(url: str) -> str:
-    parts = urlsplit(url)
-    if not parts.hostname or parts.port == 0 or not url.isprintable():
-        raise ValueError("must be a URL with a host")
+    try:
+        parts = urlsplit(url)
+        whole = parts.hostname and parts.port != 0 and url.isprintable()
+    except ValueError:
+        whole = False
+    if not whole:
+        raise ValueError("Give a whole URL, such as http://192.0.2.7 or https://host.example/path.")
     if "@" in parts.netloc:
-        raise ValueError("must not hold a user name or password")
+        raise ValueError("A URL must not hold a user name or password.")
+    return url
+
+
+def _with_scheme(url: str, scheme: str = "http") -> str:
+    if urlsplit(url).scheme not in {scheme, f"{scheme}s"}:
+        raise ValueError(f"The URL must begin with {scheme}:// or {scheme}s://.")
     return url
 
 
 def _without_offset(moment: time) -> time:
     if moment.tzinfo:
-        raise ValueError("must have no offset: hours are on the site's clock")
+        raise ValueError("Give a time with no offset. Hours are on the site's clock.")
     return moment
 
 
 def _whole_number(value: object) -> object:
     """A form sends a choice as text."""
-    return int(value) if isinstance(value, str) else value
+    return int(value) if isinstance(value, str) and value.isdecimal() else value
 
 
 Url = Annotated[str, Field(max_length=2000), AfterValidator(_address)]
@@ -79,15 +90,28 @@ class Barrier(Setting):
     sign_in: Literal["basic", "digest"] | None = None
     """By default Digest for Shelly Gen2 and Axis, and Basic otherwise."""
 
-    @model_validator(mode="after")
-    def url_suits_kind(self) -> Self:
+    @field_validator("kind", mode="before")
+    @classmethod
+    def kind_is_chosen(cls, kind: object) -> object:
+        if kind is None:
+            raise ValueError("Choose the kind of relay. For a gate with no barrier, clear the URL too.")
+        return kind
+
+    @field_validator("url")
+    @classmethod
+    def url_suits_kind(cls, url: str, info: ValidationInfo) -> str:
+        if "kind" in info.data:
+            is_mqtt = info.data["kind"] == "mqtt"
+            _with_scheme(url, "mqtt" if is_mqtt else "http")
+            if is_mqtt and (not urlsplit(url).path.strip("/") or set(url) & set("+#")):
+                raise ValueError("The URL must end in a topic, without wildcards.")
+        return url
+
+    @property
+    def device(self) -> tuple[str, str]:
+        """The scheme, and the host with its port, to which the password is sent."""
         parts = urlsplit(self.url)
-        schemes = ("mqtt", "mqtts") if self.kind == "mqtt" else ("http", "https")
-        if parts.scheme not in schemes:
-            raise ValueError(f"the url must begin with {' or '.join(schemes)}")
-        if self.kind == "mqtt" and (not parts.path.strip("/") or set(self.url) & set("+#")):
-            raise ValueError("the url must end in a topic, without wildcards")
-        return self
+        return parts.scheme, parts.netloc.lower()
 
 
 class Gate(Setting):
@@ -129,11 +153,12 @@ class Camera(Setting):
     plate_camera: Literal["auto", "yes", "no"] = "auto"
     """Whether a plate may pass with no vehicle in view. With `auto`, it may once most traffic looks like that."""
 
-    @model_validator(mode="after")
-    def lane_has_an_inside(self) -> Self:
-        if 0 < len(self.lane) < 3:
-            raise ValueError("a lane needs at least three points")
-        return self
+    @field_validator("lane")
+    @classmethod
+    def lane_has_an_inside(cls, lane: list[Point]) -> list[Point]:
+        if 0 < len(lane) < 3:
+            raise ValueError("A lane needs at least three points.")
+        return lane
 
 
 def lane_of(camera: str, cameras: Mapping[str, Camera]) -> dict[str, Camera]:
@@ -152,15 +177,16 @@ class Group(Setting):
 
 
 def _signing_secret(secret: str) -> str:
-    if len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) < MIN_SECRET_BYTES:
-        raise ValueError(f"must be whsec_ and at least {MIN_SECRET_BYTES} bytes in base64")
-    return secret
+    with suppress(ValueError):
+        if len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) >= MIN_SECRET_BYTES:
+            return secret
+    raise ValueError(f"A secret must be whsec_ and at least {MIN_SECRET_BYTES} bytes in base64.")
 
 
 class Webhook(Setting):
     """An address to which signed events are posted."""
 
-    url: Annotated[Url, Field(pattern="^https?://")]
+    url: Annotated[Url, AfterValidator(_with_scheme)]
     secret: Annotated[str, AfterValidator(_signing_secret)] = Field(
         default_factory=lambda: "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     )
