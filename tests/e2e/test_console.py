@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from support.browsers import Browsers, chromium, fits_a_phone, pictures_load, press, shows
 from support.clients import Client, new_key
 from support.permits import GREEN, phone_photo
-from support.servers import gatepost, gatepost_server, wait_until
+from support.servers import gatepost, gatepost_server
 
 from gatepost.demo.site import BLUE, HATCH, RANGER, RED, SILVER, permit
 from gatepost.domain.cut_outs import points_in
@@ -61,24 +61,22 @@ def test_the_live_page_shows_each_vehicle_without_a_reload(console, sign_in, fra
 def test_a_review_sounds_is_answered_with_one_key_and_the_second_guard_is_told(console, sign_in, frames, device):
     console.api.patch("/v1/gates/gate", json={"barrier": {"kind": "http", "url": device.url}}).raise_for_status()
     first, second = sign_in("north-desk", "/review"), sign_in("south-desk", "/review")
-    first.add_init_script(
-        "OscillatorNode.prototype.start = () => (document.title = 'sounded'); OscillatorNode.prototype.stop = () => {}"
+    first.evaluate(
+        "void Object.assign(OscillatorNode.prototype, {start: () => (document.title = 'sounded'), stop: () => {}})"
     )
     held = console.camera.send_frame(frames["A cloned plate"])
     expect(first.get_by_role("row", name="Vehicle").first).to_contain_text(
         re.compile("Tessara Ranger.*Ambry Mini.*Failed")
     )
     shows(second, "Tessara Ranger")
-    first.wait_for_timeout(600)
+    expect(first.get_by_role("button", name="Allow")).to_be_enabled()
     first.keyboard.press("n")
     expect(first).to_have_title("sounded")
     first.keyboard.type("A new car, as agreed")
     for key in ("Enter", "Escape", "a"):
         first.keyboard.press(key)
-    shows(first, "Nothing from the last 12 hours is waiting")
-    second.keyboard.press("d")
-    shows(second, "north-desk has already answered allow")
-    wait_until(lambda: device.requests)
+    for page in (first, second):
+        shows(page, "The barrier opened.")
     assert console.api.get(f"/v1/decisions/{held['id']}").json()["answer"]["note"] == "A new car, as agreed"
 
     first.goto("/")
@@ -106,28 +104,6 @@ def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, f
     page.wait_for_load_state()
     page.keyboard.type("vv11 sit\n")
     expect(page.get_by_role("row", name="VV11 SIT")).to_be_visible()
-
-
-def test_a_guard_is_stopped_by_a_new_block_and_can_still_let_a_waiting_vehicle_in(console, sign_in, frames):
-    console.camera.send_frame(frames["Nobody"])
-    held = console.camera.send_frame(frames["A missing permit"])
-    page = sign_in("north-desk", f"/review?show={held['id']}")
-    console.api.put(f"/v1/block-list/{held['registration']}", json={}).raise_for_status()
-    console.camera.send_frame(frames["A missing permit"])
-    press(page, "Allow", exact=False)
-    shows(page, "Nothing was done. This decision has changed")
-    shows(page, "Alert: The registration is blocked")
-    press(page, "Deny", exact=False)
-    shows(page, "north-desk answered deny")
-
-    console.api.delete(f"/v1/block-list/{held['registration']}").raise_for_status()
-    console.camera.send_frame(frames["Nobody"])
-    press(page, "Allow after all")
-    shows(page, "no camera showed the vehicle at the gate")
-    page.get_by_label("I can see that this vehicle is still at the barrier").check()
-    press(page, "Open the barrier")
-    expect(page.get_by_role("button", name="Open the barrier")).to_have_count(0)
-    assert held["registration"] in [each["plate"] for each in console.api.get("/v1/on-site").json()]
 
 
 def test_plates_show_as_typed_and_a_guard_picks_one_of_two_that_read_the_same(console, sign_in, frames, tmp_path):

@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from gatepost.application.pictures import close_up_box
+from gatepost.decision.console.badges import look_of
 from gatepost.decision.console.tables import labelled
 from gatepost.decision.permissions import needed_by, needs
 from gatepost.domain.access import Caller, Permission
@@ -40,6 +41,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters["when"] = _when
 TEMPLATES.filters["labelled"] = labelled
+TEMPLATES.globals["look_of"] = look_of
 TEMPLATES.globals |= {"REASONS": IN_WORDS, "CHECKS": CHECKS_IN_WORDS, "close_up_box": close_up_box}
 
 

@@ -74,11 +74,12 @@ export function morph(region, fresh) {
   region.dispatchEvent(new Event("refreshed", { bubbles: true }));
 }
 
-/** Refreshes a region from the element with the same id at `url`. An answer that a later one overtook is dropped. */
+/** Refreshes a region from the element with the same id at `url`. An answer is dropped if a later one overtook it,
+ * or if the page has moved to another address meanwhile. */
 export async function refresh(region = document.getElementById("main"), url = location.href) {
-  const asked = performance.now();
+  const [asked, here] = [performance.now(), location.href];
   const fresh = (await fetchPage(url)).getElementById(region.id);
-  if (asked < latest.get(region)) return;
+  if (asked < latest.get(region) || here !== location.href) return;
   latest.set(region, asked);
   if (fresh) morph(region, fresh);
   else region.remove();
