@@ -184,6 +184,20 @@ def test_stored_decisions_get_their_holders_and_audit_entries_their_links(load, 
     assert linked["user.set"] == (None, False, False)
 
 
+def test_stored_decisions_say_what_gatepost_decided_before_any_guard_did(load, tmp_path):
+    engine, _ = load("0002", released_site(tmp_path / "backup")[0])
+    with engine.begin() as connection:
+        (config := migrations()).attributes["connection"] = connection
+        command.upgrade(config, "head")
+    rows = contents(engine)["decision"]
+    for row in rows:
+        assert row["own_outcome"] == (row["answer"]["overruled"] if row["answer"] else row["outcome"])
+        assert row["own_reason"] == next(iter(row["verdict"]["reasons"]), None)
+        assert (row["waited"] is None) == (row["answer"] is None)
+        assert (row["free_exit"], row["dark"]) == (row["direction"] == "exit", False)
+    assert any(row["own_outcome"] != row["outcome"] for row in rows)
+
+
 def test_a_backup_of_format_0002_restores_and_admits(tmp_path):
     gatepost("restore", RELEASED / "backup.zip", data=tmp_path, env=ENV)
     pictures = RELEASED / "resident.jpg", RELEASED / "resident-without-permit.jpg"

@@ -11,9 +11,11 @@ from gatepost.application.learning import learn_from
 from gatepost.application.policy_context import PolicyContextLoader
 from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
+from gatepost.domain.going_live.own_decision import note_own_verdict
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.passages.events import Count, Effect, GiveBack, Learn, NoteBarrier, NoteRead, Open, Record
 from gatepost.domain.passages.passage import Passage
+from gatepost.domain.plate_keys import match_key
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.site import Gate
@@ -78,9 +80,10 @@ class EffectHandler:
         for effect in effects:
             match effect:
                 case Record():
-                    # What a held vehicle looked like is kept too, for staff to say whose it is.
-                    if self._write(record, effect) and effect.outcome is None and record.outcome in HELD:
-                        self._learn(record, passage, effect.verdict, passage.sightings)
+                    if self._write(record, effect) and effect.outcome is None:
+                        self._note_own_verdict(record, passage, effect.verdict)
+                        if record.outcome in HELD:  # Its looks are kept too, for staff to say whose it is.
+                            self._learn(record, passage, effect.verdict, passage.sightings)
                 case NoteRead():
                     record.other_reads = [*dict.fromkeys([*record.other_reads, effect.text])][:MAX_OTHER_READS]
                 case NoteBarrier():
@@ -96,6 +99,12 @@ class EffectHandler:
                     self._learn(record, passage, effect.verdict, effect.cameras)
                 case _:
                     assert_never(effect)
+
+    def _note_own_verdict(self, record: DecisionRecord, passage: Passage, verdict: Verdict) -> None:
+        entry, plate = None, verdict.registered_plate
+        if plate and verdict.outcome is not Outcome.PENDING:
+            entry = self.context_loader.governing_entries(self.transaction, [match_key(plate)], self.now).get(plate)
+        note_own_verdict(record, verdict, passage.evidence.latest.analysis, entry, self.now)
 
     def _learn(self, record: DecisionRecord, passage: Passage, verdict: Verdict, cameras: Collection[str]) -> None:
         if verdict.registered_plate:

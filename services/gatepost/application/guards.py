@@ -13,6 +13,7 @@ from gatepost.application.site import Site
 from gatepost.application.webhooks import announce
 from gatepost.domain.access import Gates
 from gatepost.domain.decision import Answer, BarrierState, Decision
+from gatepost.domain.going_live.own_decision import end_wait
 from gatepost.domain.passages.events import Answered, JudgedAgain
 from gatepost.domain.passages.evidence import Evidence
 from gatepost.domain.passages.passage import Passage
@@ -119,6 +120,7 @@ def _answer(lane: LaneSession, passage: Passage, event: Answered, note: str, by:
         learn_from_deny(lane.transaction, record.id, event.verdict)
     overruled = record.answer.overruled if record.answer else record.outcome
     record.answer = Answer(by=by, time=lane.now, overruled=overruled, note=note, outcome=event.outcome)
+    end_wait(record, lane.now)
     lane.apply(passage, event)
     audit(lane.transaction, by, f"decision.{event.outcome}", str(record.id), note=note, decision=record.id)
 

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from gatepost.application.decisions import get_decision
 from gatepost.application.site import Site
 from gatepost.decision.fields import parse_id
-from gatepost.domain.access import Caller, Permission
+from gatepost.domain.access import Caller, Gates, Permission
 from gatepost.web.auth import CurrentCaller
 
 
@@ -41,6 +41,14 @@ def needed_by(route: Any) -> tuple[Permission, ...]:
 def check_gate(caller: Caller, gate: str) -> None:
     if not caller.has_gate(gate):
         raise HTTPException(403, "This belongs to a gate that is not one of yours.")
+
+
+def narrowed(caller: Caller, gate: str | None) -> Gates:
+    """Returns the one gate that a request names, which must be the caller's, or else all of the caller's."""
+    if not gate:
+        return caller.gates
+    check_gate(caller, gate)
+    return frozenset({gate})
 
 
 def own_decision(site: Site, caller: Caller, decision_id: str) -> UUID:

@@ -8,9 +8,21 @@ from fastapi.staticfiles import StaticFiles
 
 from gatepost.application.jobs import JobRunner
 from gatepost.application.site import Site
-from gatepost.decision.api import accounts, decisions, gates, live, looks, models, permits, plates, registry, stickers
+from gatepost.decision.api import (
+    accounts,
+    decisions,
+    gates,
+    going_live,
+    live,
+    looks,
+    models,
+    permits,
+    plates,
+    registry,
+    stickers,
+)
 from gatepost.decision.api import site as site_routes
-from gatepost.decision.console import guard_pages, manager_pages, rendering, signing_in
+from gatepost.decision.console import going_live_pages, guard_pages, manager_pages, rendering, signing_in
 from gatepost.decision.context import api_router
 from gatepost.decision.permissions import ALL_STAFF, authorise
 
@@ -26,7 +38,7 @@ def openapi(request: Request) -> dict[str, Any]:
 def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
-    for module in (*api, guard_pages, manager_pages):
+    for module in (*api, going_live, guard_pages, manager_pages, going_live_pages):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

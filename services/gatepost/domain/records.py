@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+from pydantic import NaiveDatetime
+
 from gatepost.domain.decision import Answer, BarrierState, Decision
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.reasons import Reason
@@ -24,6 +26,17 @@ class Tally(Frozen):
     visitor_pass: UUID | None = None
     """The pass of which one entry was used."""
     displaced: EarlierEntry | None = None
+
+
+class EntryThen(Frozen):
+    """What the registry said of a vehicle when it was judged. It holds no plate and no name."""
+
+    make: str | None = None
+    model: str | None = None
+    permit: str | None = None
+    valid_from: NaiveDatetime | None = None
+    valid_until: NaiveDatetime | None = None
+    blocked: bool = False
 
 
 @dataclass
@@ -60,6 +73,17 @@ class DecisionRecord:
     other_cameras: list[str] = field(default_factory=list)
     tally: Tally | None = None
     """None unless the vehicle counts as having entered or left."""
+    own_outcome: Outcome = Outcome.PENDING
+    """What Gatepost decided before any guard did. `going_live.own_decision` sets it and the six below."""
+    own_reason: str | None = None
+    own_entry: EntryThen | None = None
+    dark: bool = False
+    """Whether the frame of that decision was dark or had no colour."""
+    free_exit: bool = False
+    stopped: datetime | None = None
+    """When it was first held or denied."""
+    waited: int | None = None
+    """The seconds from then until it was first answered or let in."""
 
     @property
     def alerts(self) -> list[Reason]:

@@ -10,6 +10,7 @@ from tzlocal import get_localzone
 
 from gatepost.platform.channels import Tls
 from gatepost.platform.errors import UserError
+from gatepost.platform.location import Location
 
 PREFIX = "GATEPOST_"
 HOST_AND_PORT = r"^[^/\s]+:\d+$"
@@ -40,6 +41,8 @@ class Settings(BaseSettings):
     """The port that Prometheus scrapes."""
     time_zone: ZoneInfo = Field(default_factory=get_localzone)
     """The zone in which registrations begin and end."""
+    location: Location = None
+    """The site's latitude and longitude, which say when it is night. By default, those of the time zone's city."""
     model_dir: Path | None = None
     """A folder from `gatepost models export`, used in place of the shipped models and the hub."""
     cache_dir: Path = user_cache_path("gatepost")

@@ -13,7 +13,7 @@ from sqlmodel import col, or_, select
 from gatepost.domain.decision import Answer, BarrierState
 from gatepost.domain.names import caseless
 from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key
-from gatepost.domain.records import DecisionRecord, DecisionSummary, Tally
+from gatepost.domain.records import DecisionRecord, DecisionSummary, EntryThen, Tally
 from gatepost.domain.search import Position, Search, tag
 from gatepost.domain.spellings import grouped_key, named_by
 from gatepost.domain.verdict import Outcome, Verdict
@@ -57,6 +57,13 @@ def _record(row: Row[*tuple[Any, ...]]) -> DecisionRecord:
         late_alert=row.late_alert,
         other_cameras=row.other_cameras,
         tally=None if row.tally is None else Tally.model_validate(row.tally),
+        own_outcome=Outcome(row.own_outcome),
+        own_reason=row.own_reason,
+        own_entry=EntryThen.model_validate(row.own_entry) if row.own_entry else None,
+        dark=row.dark,
+        free_exit=row.free_exit,
+        stopped=row.stopped,
+        waited=row.waited,
     )
 
 
@@ -76,7 +83,7 @@ def _columns(record: DecisionRecord, names: list[str]) -> dict[str, Any]:
     if "holder" in values:
         values["holder_key"] = record.holder and caseless(record.holder)
     return {
-        name: value.model_dump(mode="json") if isinstance(value, Verdict | Answer | Tally) else value
+        name: value.model_dump(mode="json") if isinstance(value, Verdict | Answer | Tally | EntryThen) else value
         for name, value in values.items()
     }
 

@@ -132,7 +132,7 @@ def contains_key(plate: Mapped[Any], part: str) -> ColumnElement[bool]:
     return func.replace(plate, "-", "", type_=String).contains(part, autoescape=True)
 
 
-def count_by(transaction: Transaction, field: Literal["permit", "group"]) -> dict[str, int]:
-    """Returns how many registrations name each permit design, or each group."""
+def count_by(transaction: Transaction, field: Literal["permit", "group", "make"]) -> dict[str, int]:
+    """Returns how many registrations name each permit design, group or make."""
     column = col(getattr(RegistrationRow, field))
     return {name: count for name, count in transaction.exec(select(column, func.count()).group_by(column)) if name}

@@ -149,6 +149,11 @@ class DecisionRow(SQLModel, table=True):
         Index("decision_by_gate", "gate", "time"),
         Index("decision_by_holder_key", "holder_key", "time"),
         Index("decision_by_holder_id", "holder_id", "time"),
+        Index(
+            "decision_by_own_outcome",
+            *("gate", "own_outcome", "time", "own_reason", "outcome", "dark", "free_exit", "waited"),
+            *("registration", "corrected_plate", "plate"),
+        ),
     )
     id: UUID = Field(default_factory=uuid4, primary_key=True)
     camera: str
@@ -178,6 +183,13 @@ class DecisionRow(SQLModel, table=True):
     late_alert: bool = False
     other_cameras: list[str] = Field(default_factory=list, sa_type=JSON)
     tally: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    own_outcome: str = "pending"
+    own_reason: str | None = None
+    own_entry: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    dark: bool = False
+    free_exit: bool = False
+    stopped: datetime | None = None
+    waited: int | None = None
     notified: bool = False
     """Whether it has been reported as a review that nobody answered."""
     changed: datetime = Field(default_factory=_now, index=True, sa_column_kwargs={"onupdate": _now})

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -133,20 +133,27 @@ async def _decision_service(settings: Settings, call: CallDecisionService) -> Fi
 def _registry(site: Site) -> Iterator[Finding]:
     """Looks for registrations that can never be allowed."""
     with site.transaction() as transaction:
-        known, groups = examples.enrolled_classes(transaction), set(map(name_key, all_settings(transaction, Group)))
         empty = not search_registrations(transaction, "", "", 1)
-        by_permit, by_group = count_by(transaction, "permit"), count_by(transaction, "group")
     if empty:
         yield Finding("warning", "registry", "It is empty, so every plate is denied. Run `gatepost registry import`.")
-    for counts, usable, fault in (
-        (by_permit, known.designs - known.retired, "a permit design that is untaught or retired"),
-        (by_group, groups, "a group that is not set up"),
-    ):
-        for name, count in counts.items():
-            if name_key(name) not in usable:
-                yield Finding(
-                    "problem", "registry", f"{count} registrations name {name!r}, {fault}, and so go to review."
-                )
+    for faults in unusable_names(site):
+        yield from (Finding("problem", "registry", each) for each in faults)
+
+
+def unusable_names(site: Site) -> tuple[list[str], list[str]]:
+    """Returns a sentence for each permit design, and for each group, that registrations name in vain."""
+
+    def faults(counts: dict[str, int], usable: Collection[str], fault: str) -> list[str]:
+        unusable = ((name, count) for name, count in counts.items() if name_key(name) not in usable)
+        return [f"{count} registrations name {name!r}, {fault}, and so go to review." for name, count in unusable]
+
+    with site.transaction() as transaction:
+        known, groups = examples.enrolled_classes(transaction), set(map(name_key, all_settings(transaction, Group)))
+        by_permit, by_group = count_by(transaction, "permit"), count_by(transaction, "group")
+    return (
+        faults(by_permit, known.designs - known.retired, "a permit design that is untaught or retired"),
+        faults(by_group, groups, "a group that is not set up"),
+    )
 
 
 def _gates(site: Site) -> Iterator[Finding]:

@@ -1,0 +1,165 @@
+"""A gate's figures by day or by night, worked out from counts of its passages."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from gatepost.domain.frozen import Frozen
+from gatepost.domain.going_live.marks import Judgement
+from gatepost.domain.going_live.shares import Share, share_of
+from gatepost.domain.reasons import Reason
+from gatepost.domain.verdict import Outcome
+
+REGISTERED_GOAL = 0.99
+"""The share of registered drivers who should pass with no guard. It is Gatepost's own goal."""
+MAX_UNAIDED_SECONDS = 5
+"""How long a stopped vehicle may wait for a better frame. After that, staff may have helped. Chosen by judgement."""
+UNIDENTIFIED = {
+    Reason.MODEL_UNAVAILABLE,
+    Reason.PLATE_UNREADABLE,
+    Reason.PLATE_UNCERTAIN,
+    Reason.PLATE_AMBIGUOUS,
+    Reason.PLATE_CUT_OFF,
+    Reason.MAY_BE_BLOCKED,
+}
+"""The reasons that leave open whether a vehicle is registered."""
+
+
+class Facts(NamedTuple):
+    """All that the figures ask of one passage."""
+
+    night: bool
+    decided: Outcome
+    """What Gatepost decided before any guard did."""
+    reason: str | None
+    outcome: Outcome
+    """How it ended."""
+    waited: int | None
+    registered: bool
+    corrected: bool
+    judgement: Judgement | None = None
+    sampled: bool = False
+
+    @property
+    def passed_unaided(self) -> bool:
+        return self.decided is Outcome.ALLOW and (self.waited or 0) <= MAX_UNAIDED_SECONDS
+
+    @property
+    def waited_for_a_guard(self) -> bool:
+        return self.decided is Outcome.REVIEW or (self.decided is Outcome.ALLOW and not self.passed_unaided)
+
+    @property
+    def needed_no_guard(self) -> bool:
+        return self.passed_unaided or (self.decided is Outcome.DENY and self.outcome is Outcome.DENY)
+
+    @property
+    def is_registered_driver(self) -> bool:
+        """Whether it counts as a registered driver who should pass. A doubt counts against Gatepost."""
+        wrong = self.judgement is Judgement.WRONG
+        if self.decided is Outcome.ALLOW:
+            return self.registered and not wrong
+        if self.decided is Outcome.DENY:
+            overruled = self.registered and self.outcome is not Outcome.DENY
+            return wrong or (overruled and self.judgement is not Judgement.RIGHT)
+        may_be_registered = self.registered or (self.reason in UNIDENTIFIED and not self.corrected)
+        rightly_held = self.judgement is Judgement.RIGHT and self.outcome is not Outcome.ALLOW
+        return wrong or (may_be_registered and self.outcome is not Outcome.DENY and not rightly_held)
+
+
+class Checked(Frozen):
+    """The passages that had one outcome from Gatepost, and what is known of how many of those were wrong."""
+
+    passages: int
+    wrong: Share
+    """From the random sample alone."""
+    chosen: dict[Judgement, int]
+    """The marks that staff chose to make. They are no fair sample, so they give no rate."""
+    guard_allowed: int
+    guard_denied: int
+    """Those that a guard turned away, or whose plate as a guard corrected it is denied."""
+    plate_corrected: int
+
+    @property
+    def marked_wrong(self) -> int:
+        return self.wrong.count + self.chosen[Judgement.WRONG]
+
+
+class Waiting(Frozen):
+    """How long held vehicles waited. One that was never answered counts as the longest wait."""
+
+    vehicles: int
+    unanswered: int
+    median_seconds: int | None
+    """Null if nobody waited, or if over half got no answer."""
+    p90_seconds: int | None
+    """Null if nobody waited, or if over a tenth got no answer."""
+
+
+class Figures(Frozen):
+    """One gate's figures by day, or by night."""
+
+    passages: int
+    without_a_guard: Share
+    """Allowed at once, or denied and not overruled."""
+    registered_without_a_guard: Share
+    """Of the registered drivers who should pass, those who were allowed at once."""
+    unidentified: int
+    """How many of those drivers were held with no registration found, and may have been strangers."""
+    admissions: Checked
+    refusals: Checked
+    holds: Checked
+    waiting: Waiting
+
+
+def _count(counts: Mapping[Facts, int], test: Callable[[Facts], bool]) -> int:
+    return sum(count for facts, count in counts.items() if test(facts))
+
+
+def _checked(counts: Mapping[Facts, int], decided: Outcome) -> Checked:
+    own = {facts: count for facts, count in counts.items() if facts.decided is decided}
+    marks = Counter[tuple[bool, Judgement | None]]()
+    for facts, count in own.items():
+        marks[facts.sampled, facts.judgement] += count
+    right, wrong, unsure = (marks[True, each] for each in Judgement)
+    return Checked(
+        passages=sum(own.values()),
+        wrong=share_of(wrong, right + wrong, unsure),
+        chosen={each: marks[False, each] for each in Judgement},
+        guard_allowed=_count(own, lambda each: each.outcome is Outcome.ALLOW and decided is not Outcome.ALLOW),
+        guard_denied=_count(own, lambda each: each.outcome is Outcome.DENY and decided is not Outcome.DENY),
+        plate_corrected=_count(own, lambda each: each.corrected),
+    )
+
+
+def _waiting(counts: Mapping[Facts, int]) -> Waiting:
+    waits = Counter[int | None]()
+    for facts, count in counts.items():
+        if facts.waited_for_a_guard:
+            waits[facts.waited] += count
+    vehicles, unanswered = waits.total(), waits[None]
+
+    def percentile(rank: int) -> int | None:
+        answered = 0
+        for seconds in sorted(each for each in waits if each is not None):
+            if 100 * (answered := answered + waits[seconds]) >= rank * vehicles:
+                return seconds
+        return None
+
+    return Waiting(vehicles=vehicles, unanswered=unanswered, median_seconds=percentile(50), p90_seconds=percentile(90))
+
+
+def figures_of(all_counts: Mapping[Facts, int], night: bool) -> Figures:
+    """The figures of the day's or the night's passages, given how many passages have each set of facts."""
+    counts = {facts: count for facts, count in all_counts.items() if facts.night == night}
+    drivers = {facts: count for facts, count in counts.items() if facts.is_registered_driver}
+    passages = sum(counts.values())
+    return Figures(
+        passages=passages,
+        without_a_guard=share_of(_count(counts, lambda each: each.needed_no_guard), passages),
+        registered_without_a_guard=share_of(_count(drivers, lambda each: each.passed_unaided), sum(drivers.values())),
+        unidentified=_count(drivers, lambda each: not each.registered and each.judgement is not Judgement.WRONG),
+        admissions=_checked(counts, Outcome.ALLOW),
+        refusals=_checked(counts, Outcome.DENY),
+        holds=_checked(counts, Outcome.REVIEW),
+        waiting=_waiting(counts),
+    )

@@ -1,0 +1,45 @@
+"""A share of some passages, with its margin."""
+
+from gatepost.domain.frozen import Frozen
+
+CONFIDENCE = 0.95
+"""The least probability with which a margin holds the true share. It is the customary one."""
+
+
+def percent(share: float) -> str:
+    """A share for people to read. Only none and all are shown as 0% and 100%."""
+    return f"{share:.0%}" if share in {0, 1} else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+class Share(Frozen):
+    """`count` of `of` passages. Where nothing is known, `share`, `low` and `high` are null."""
+
+    count: int
+    of: int
+    unsure: int = 0
+    """Further ones that could not be told. They count against in `high`, and in favour in `low`."""
+    share: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def in_words(self) -> str:
+        return "not known" if self.share is None else percent(self.share)
+
+    @property
+    def basis(self) -> str:
+        """What it rests on, and its margin."""
+        unsure = f", and {self.unsure:,} that could not be told" if self.unsure else ""
+        if self.low is None or self.high is None:
+            return f"none counted{unsure}" if unsure else ""
+        return f"{self.count:,} of {self.of:,}{unsure}; between {percent(self.low)} and {percent(self.high)}"
+
+
+def share_of(count: int, of: int, unsure: int = 0) -> Share:
+    """The share with its Clopper-Pearson interval, which holds for rare events in small samples too."""
+    from scipy.stats import binomtest  # It takes half a second, which no server's start should pay.
+
+    if not of:
+        return Share(count=0, of=0, unsure=unsure)
+    best, worst = (binomtest(k, of + unsure).proportion_ci(CONFIDENCE, "exact") for k in (count, count + unsure))
+    return Share(count=count, of=of, unsure=unsure, share=count / of, low=best.low, high=worst.high)
