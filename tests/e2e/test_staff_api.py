@@ -91,7 +91,7 @@ def test_an_import_is_previewed_then_applied_once_and_its_export_changes_nothing
     assert [imported(file, apply=True)["counts"]["added"] for _ in range(2)] == [1, 0]
     assert admin.get("/v1/registrations/NEW1").json()["weak"]
     assert imported(admin.get("/v1/registrations.csv").content, replace=True)["rows"] == []
-    assert "Row 3" in admin.post("/v1/imports?apply=true", content=b"plate\nNEW2\n?\n").json()["detail"]
+    assert "Row 3" in admin.post("/v1/imports?apply=true", content=b"plate\nNEW2\nA*\n").json()["detail"]
     assert admin.post("/v1/registrations", json={"plate": "new-1"}).status_code == 409
     assert [admin.delete(f"/v1/registrations/{plate}").status_code for plate in ("NEW1", "NEW2")] == [204, 404]
 

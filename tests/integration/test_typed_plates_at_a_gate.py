@@ -30,7 +30,8 @@ GOLF, UNSEEN = {"appearance": appearance(VW_Golf=0.95)}, {"appearance": None}
 
 
 def imported(gate, *rows, header="plate,holder,make,model,permit", replace=False):
-    entries = read_import("\n".join([header, *rows]).encode(), gate.site.settings.time_zone).entries
+    whole = (row + "," * (header.count(",") - row.count(",")) for row in rows)
+    entries = read_import("\n".join([header, *whole, ""]).encode(), gate.site.settings.time_zone).entries
     return {what: n for what, n in vars(summary(registry.apply_import(gate.site, entries, replace, BY))).items() if n}
 
 

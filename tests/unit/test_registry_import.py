@@ -1,21 +1,20 @@
 import csv
 import io
 from datetime import date, datetime, time
-from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from support.imports import ZONE, entries
 
 from gatepost.application.spreadsheets.dates import DateOrder, parse_moment
-from gatepost.application.spreadsheets.importing import exported_rows, read_import
+from gatepost.application.spreadsheets.importing import exported_rows
 from gatepost.application.spreadsheets.sheet import csv_lines
 from gatepost.domain.plate_keys import plate_key, typed_plate
 from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import UserError
 
-ZONE = ZoneInfo("Europe/Berlin")
 CLEAN = "plate,holder,valid_until,status\nAB12CDE,Café 1,2027-03-25,active\nXY99ZZZ,Unit 2,2027-04-01,blocked\n"
 ENTRIES = [
     {
@@ -31,14 +30,6 @@ ENTRIES = [
         "blocked": True,
     },
 ]
-
-
-@pytest.fixture(scope="module")
-def entries():
-    def read(content, order=None):
-        return read_import(content.encode() if isinstance(content, str) else content, ZONE, order).entries
-
-    return read
 
 
 def with_dates(first, second):
@@ -78,7 +69,7 @@ AS_SAVED = {
 
 
 @pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
-def test_a_file_as_people_save_it_reads_like_a_clean_one(entries, content):
+def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
     assert [entry | {"plate": plate_key(entry["plate"])} for entry in entries(content)] == ENTRIES
 
 
@@ -96,16 +87,19 @@ REFUSED = {
     "no header row": "AB12CDE,Unit 1\n",
     "could be the `plate` column": "Reg No,Number plate\nA1,B2\n",
     "cannot be read as xlsx": workbook()[:500],
+    "a web page or XML": "<html><table><tr><td>plate</td></tr></table></html>",
+    "Row 4: it is a second header": CLEAN + "Reg No,Status,Name,Expiry\nA1,blocked,,\n",
+    "The file is empty": "\n",
 }
 
 
 @pytest.mark.parametrize(("message", "content"), REFUSED.items(), ids=REFUSED)
-def test_a_problem_is_named_with_its_row(entries, message, content):
+def test_a_problem_is_named_with_its_row(message, content):
     with pytest.raises(UserError, match=message):
         entries(content)
 
 
-def test_the_date_order_can_be_given(entries):
+def test_the_date_order_can_be_given():
     (entry,) = entries("plate,valid_from\nA1,02/03/2027", DateOrder.MONTH_FIRST)
     assert entry["valid_from"].isoformat() == "2027-02-03T00:00:00"
 
@@ -131,14 +125,14 @@ def test_a_date_is_read_rightly_or_called_ambiguous(day, spelling):
     st.text(st.characters(categories=["L", "N", "P"], exclude_characters="'"), min_size=1, max_size=30),
     st.sampled_from(",;\t"),
 )
-def test_a_holders_text_survives(entries, holder, separator):
+def test_a_holders_text_survives(holder, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([["plate", "holder"], ["A1", holder]])
     assert entries(text.getvalue()) == [{"plate": "A1", "holder": holder}]
 
 
 @given(st.binary(max_size=60) | st.text('aA1 ,;"\n\r/-:2', max_size=40).map(str.encode))
-def test_any_rows_give_entries_or_a_message(entries, rows):
+def test_any_rows_give_entries_or_a_message(rows):
     try:
         found = entries(b"plate,valid_until\n" + rows)
     except UserError as error:
@@ -163,7 +157,7 @@ ends = moments.map(lambda moment: moment if moment.time() != time.min else datet
         blocked=st.booleans(),
     )
 )
-def test_an_export_imports_back_the_same_and_holds_no_formula(entries, registration):
+def test_an_export_imports_back_the_same_and_holds_no_formula(registration):
     exported = "".join(csv_lines(exported_rows([registration])))
     assert [Registration(**entry) for entry in entries(exported)] == [registration]
     assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(io.StringIO(exported)) for cell in row)

@@ -27,7 +27,9 @@ def spelled(draw):
 
 
 def read(*rows):
-    return read_import("\n".join(["plate,holder", *rows]).encode(), ZoneInfo("UTC"))
+    return read_import(
+        "\n".join(["plate,holder", *(row if "," in row else f"{row}," for row in rows)]).encode(), ZoneInfo("UTC")
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Use cases for the registry of vehicles."""
 
 from gatepost.application.site import Site
-from gatepost.application.spreadsheets.importing import parse_entry
+from gatepost.application.spreadsheets.entries import parse_entry
 from gatepost.domain.plate_keys import match_key
 from gatepost.domain.registry import Entry, Plan, plan_import, summary
 from gatepost.domain.rules.context import Registration

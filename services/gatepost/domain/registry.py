@@ -15,6 +15,7 @@ In a file, `plate` is as it was typed. In a plan it is the registration's key, b
 """
 Change = Literal["added", "updated", "unchanged", "removed"]
 Plan = list[tuple[Change, Entry]]
+_NOT_STORED = {"holder_reference", "holder_kind", "email", "phone", "extra", "permits"}
 REPLACES = "replaces"
 """In a plan's entry, the key of the one registration that the file splits into several."""
 KEEPS_HISTORY = "keeps_history"
@@ -41,7 +42,7 @@ def plan_import(stored: dict[str, Entry], entries: list[Entry], replace: bool) -
     """
     listed, registered = defaultdict[str, list[Entry]](list), defaultdict[str, list[str]](list)
     for entry in entries:
-        listed[plate_key(entry["plate"])].append(entry)
+        listed[plate_key(entry["plate"])].append({key: entry[key] for key in entry.keys() - _NOT_STORED})
     for plate in stored:
         registered[plate_key(plate)].append(plate)
     unlisted = dict(stored)

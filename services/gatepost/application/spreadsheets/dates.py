@@ -18,6 +18,15 @@ class DateOrder(StrEnum):
 
 
 _NUMERIC = re.compile(r"(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
+_MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_ANY_DATE = re.compile(
+    r"([a-z]{3,9},? )?("
+    r"(19|20|99)\d\d([-/.年] ?[01]?\d[-/.月] ?[0-3]?\d日?|-[01]\d)|20[2-9]\d(0[1-9]|1[0-2])[0-3]\d"
+    r"|[0-3]?\d[-/.] ?[0-3]?\d[-/.] ?(\d\d|\d{4})|[01]?\d/20\d\d"
+    rf"|([0-3]?\d(st|nd|rd|th|\.)?[- ]?)?{_MONTH}([- ][0-3]?\d(st|nd|rd|th)?)?,?[- ]?(\d\d|\d{{4}})"
+    r")([ T]\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
 _SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 
 
@@ -76,3 +85,8 @@ def _parsed(text: str, order: DateOrder | None) -> datetime:
     if len(moments) > 1:
         raise parser.ParserError(text)
     return moments.pop()
+
+
+def looks_like_date(text: str) -> bool:
+    """Whether text is a day or a month of some year, in any order. A plain number is not."""
+    return bool(_ANY_DATE.fullmatch(text))

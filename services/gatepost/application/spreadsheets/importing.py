@@ -1,115 +1,166 @@
-"""Turns a manager's spreadsheet into registry entries, and registrations back into rows."""
+"""Turns a manager's spreadsheet into registry entries."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import time
 from zoneinfo import ZoneInfo
 
-from gatepost.application.spreadsheets.dates import DateOrder, order_shown, parse_moment
-from gatepost.application.spreadsheets.sheet import Row, read_sheet
-from gatepost.domain.names import name_key
-from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key, typed_plate
+from gatepost.application.spreadsheets.columns import Column, settle_columns
+from gatepost.application.spreadsheets.dates import DateOrder, order_shown
+from gatepost.application.spreadsheets.entries import MAX_TEXT_LENGTH
+from gatepost.application.spreadsheets.fields import DATES, IGNORE, KEEP, STATUSES, Headings
+from gatepost.application.spreadsheets.grid import MAX_ROWS, NO_VALUE, Row, Sheet, too_many_rows
+from gatepost.application.spreadsheets.header import Header, find_header, is_other_header, plate_columns
+from gatepost.application.spreadsheets.remarks import NOTE, Skipped, announces_blocks, footer_kind, why_no_vehicle
+from gatepost.application.spreadsheets.rows import RowReader
+from gatepost.application.spreadsheets.sheet import read_sheet
+from gatepost.application.spreadsheets.truncation import may_be_cut
+from gatepost.application.spreadsheets.vehicles import Listing, combine
+from gatepost.application.spreadsheets.words import is_nothing
+from gatepost.domain.plate_keys import is_wholly_readable, match_key
 from gatepost.domain.registry import Entry
 from gatepost.domain.rules.context import Registration
-from gatepost.domain.spellings import ambiguity, grouping, named_by
 from gatepost.platform.errors import UserError
 
-HEADINGS = {
-    "plate": "licence plate, license plate, number plate, plate number, plate no, registration, registration number, "
-    "reg, reg no, vehicle registration, vrm",
-    "holder": "name, owner, driver, holder name",
-    "make": "vehicle make, manufacturer, brand",
-    "model": "vehicle model",
-    "permit": "permit design, permit type",
-    "group": "",
-    "valid_from": "from, start, start date",
-    "valid_until": "until, valid to, end, end date, expiry, expires, expiry date, expiration date",
-    "status": "",
-    "vehicle_type": "type",
-}
-"""Each column of the registry, and the other headings that a file may give it."""
-_FIELDS = {name_key(each): field for field, others in HEADINGS.items() for each in (field, *others.split(",")) if each}
-DATES = ("valid_from", "valid_until")
-MAX_TEXT_LENGTH = 200
-"""The most characters in one cell. Chosen by judgement."""
 PROBLEMS_SHOWN = 20
 """How many faulty rows an error message lists, and how many plates a warning does. Chosen by judgement."""
 
 
 @dataclass(frozen=True)
 class Import:
-    """The entries that a file holds, the headings of the columns that were not used, and what to know of its plates."""
+    """The entries that a file holds, how its columns were used, the rows that were left out, and what else to know."""
 
     entries: list[Entry]
-    ignored_columns: list[str]
+    columns: list[Column]
+    skipped: list[Skipped]
     warnings: list[str]
 
+    @property
+    def own_columns(self) -> list[str]:
+        """The headings of the site's own columns. An entry's `extra` holds those of their cells that are not blank."""
+        return [column.heading for column in self.columns if column.use == KEEP]
 
-def _is_header(row: Row) -> bool:
-    return any(_FIELDS.get(name_key(cell)) == "plate" for cell in row)
+    @property
+    def ignored_columns(self) -> list[str]:
+        """The headings of the columns that fill no field, whether they are kept or set aside."""
+        return [column.heading for column in self.columns if column.use in (KEEP, IGNORE)]
 
 
-def read_import(data: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> Import:
-    """Reads all rows of a CSV or xlsx file, or raises an error that lists what is wrong with them."""
-    sheet = read_sheet(data, _is_header)
-    if not sheet:
-        raise UserError(f"The file has no header row with a `plate` column. The columns are: {', '.join(HEADINGS)}.")
-    # A title such as "Registration" passes for a header of one column.
-    while len(sheet) > 1 and sum(map(bool, sheet[0][1])) == 1 and _is_header(sheet[1][1]):
-        del sheet[0]
-    header = sheet[0][1]
-    columns = _columns(header)
-    rows = [(number, row + [""] * (len(header) - len(row))) for number, row in sheet[1:] if row != header]
-    order = order or order_shown(row[columns[field]] for _, row in rows for field in DATES if field in columns)
-    by_key, problems = defaultdict[str, dict[int, Entry]](dict), dict[int, str]()
-    for number, row in rows:
-        try:
-            if any(row[len(header) :]):
-                raise ValueError("it has more cells than the header; put quotes around text with a separator in it")
-            entry = parse_entry({field: row[at] for field, at in columns.items()}, order, zone)
-            by_key[plate_key(entry["plate"])][number] = entry
-        except ValueError as error:
-            problems[number] = str(error)
-    vehicles = [_distinct(alike, problems) for alike in by_key.values()]
+def read_import(
+    data: bytes, zone: ZoneInfo, order: DateOrder | None = None, mapping: Mapping[str, str] | None = None
+) -> Import:
+    """Reads all rows of a file, or raises an error that lists what is wrong with them.
+
+    `mapping` gives headings their use, and overrides the usual ones. UnclearColumns asks for more of it.
+    """
+    known = Headings(mapping or {})
+    sheet = read_sheet(data, lambda row: bool(plate_columns(row, known)))
+    if not sheet.rows:
+        raise UserError("The file is empty, so it has no header row with a `plate` column.")
+    header = find_header(sheet, known)
+    if NO_VALUE in header.headings.values():
+        raise UserError("A heading is a formula with no value. Open the file in a spreadsheet and save it.")
+    body = _body(sheet, header)
+    problems = _ragged_rows(sheet, header, body)
+    whole = {number: row for number, row in body.items() if number not in problems}
+    columns, warnings = settle_columns(header.headings, whole, known)
+    dated = [at for at, column in columns.items() if column.use in DATES]
+    reader = RowReader(columns, order or order_shown(row.get(at, "") for row in whole.values() for at in dated), zone)
+    listings, skipped = _read_rows(sheet, body, reader, known, problems)
+    _check_last_cell(sheet, whole, columns, {number for number, _ in listings}, problems)
+    vehicles = combine(listings, problems)
     if problems:
         lines = _first_of([f"Row {number}: {problem}" for number, problem in sorted(problems.items())])
         raise UserError("\n".join(["Nothing was imported.", *lines]))
     if not vehicles:
         raise UserError("The file lists no registrations.")
-    ignored = [heading for at, heading in enumerate(header) if heading and at not in columns.values()]
-    return Import([entry for alike in vehicles for entry in alike], ignored, _warnings(vehicles))
+    warnings += _warnings(_about_rows(sheet, listings, reader) | _about_plates(vehicles))
+    return Import([entry for alike in vehicles for entry in alike], list(columns.values()), skipped, warnings)
 
 
-def _first_of(items: list[str]) -> list[str]:
-    return items[:PROBLEMS_SHOWN] + [f"and {len(items) - PROBLEMS_SHOWN} more"] * (len(items) > PROBLEMS_SHOWN)
+def _body(sheet: Sheet, header: Header) -> dict[int, Row]:
+    """The rows below the header, less its repeats."""
+    heads = [sheet.rows[number] for number in header.numbers]
+    body = {number: row for number, row in sheet.rows.items() if number > header.numbers[-1] and row not in heads}
+    if len(body) > MAX_ROWS:
+        raise too_many_rows()
+    return body
 
 
-def _distinct(rows: dict[int, Entry], problems: dict[int, str]) -> list[Entry]:
-    """Returns one entry for each vehicle among numbered rows that share a key, and adds to the rows' problems.
-
-    A spelling that only leaves out some of another's gaps is the same vehicle, listed twice.
-    """
-    if len(rows) == 1:
-        return list(rows.values())
-    kept: dict[str, int] = {}
-    for number, entry in sorted(rows.items(), key=lambda row: -len(grouping(row[1]["plate"]))):
-        plate = entry["plate"]
-        match named_by(plate, kept):
-            case []:
-                kept[plate] = number
-            case [same]:
-                if rows[kept[same]] != entry | {"plate": same}:
-                    problems[number] = f"{plate_key(plate)} is also in row {kept[same]}, with other details"
-            case several:
-                problems[number] = ambiguity(plate, several)
-    return [rows[number] for number in kept.values()]
+def _ragged_rows(sheet: Sheet, header: Header, body: dict[int, Row]) -> dict[int, str]:
+    """Finds the rows of delimited text that end before the last heading, or have a value beyond the header."""
+    if not sheet.widths:
+        return {}
+    least, most = max(header.headings) + 1, max(sheet.widths[number] for number in header.numbers)
+    problems = {}
+    for number, row in body.items():
+        if (width := sheet.widths[number]) < least:
+            problems[number] = f"it is short, with {width} of {least} cells; the file may have been cut off"
+        elif width > most and max(row) >= most:
+            problems[number] = "it has more cells than the header; put quotes around text with a separator in it"
+    return problems
 
 
-def _warnings(vehicles: list[list[Entry]]) -> list[str]:
+def _read_rows(
+    sheet: Sheet, body: dict[int, Row], reader: RowReader, known: Headings, problems: dict[int, str]
+) -> tuple[list[Listing], list[Skipped]]:
+    """Reads each row or skips it, and adds to the rows' problems."""
+    limits = {at for at, column in reader.columns.items() if column.use in (*DATES, *STATUSES, "permit")}
+    listings, skipped = list[Listing](), list[Skipped]()
+    for number, row in body.items():
+        plate = reader.plate_cell(row)
+        why = why_no_vehicle(row, plate, limits, number in sheet.spanned)
+        # A footer need not be as wide as the header, but only its words tell it from a row that was cut off.
+        if why and (number not in problems or footer_kind(row[min(row)])):
+            problems.pop(number, None)
+            text = ", ".join(dict.fromkeys(row[at] for at in sorted(row)))
+            skipped.append(Skipped(number, " ".join(text.split())[:MAX_TEXT_LENGTH], why))
+        elif not any(map(str.isdigit, plate)) and is_other_header(row, known):
+            problems[number] = "it is a second header, with other columns; give each table a file of its own"
+        elif number not in problems:
+            try:
+                listings += ((number, entry) for entry in reader.entries(row))
+            except ValueError as error:
+                problems[number] = str(error)
+    last_admitted = max((number for number, entry in listings if not entry.get("blocked")), default=0)
+    for number, text, why in skipped:
+        if why == NOTE and number < last_admitted and announces_blocks(text):
+            problems[number] = f"{text[:40]!r} may head vehicles that must stay out; give them a status and delete it"
+    return listings, skipped
+
+
+def _check_last_cell(
+    sheet: Sheet, rows: dict[int, Row], columns: dict[int, Column], listed: set[int], problems: dict[int, str]
+) -> None:
+    number = sheet.open_row
+    if number is None or number not in rows or (at := sheet.widths[number] - 1) not in columns:
+        return
+    if number not in listed and columns[at].use != "plate":  # What is left of a plate may pass for a placeholder.
+        return
+    above = [rows[each].get(at, "") for each in listed - {number}]
+    if may_be_cut(columns[at].use, rows[number].get(at, ""), above):
+        problems[number] = (
+            f"the file may have been cut off in its last cell ({columns[at].heading}); "
+            "if the row is whole, end the file with a line break"
+        )
+
+
+def _about_rows(sheet: Sheet, listings: list[Listing], reader: RowReader) -> dict[str, Iterable[object]]:
+    numbers, ticked = dict.fromkeys(number for number, _ in listings), reader.places.get("active", [])
+    return {
+        "These rows are hidden in the sheet, and were read like the others": filter(sheet.hidden.__contains__, numbers),
+        "These rows do not say that they are active, so they count as blocked": [
+            number for number in numbers for at in ticked if is_nothing(sheet.rows[number].get(at, ""))
+        ],
+        f"Text in these columns was cut to {MAX_TEXT_LENGTH} characters": reader.shortened,
+    }
+
+
+def _about_plates(vehicles: list[list[Entry]]) -> dict[str, Iterable[object]]:
     """Says which plates a camera cannot admit on their own. Each inner list holds the entries of one key."""
-    foreign = [entry for alike in vehicles for entry in alike if not is_wholly_readable(entry["plate"])]
-    found = {
+    entries = (entry for alike in vehicles for entry in alike if not entry["plate"].isascii())
+    foreign = [entry for entry in entries if not is_wholly_readable(entry["plate"])]
+    return {
         "No camera can match these plates, as they have no Latin-looking letter or digit": [
             entry["plate"] for entry in foreign if not match_key(entry["plate"])
         ],
@@ -122,7 +173,18 @@ def _warnings(vehicles: list[list[Entry]]) -> list[str]:
             " and ".join(entry["plate"] for entry in alike) for alike in vehicles if len(alike) > 1
         ],
     }
-    return [f"{warning}: {', '.join(_first_of(plates))}." for warning, plates in found.items() if plates]
+
+
+def _warnings(found: dict[str, Iterable[object]]) -> list[str]:
+    lists = {warning: [*map(str, items)] for warning, items in found.items()}
+    return [f"{warning}: {', '.join(_first_of(items))}." for warning, items in lists.items() if items]
+
+
+def _first_of(items: list[str]) -> list[str]:
+    return items[:PROBLEMS_SHOWN] + [f"and {len(items) - PROBLEMS_SHOWN} more"] * (len(items) > PROBLEMS_SHOWN)
+
+
+HEADINGS = ("plate", "holder", "make", "model", "permit", "group", *DATES, "status", "vehicle_type")
 
 
 def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | None]]:
@@ -143,37 +205,3 @@ def as_cells(registration: Registration) -> dict[str, str | None]:
         if moment := getattr(registration, field):
             cells[field] = str(moment.date() if moment.time() == whole_day else moment)
     return cells
-
-
-def _columns(header: Row) -> dict[str, int]:
-    """Returns the index of each field's column. A field's own name wins over its other headings."""
-    columns = {}
-    for field in HEADINGS:
-        exact = [at for at, heading in enumerate(header) if name_key(heading) == name_key(field)]
-        found = exact or [at for at, heading in enumerate(header) if _FIELDS.get(name_key(heading)) == field]
-        if len(found) > 1:
-            raise UserError(f"Both {header[found[0]]!r} and {header[found[1]]!r} could be the `{field}` column.")
-        if found:
-            columns[field] = found[0]
-    return columns
-
-
-def parse_entry(cells: dict[str, str], order: DateOrder | None, zone: ZoneInfo) -> Entry:
-    """Turns one row's cells into an entry, or raises a ValueError that says what is wrong."""
-    entry: Entry = {}
-    for field, text in cells.items():
-        if len(text) > MAX_TEXT_LENGTH:
-            raise ValueError(f"its {field} is over {MAX_TEXT_LENGTH} characters")
-        if field == "plate":
-            entry[field] = typed_plate(text)
-        elif field in DATES:
-            entry[field] = parse_moment(text, order, zone, end=field == "valid_until") if text else None
-        elif field != "status":
-            entry[field] = " ".join(text.split()) or None
-        elif text.casefold() in {"active", "blocked"}:
-            entry["blocked"] = text.casefold() == "blocked"
-        elif text:
-            raise ValueError(f"its status is {text!r}, not active or blocked")
-    if all(map(entry.get, DATES)) and entry["valid_from"] > entry["valid_until"]:
-        raise ValueError("it ends before it begins")
-    return entry

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from gatepost.application.spreadsheets.dates import DateOrder, order_shown, parse_instant
-from gatepost.application.spreadsheets.sheet import MAX_BYTES, Row, read_sheet
+from gatepost.application.spreadsheets.grid import Row
+from gatepost.application.spreadsheets.sheet import MAX_BYTES, read_sheet, top_rows
 from gatepost.domain.names import name_key
 from gatepost.platform.errors import UserError
 
@@ -22,18 +23,20 @@ class ListedFrame(NamedTuple):
 
 
 def _is_header(row: Row) -> bool:
-    return {*HEADINGS} <= {*map(name_key, row)}
+    return {*HEADINGS} <= {*map(name_key, row.values())}
 
 
 def read_frame_list(path: Path, zone: ZoneInfo, order: DateOrder | None) -> list[ListedFrame]:
     """Returns the frames in the order of their rows. Their files are relative to the list."""
     with path.open("rb") as file:
         sheet = read_sheet(file.read(MAX_BYTES + 1), _is_header)
-    if not sheet:
+    start = next((number for number, row in top_rows(sheet).items() if _is_header(row)), None)
+    if start is None:
         raise UserError(f"{path} has no header row with the columns {', '.join(HEADINGS)}.")
-    header = sheet[0][1]
-    columns = [[*map(name_key, header)].index(each) for each in HEADINGS]
-    rows = {number: [(row + [""] * len(header))[at] for at in columns] for number, row in sheet[1:] if row != header}
+    header = sheet.rows[start]
+    columns = [next(at for at, text in header.items() if name_key(text) == each) for each in HEADINGS]
+    listed = ((number, row) for number, row in sheet.rows.items() if number > start and row != header)
+    rows = {number: [row.get(at, "") for at in columns] for number, row in listed}
     if not rows:
         raise UserError(f"{path} lists no frames.")
     order, frames = order or order_shown(time for *_, time in rows.values()), []

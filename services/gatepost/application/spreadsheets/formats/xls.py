@@ -1,0 +1,44 @@
+"""Reads the xls files of Excel 97 to 2003."""
+
+import io
+from collections.abc import Iterator
+
+import xlrd
+
+from gatepost.application.spreadsheets.formats.numbers import STANDARD_FORMATS, shown_number
+from gatepost.application.spreadsheets.grid import NO_VALUE, Merge, Sheet
+from gatepost.platform.errors import UserError
+
+_WRITTEN_BY_XLWT = "None"
+"""The author that xlwt gives. It cannot calculate, and stores empty text as each formula's result."""
+
+
+def read_xls(data: bytes) -> Iterator[Sheet]:
+    if "EncryptedPackage".encode("utf-16-le") in data:  # A locked xlsx file comes in the container of an xls file.
+        raise UserError("The file is protected by a password. Save it without one.")
+    book = xlrd.open_workbook(
+        file_contents=data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
+    )
+    codes = STANDARD_FORMATS | {key: each.format_str for key, each in book.format_map.items() if each.format_str}
+
+    def shown(cell: xlrd.sheet.Cell) -> str:
+        match cell.ctype:
+            case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
+                code = codes.get(book.xf_list[cell.xf_index or 0].format_key, "General")
+                return shown_number(float(cell.value), code, bool(book.datemode))
+            case xlrd.XL_CELL_BOOLEAN:
+                return str(bool(cell.value)).upper()
+            case xlrd.XL_CELL_ERROR:
+                return xlrd.error_text_from_code[int(cell.value)]
+            case xlrd.XL_CELL_TEXT if not cell.value and book.user_name == _WRITTEN_BY_XLWT:
+                return NO_VALUE
+        return str(cell.value)
+
+    for source in book:
+        sheet = Sheet(source.name)
+        for at in range(source.nrows):
+            hidden = at in source.rowinfo_map and bool(source.rowinfo_map[at].hidden)
+            sheet.add(at + 1, enumerate(map(shown, source.row(at))), hidden)
+        sheet.spread([Merge(top + 1, left, bottom, right - 1) for top, bottom, left, right in source.merged_cells])
+        book.unload_sheet(source.name)
+        yield sheet

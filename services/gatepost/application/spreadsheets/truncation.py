@@ -1,0 +1,30 @@
+"""Tells whether delimited text was cut off inside its last cell. Only the rows above it can show that."""
+
+import re
+
+from gatepost.application.spreadsheets.fields import DATES, STATUSES
+
+ALIKE_PLATES = 5
+"""How many plates of one shape make a shorter last one doubtful. Chosen by judgement."""
+_LIMITING = (*DATES, *STATUSES, "permit", "permit_serial", "max_on_site", "group", "make", "model")
+
+
+def may_be_cut(field: str | None, last: str, above: list[str]) -> bool:
+    """Whether the last cell of a file that ends without a line break looks like the start of those above it."""
+    if not above or last in above:
+        return False
+    if field == "plate":
+        shapes = {_shape(each) for each in above}
+        return len(above) >= ALIKE_PLATES and all(
+            each.startswith(_shape(last)) and each != _shape(last) for each in shapes
+        )
+    if field in DATES and last:
+        start = re.compile(rf"{re.escape(_shape(last))}9")
+        return all(start.match(_shape(each)) for each in above if each) and any(above)
+    if field in ("permit", "group"):
+        return any(each.startswith(last) for each in above)
+    return field in _LIMITING and not last
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"[^\W\d]", "A", re.sub(r"\d", "9", text))
