@@ -39,7 +39,7 @@ def all_decisions(site: Site, search: Search) -> Iterator[Decision]:
 def export_decisions(site: Site, search: Search, as_typed: str, by: str) -> Iterator[Decision]:
     """Audits an export, with its filters as they were typed, and then returns the decisions that match."""
     with site.transaction() as transaction:
-        plate = plate_key(search.plate or "")
+        plate = plate_key(search.plate or search.plate_part or "")
         audit(transaction, by, "decisions.exported", plate, note=as_typed, plate=plate or None)
     return all_decisions(site, search)
 

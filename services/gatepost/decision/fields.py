@@ -3,14 +3,13 @@
 import re
 from contextlib import suppress
 from datetime import datetime, time
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Query
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.plate_keys import typed_plate
 from gatepost.platform.errors import NotFound
 
@@ -49,7 +48,6 @@ def parse_id(decision_id: str) -> UUID:
 
 
 DecisionId = Annotated[UUID, Depends(parse_id)]
-AuditId = Annotated[int, Query(ge=0, le=MAX_AUDIT_ID)]
 Days = Annotated[int, Query(ge=1, le=MAX_STATISTICS_DAYS)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ROWS)]
 MomentText = Annotated[
@@ -59,6 +57,15 @@ MomentText = Annotated[
 ]
 PlateText = Annotated[str, Field(examples=["AB12CDE"]), AfterValidator(typed_plate)]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
+
+
+class Filter(BaseModel, extra="forbid"):
+    """The base of a search's query parameters. A form sends its blank fields too."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if value != "" or name not in cls.model_fields}
 
 
 class Note(BaseModel, extra="forbid"):

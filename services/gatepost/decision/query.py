@@ -1,16 +1,16 @@
 """The query parameters of a search for decisions, and the pages that it returns."""
 
 from datetime import UTC, datetime, time, timedelta
-from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
+from gatepost.application.audit import audit_search
 from gatepost.application.decisions import search_decisions
 from gatepost.application.site import Site
-from gatepost.decision.fields import MAX_PAGE_ROWS, MomentText, PlateText, Text, moment
-from gatepost.domain.access import Gates
+from gatepost.decision.fields import MAX_PAGE_ROWS, Filter, MomentText, PlateText, Text, moment
+from gatepost.domain.access import Caller, Gates
 from gatepost.domain.decision import Decision
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.site import Name
@@ -21,7 +21,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
-class DecisionFilter(BaseModel, extra="forbid"):
+class DecisionFilter(Filter):
     """The filters of a search, as a request gives them."""
 
     plate: PlateText | None = None
@@ -36,11 +36,6 @@ class DecisionFilter(BaseModel, extra="forbid"):
     vehicle_type: Text | None = None
     since: MomentText | None = None
     until: MomentText | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if value != "" or name not in cls.model_fields}
 
     def search(self, zone: ZoneInfo, gates: Gates) -> Search:
         since = moment(self.since, zone) if self.since else None
@@ -71,9 +66,11 @@ class Page(BaseModel):
     next: str | None
 
 
-def find_page(site: Site, query: DecisionQuery, gates: Gates) -> Page:
-    """Runs a search and returns the page that its cursor points to."""
+def find_page(site: Site, query: DecisionQuery, caller: Caller) -> Page:
+    """Runs and audits a search, and returns the page that its cursor points to."""
     before = _position_of(query.cursor) if query.cursor else None
-    found = search_decisions(site, query.search(site.settings.time_zone, gates), query.limit + 1, before)
+    search = query.search(site.settings.time_zone, caller.gates)
+    audit_search(site, search, caller.by)
+    found = search_decisions(site, search, query.limit + 1, before)
     items = found[: query.limit]
     return Page(items=items, next=_cursor_after(items[-1]) if len(found) > query.limit else None)

@@ -1,6 +1,7 @@
 """The audit trail, which says who did what."""
 
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 
 from gatepost.domain.changes import FieldChange
@@ -31,3 +32,17 @@ class AuditEntry(Frozen):
     decision: UUID | None = None
     """The decision that it is about, for as long as that is kept."""
     changes: dict[str, FieldChange] = {}
+
+
+class AuditSearch(Frozen):
+    """The filters of the trail. An entry must match every filter that is set."""
+
+    actor: str | None = None
+    via: Literal["person", "key"] | None = None
+    action: str | None = None
+    """An action, such as `gate.opened`, or its first word for all of its kind."""
+    plate: str | None = None
+    subject: str | None = None
+    """A part of the subject."""
+    since: datetime | None = None
+    until: datetime | None = None

@@ -1,17 +1,20 @@
 """The audit trail in the database."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import func
-from sqlmodel import col, select
+from sqlalchemy import ColumnElement, func
+from sqlmodel import col, or_, select
 
 from gatepost.domain.access import key_of
-from gatepost.domain.audit import AuditEntry
+from gatepost.domain.audit import AuditEntry, AuditSearch
 from gatepost.domain.changes import Changes, without_secrets
 from gatepost.domain.plate_keys import match_key
-from gatepost.storage.database import Transaction
+from gatepost.storage.database import Transaction, take_turns
 from gatepost.storage.tables import AuditRow, DecisionRow
+
+REPEATS_LOCK = 0x6761746580  # Any number that all replicas share.
 
 
 def _link(transaction: Transaction, row: AuditRow, decision: UUID) -> None:
@@ -58,7 +61,56 @@ def audit(
     transaction.add(row)
 
 
-def entries_before(transaction: Transaction, before: int, limit: int) -> list[AuditEntry]:
-    """Returns the entries with an id below `before`, newest first."""
-    query = select(AuditRow).where(col(AuditRow.id) < before).order_by(col(AuditRow.id).desc()).limit(limit)
-    return [AuditEntry(**row.model_dump()) for row in transaction.exec(query)]
+def audit_once(
+    transaction: Transaction,
+    within: timedelta,
+    actor: str,
+    action: str,
+    subject: str,
+    *,
+    note: str = "",
+    plate: str | None = None,
+    decision: UUID | None = None,
+) -> None:
+    """Adds an entry unless the same one was added lately. It must be the transaction's first change."""
+    same = {"actor": actor, "key": key_of(actor), "action": action, "subject": subject, "detail": note}
+    earlier = select(AuditRow.id).filter_by(**same).where(AuditRow.time >= datetime.now(UTC) - within).limit(1)
+    if transaction.exec(earlier).first() is None:
+        take_turns(transaction, REPEATS_LOCK)  # A page asks for a picture and its close-ups at the same moment.
+        if transaction.exec(earlier).first() is None:
+            audit(transaction, actor, action, subject, note=note, plate=plate, decision=decision)
+
+
+def _condition(field: str, value: str | datetime) -> ColumnElement[bool]:
+    if isinstance(value, datetime):
+        return col(AuditRow.time) >= value if field == "since" else col(AuditRow.time) <= value
+    match field:
+        case "via":
+            return col(AuditRow.key).is_not(None) if value == "key" else col(AuditRow.key).is_(None)
+        case "action" if "." not in value:
+            return col(AuditRow.action).startswith(f"{value}.", autoescape=True)
+        case "plate":
+            return col(AuditRow.match_key) == match_key(value)
+        case "subject":
+            return or_(*(col(AuditRow.subject).icontains(each, autoescape=True) for each in _cases(value)))
+    return col(getattr(AuditRow, field)) == value
+
+
+def _cases(text: str) -> set[str]:
+    """SQLite ignores the case of ASCII letters only, so the usual ways to write a name are each tried."""
+    return {text, text.lower(), text.upper(), text.title()}
+
+
+def as_entry(row: AuditRow) -> AuditEntry:
+    return AuditEntry(**row.model_dump())
+
+
+def search_entries(transaction: Transaction, search: AuditSearch, before: int, limit: int) -> list[AuditEntry]:
+    """Returns the entries that match and have an id below `before`, newest first."""
+    conditions = [_condition(field, value) for field, value in search if value]
+    query = select(AuditRow).where(col(AuditRow.id) < before, *conditions).order_by(col(AuditRow.id).desc())
+    return [as_entry(row) for row in transaction.exec(query.limit(limit))]
+
+
+def values_in_use(transaction: Transaction, field: Literal["actor", "action"]) -> list[str]:
+    return list(transaction.exec(select(getattr(AuditRow, field)).distinct()))

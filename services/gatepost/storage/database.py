@@ -59,6 +59,12 @@ def _engine(settings: Settings) -> Engine:
     return engine
 
 
+def take_turns(transaction: Transaction, lock: int) -> None:
+    """Waits for other transactions that hold this lock. On SQLite, it must come before the transaction's changes."""
+    sqlite = transaction.get_bind().dialect.name == "sqlite"
+    transaction.connection().execute(text("BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({lock})"))
+
+
 def migrations() -> Config:
     """Returns Alembic's configuration for the migrations in this package."""
     config = Config()
@@ -77,9 +83,7 @@ class Database:
                 self.is_sqlite
             ):  # Alembic alters a table by dropping it, which would cascade to the rows that refer to it.
                 session.connection().exec_driver_sql("PRAGMA foreign_keys=OFF")
-            # Processes that start together take turns.
-            lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
-            session.connection().execute(text(lock))
+            take_turns(session, MIGRATION_LOCK)  # Processes may start together.
             config = migrations()
             config.attributes["connection"] = session.connection()
             try:

@@ -281,9 +281,10 @@ class AuditRow(SQLModel, table=True):
     """An entry of the audit trail. The database refuses every change but an erasure."""
 
     __tablename__ = "audit"
+    __table_args__ = (Index("audit_by_actor", "actor", "action", "time"),)
     id: int | None = Field(default=None, primary_key=True)
     time: datetime = Field(index=True)
-    actor: str = Field(index=True)
+    actor: str
     key: str | None = None
     """The id of the key that acted, if it was not a person or a command."""
     action: str = Field(index=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
-from gatepost.application import decisions, guards, pictures, reports
+from gatepost.application import audit, decisions, guards, pictures, reports
 from gatepost.application.pictures import Part
 from gatepost.application.reports import Statistics
 from gatepost.application.spreadsheets.decisions import decision_rows
@@ -39,7 +39,7 @@ class Correction(BaseModel, extra="forbid"):
 @router.get("/decisions", dependencies=needs(Permission.READ_DECISIONS))
 def list_decisions(query: Annotated[DecisionQuery, Query()], site: CurrentSite, caller: CurrentCaller) -> Page:
     """Lists the decisions that match, newest first. Pass `next` as `cursor` for the next page."""
-    return find_page(site, query, caller.gates)
+    return find_page(site, query, caller)
 
 
 @router.get("/decisions.csv", dependencies=needs(Permission.READ_DECISIONS), **returns("text/csv"))
@@ -56,9 +56,13 @@ def get_decision(decision_id: DecisionId, site: CurrentSite) -> Decision:
 
 
 @router.get("/decisions/{decision_id}/picture", dependencies=needs(Permission.READ_DECISIONS), **returns("image/jpeg"))
-def get_picture(decision_id: DecisionId, site: CurrentSite, part: Part | None = None) -> Response:
-    """Returns the decision's frame, or one part of it enlarged."""
-    return jpeg(pictures.get_picture(site, decision_id, part))
+def get_picture(
+    decision_id: DecisionId, site: CurrentSite, caller: CurrentCaller, part: Part | None = None, live: bool = False
+) -> Response:
+    """Returns the decision's frame, or one part of it enlarged. A display of current traffic should set `live`."""
+    picture = pictures.get_picture(site, decision_id, part)
+    audit.audit_picture(site, decision_id, caller.by, live=live)
+    return jpeg(picture)
 
 
 @router.post("/decisions/{decision_id}/answer", dependencies=needs(Permission.ANSWER_DECISIONS))

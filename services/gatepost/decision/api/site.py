@@ -1,16 +1,12 @@
-"""Routes for the site's settings and its audit trail."""
+"""Routes for the site's settings."""
 
 from typing import Annotated, Any
 
 from fastapi import Body
 
-from gatepost.application import audit, site_settings
+from gatepost.application import site_settings
 from gatepost.application.site_settings import readable_fields
 from gatepost.decision.context import CurrentSite, api_router
-from gatepost.decision.fields import AuditId, Limit
-from gatepost.decision.permissions import needs
-from gatepost.domain.access import Permission
-from gatepost.domain.audit import MAX_AUDIT_ID, AuditEntry
 from gatepost.domain.rules.site import KINDS, Name, Setting
 from gatepost.web.auth import CurrentCaller
 
@@ -43,9 +39,3 @@ def _add_routes(kind: str, model: type[Setting]) -> None:
 
 for each in KINDS.items():
     _add_routes(*each)
-
-
-@router.get("/audit", dependencies=needs(Permission.READ_AUDIT))
-def audit_trail(site: CurrentSite, before: AuditId = MAX_AUDIT_ID, limit: Limit = 100) -> list[AuditEntry]:
-    """Lists the audit trail, newest first. `before` takes the last id of the previous page."""
-    return audit.list_entries(site, before, limit)

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Path, Response
 from pydantic import BaseModel
 
-from gatepost.application import stickers
+from gatepost.application import audit, stickers
 from gatepost.decision.context import CurrentSite, api_router, returns
 from gatepost.decision.downloads import jpeg
 from gatepost.decision.fields import DecisionId, Text
@@ -28,8 +28,10 @@ class Naming(BaseModel, extra="forbid"):
 @router.get(
     "/decisions/{decision_id}/stickers/{index}", dependencies=needs(Permission.READ_DECISIONS), **returns("image/jpeg")
 )
-def get_sticker(decision_id: DecisionId, index: Index, site: CurrentSite) -> Response:
-    return jpeg(stickers.get_sticker(site, decision_id, index))
+def get_sticker(decision_id: DecisionId, index: Index, site: CurrentSite, caller: CurrentCaller) -> Response:
+    picture = stickers.get_sticker(site, decision_id, index)
+    audit.audit_picture(site, decision_id, caller.by)
+    return jpeg(picture)
 
 
 @router.put("/decisions/{decision_id}/stickers/{index}", dependencies=needs(Permission.ANSWER_DECISIONS))

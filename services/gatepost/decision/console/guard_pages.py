@@ -64,7 +64,7 @@ def review_page(render: Render, caller: CurrentCaller, site: CurrentSite, show: 
 def search_page(
     render: Render, caller: CurrentCaller, query: Annotated[DecisionQuery, Query()], site: CurrentSite
 ) -> Response:
-    page = find_page(site, query, caller.gates)
+    page = find_page(site, query, caller)
     filters = query.model_dump(mode="json", exclude={"limit", "cursor"}, exclude_none=True)
     return render(
         "search",

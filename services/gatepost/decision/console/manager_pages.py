@@ -2,15 +2,14 @@
 
 from fastapi import Request, Response
 
-from gatepost.application import accounts, audit, blocks, editions, looks, permits, pictures, registry, reports
+from gatepost.application import accounts, blocks, editions, looks, permits, pictures, registry, reports
 from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
-from gatepost.decision.fields import AuditId, Days, PlateText, Text
+from gatepost.decision.fields import Days, PlateText, Text
 from gatepost.decision.permissions import needs
 from gatepost.decision.schemas import listed
 from gatepost.domain.access import Permission
-from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook, lane_of
 
 router = page_router()
@@ -100,8 +99,3 @@ def try_page(render: Render) -> Response:
 @router.get("/charts", dependencies=needs(Permission.READ_REPORTS))
 def charts_page(render: Render, site: CurrentSite, days: Days = 7) -> Response:
     return render("charts", figures=reports.traffic_statistics(site, days), days=days)
-
-
-@router.get("/audit", dependencies=needs(Permission.READ_AUDIT))
-def audit_page(render: Render, site: CurrentSite, before: AuditId = MAX_AUDIT_ID) -> Response:
-    return render("audit", rows=audit.list_entries(site, before, PAGE_ROWS), page_size=PAGE_ROWS)

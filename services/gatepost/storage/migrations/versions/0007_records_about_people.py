@@ -73,8 +73,9 @@ def _extend_audit() -> None:
         audit.add_column(Column("changes", JSON, nullable=False, server_default="{}"))
         audit.create_foreign_key("audit_decision", "decision", ["decision"], ["id"], ondelete="SET NULL")
     _link_stored_entries()
-    for name in ("time", "actor", "action", "match_key", "holder", "decision"):
+    for name in ("time", "action", "match_key", "holder", "decision"):
         op.create_index(f"ix_audit_{name}", "audit", [name])
+    op.create_index("audit_by_actor", "audit", ["actor", "action", "time"])
     _make_append_only(sqlite)
 
 
