@@ -3,12 +3,16 @@
 import json
 import threading
 from contextlib import contextmanager
+from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+from aiosmtpd.controller import Controller
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
+
+from support.servers import free_port
 
 
 @contextmanager
@@ -40,6 +44,21 @@ def http_device():
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield device
         server.shutdown()
+
+
+@contextmanager
+def mail_server():
+    """An SMTP server that keeps each mail, parsed, with its envelope's recipients."""
+    inbox = SimpleNamespace(mails=[], port=free_port())
+
+    class Handler:
+        async def handle_DATA(self, _server, _session, envelope):
+            inbox.mails.append((envelope.rcpt_tos, message_from_bytes(envelope.content, policy=policy.default)))
+            return "250 OK"
+
+    (server := Controller(Handler(), "127.0.0.1", inbox.port, server_hostname="localhost")).start()
+    yield inbox
+    server.stop()
 
 
 def asking_for_digest(body=b""):

@@ -6,24 +6,30 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from gatepost.application.channels import notify_next
 from gatepost.application.guards import report_unanswered
 from gatepost.application.passages import end_silent_passages
 from gatepost.application.pulses import claim_pulses, deliver_pulse
 from gatepost.application.retention import forget_old
 from gatepost.application.site import Site
-from gatepost.application.webhooks import deliver_next, webhooks_due
+from gatepost.application.watches import look_for_faults
+from gatepost.application.webhooks import deliver_next
 from gatepost.application.whitening import refit_whitenings
+from gatepost.domain.outbox import Receiver
 from gatepost.platform.errors import Unavailable
+from gatepost.storage.outbox import receivers_with_due_deliveries
 
 log = logging.getLogger(__name__)
 RETRY_SECONDS = 1
 """The shortest wait after a job has failed. Chosen by judgement, like the intervals below."""
 OUTBOX_POLL_SECONDS = 0.5
-"""How often the queues of pulses and webhook messages are read."""
+"""How often the queues of pulses and messages are read."""
 PASSAGE_POLL_SECONDS = 2
 """How often passages are checked for having timed out."""
 REVIEW_POLL_SECONDS = 5
 """How often reviews are checked for being unanswered."""
+FAULT_POLL_SECONDS = 5
+"""How often the site is checked for faults that raise an alarm."""
 RETRAIN_POLL_SECONDS = 10
 """How often the heads are checked for being due to be retrained."""
 RETENTION_POLL_SECONDS = 60
@@ -51,11 +57,11 @@ def _start(job: Callable[[], object], daemon: bool = True) -> threading.Thread:
 
 
 class Background:
-    """Runs the periodic use cases. Each pulse and each webhook gets its own thread, so a slow one delays no other."""
+    """Runs the periodic use cases. Each pulse and each receiver gets its own thread, so a slow one delays no other."""
 
     def __init__(self, site: Site, retrain: Callable[[], object]) -> None:
         self._site, self._retrain, self._stopping = site, retrain, threading.Event()
-        self._senders: dict[str, threading.Thread] = {}
+        self._senders: dict[Receiver, threading.Thread] = {}
 
     def _repeat(self, job: Callable[[], object], seconds: float, wake: threading.Event) -> None:
         while not self._stopping.is_set():
@@ -66,13 +72,16 @@ class Background:
         for pulse in claim_pulses(self._site):
             _start(partial(deliver_pulse, self._site, pulse), daemon=False)
 
-    def _send_webhooks(self) -> None:
-        for name in webhooks_due(self._site):
-            if name not in self._senders or not self._senders[name].is_alive():
-                self._senders[name] = _start(partial(self._drain, name))
+    def _send_messages(self) -> None:
+        with self._site.transaction() as transaction:
+            due = receivers_with_due_deliveries(transaction, self._site.clock())
+        for receiver in due:
+            if receiver not in self._senders or not self._senders[receiver].is_alive():
+                self._senders[receiver] = _start(partial(self._drain, receiver))
 
-    def _drain(self, webhook: str) -> None:
-        while not self._stopping.is_set() and deliver_next(self._site, webhook):
+    def _drain(self, receiver: Receiver) -> None:
+        send_next = deliver_next if receiver.kind == "webhook" else notify_next
+        while not self._stopping.is_set() and send_next(self._site, receiver.name):
             pass
 
     @contextmanager
@@ -80,7 +89,8 @@ class Background:
         """Keeps the jobs running until the block ends."""
         jobs = [
             (self._send_pulses, OUTBOX_POLL_SECONDS, self._site.pulse_queued),
-            (self._send_webhooks, OUTBOX_POLL_SECONDS, self._stopping),
+            (self._send_messages, OUTBOX_POLL_SECONDS, self._stopping),
+            (partial(look_for_faults, self._site), FAULT_POLL_SECONDS, self._stopping),
             (partial(end_silent_passages, self._site), PASSAGE_POLL_SECONDS, self._stopping),
             (partial(report_unanswered, self._site), REVIEW_POLL_SECONDS, self._stopping),
             (partial(forget_old, self._site), RETENTION_POLL_SECONDS, self._stopping),

@@ -7,15 +7,16 @@ from typing import assert_never
 from uuid import UUID
 
 from gatepost.application import tallies
+from gatepost.application.announcements import announce, notify
 from gatepost.application.learning import learn_from
 from gatepost.application.policy_context import PolicyContextLoader
-from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
 from gatepost.domain.going_live.own_decision import note_own_verdict
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.passages.events import Count, Effect, GiveBack, Learn, NoteBarrier, NoteRead, Open, Record
 from gatepost.domain.passages.passage import Passage
 from gatepost.domain.plate_keys import match_key
+from gatepost.domain.reasons import Reason
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.site import Gate
@@ -31,6 +32,7 @@ from gatepost.storage.site_settings import find_setting
 from gatepost.vision.labels import VEHICLE_TREE, lineage
 
 HELD = {Outcome.REVIEW, Outcome.DENY}
+GONE = {Reason.REPLAYED, Reason.LEFT, Reason.NEVER_ARRIVED}
 MAX_OTHER_READS = 10
 """The most differing reads that a decision lists. Chosen by judgement."""
 
@@ -158,6 +160,12 @@ class EffectHandler:
         if record.barrier is BarrierState.WAITING:
             add_pulse(self.transaction, Pulse(record.gate, self.now + PULSE_LIFE, record.id))
 
+    def _waits_for_a_guard(self, record: DecisionRecord) -> bool:
+        """Nobody waits at a gate in shadow mode, and nobody is told of a vehicle that is known to be gone."""
+        if record.outcome is not Outcome.REVIEW or record.verdict is None:
+            return False
+        return GONE.isdisjoint(record.verdict.reasons) and not self._gate(record).shadow
+
     def save(self) -> None:
         """Stores the records, each with a new version if a guard would see a change, and queues the news of them."""
         for key, record in self._records.items():
@@ -174,3 +182,6 @@ class EffectHandler:
                 announce(self.transaction, "decision.made", record, self.now)
             if new_alerts:
                 announce(self.transaction, "alert.raised", record, self.now)
+                notify(self.transaction, "alert.raised", record, self.now)
+            if news and self._waits_for_a_guard(record):
+                notify(self.transaction, "review.waiting", record, self.now)

@@ -48,7 +48,9 @@ class FrameJudge:
         health.last_contact = lane.now
         backlog = self.camera_time is not None and health.is_backlog(self.camera_time, self.time)
         if analysis is None:
+            health.note_heartbeat(lane.now)
             return None
+        health.note_models(analysis, lane.now)
         repeat = self.camera_time is not None and health.is_repeat(f"{self.camera_time} {request.digest}")
         late = self.time < (health.last_frame or self.time)
         health.note_frame(request.digest, self.time)

@@ -1,6 +1,9 @@
 """Use cases for opening a gate by hand and holding it open."""
 
+from gatepost.application.alarms import clear_alarm
+from gatepost.application.barrier_alarms import note_pulse
 from gatepost.application.site import Site
+from gatepost.domain.alarms import AlarmKind
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.rules.site import Barrier, Gate
 from gatepost.outputs.barriers import PulseFailed, send_pulse
@@ -32,13 +35,14 @@ def open_gate(site: Site, gate: str, note: str, by: str) -> str | None:
     try:
         send_pulse(barrier, Pulse(gate, site.clock() + PULSE_LIFE), PULSE_LIFE.total_seconds())
     except PulseFailed as error:
-        failure = str(error)
+        failure = error
     with site.transaction() as transaction:
         if failure is None:
             audit(transaction, by, "gate.opened", gate, note=note)
         else:
-            audit(transaction, by, "gate.open_failed", gate, failure)
-    return failure
+            audit(transaction, by, "gate.open_failed", gate, str(failure))
+        note_pulse(transaction, gate, failure, site.clock())
+    return str(failure) if failure else None
 
 
 def list_held_gates(site: Site) -> list[str]:
@@ -59,3 +63,4 @@ def release_gate(site: Site, gate: str, by: str) -> None:
         get_setting(transaction, Gate, gate)
         if holds.delete_hold(transaction, gate):
             audit(transaction, by, "gate.released", gate)
+            clear_alarm(transaction, AlarmKind.HOLD_FAILING, gate, site.clock())

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
 
+from gatepost.application.announcements import announce
 from gatepost.application.decisions import search_decisions
 from gatepost.application.history import learn_from_allow, learn_from_deny
 from gatepost.application.lanes import LaneSession, open_lane
 from gatepost.application.learning import needs_only_a_name
 from gatepost.application.site import Site
-from gatepost.application.webhooks import announce
 from gatepost.domain.access import Gates
 from gatepost.domain.decision import Answer, BarrierState, Decision
 from gatepost.domain.going_live.own_decision import end_wait

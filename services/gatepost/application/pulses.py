@@ -4,10 +4,11 @@ import logging
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from gatepost.application.announcements import announce
+from gatepost.application.barrier_alarms import note_pulse
 from gatepost.application.frames import TOO_OLD
 from gatepost.application.lanes import LaneSession, open_lane
 from gatepost.application.site import Site
-from gatepost.application.webhooks import announce
 from gatepost.domain.decision import BarrierState
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.passages.events import PulseLate, PulseLost
@@ -15,7 +16,7 @@ from gatepost.domain.passages.passage import Passage, State
 from gatepost.domain.passages.whereabouts import is_at_gate
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.site import Gate
-from gatepost.outputs.barriers import PulseFailed, send_pulse
+from gatepost.outputs.barriers import NotSent, PulseFailed, send_pulse
 from gatepost.platform import metrics
 from gatepost.storage import outbox
 from gatepost.storage.database import Transaction
@@ -32,8 +33,8 @@ ABANDONED_AFTER = timedelta(seconds=15)
 """How long after its expiry a claimed pulse is taken to have died with its sender. Chosen by judgement."""
 
 
-class _TooLate(PulseFailed):
-    """The pulse expired before it was tried, which is no fault of the relay."""
+class _TooLate(NotSent):
+    """The pulse expired before it was tried."""
 
 
 def claim_pulses(site: Site) -> list[Pulse]:
@@ -47,7 +48,7 @@ def claim_pulses(site: Site) -> list[Pulse]:
     for pulse in pulses:
         if pulse.claimed and now > pulse.expires + ABANDONED_AFTER:
             message = "Gatepost stopped while it sent the pulse, so the barrier may not have opened."
-            _record_failure(site, pulse, PulseFailed(message, may_have_opened=True))
+            _record_failure(site, pulse, NotSent(message, may_have_opened=True))
     return claimed
 
 
@@ -57,7 +58,7 @@ def deliver_pulse(site: Site, pulse: Pulse) -> None:
         gate = find_setting(transaction, Gate, pulse.gate)
     try:
         if gate is None or gate.barrier is None or gate.shadow:
-            raise PulseFailed("The gate no longer opens a barrier.")
+            raise NotSent("The gate no longer opens a barrier.")
         if (time_left := (pulse.expires - site.clock()).total_seconds()) <= 0:
             raise _TooLate("Gatepost was too busy to send the pulse in time.")
         send_pulse(gate.barrier, pulse, time_left)
@@ -73,6 +74,7 @@ def _record_success(site: Site, pulse: Pulse) -> None:
             metrics.PULSES.labels(pulse.gate, "opened").inc()
             if pulse.decision and (old := find_record(transaction, pulse.decision)):
                 update_record(transaction, old, replace(old, barrier=BarrierState.OPENED, barrier_error=None))
+            note_pulse(transaction, pulse.gate, None, site.clock())
 
 
 def _record_failure(site: Site, pulse: Pulse, failure: PulseFailed) -> None:
@@ -119,5 +121,6 @@ def _report(
 ) -> None:
     metrics.PULSES.labels(pulse.gate, "failed").inc()
     log.error("Gate %s: %s", pulse.gate, failure)
+    note_pulse(transaction, pulse.gate, failure, now)
     if subject:
         announce(transaction, "barrier.failed", subject, now)

@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from gatepost.application.site import Site
 from gatepost.application.site_settings import ensure_camera
 from gatepost.domain.audit import COMMAND_LINE
-from gatepost.domain.rules.site import Camera, Webhook
+from gatepost.domain.rules.site import Camera, Channel, Webhook
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import Settings
 from gatepost.storage.cameras import save_health, stored_health
@@ -31,8 +31,9 @@ def throw_away_copy(settings: Settings) -> Iterator[Settings]:
             copy.transaction() as target,
         ):
             copy_site(source, target)
-            for name in all_settings(target, Webhook):
-                delete_setting(target, Webhook, name)
+            for receivers in (Webhook, Channel):
+                for name in all_settings(target, receivers):
+                    delete_setting(target, receivers, name)
             for name in all_settings(target, Camera):
                 save_health(target, name, stored_health(target, name).restarted())
         yield copied

@@ -8,11 +8,13 @@ from pydantic import BaseModel
 
 from gatepost.application.site import Site
 from gatepost.domain.access import Gates, is_among
+from gatepost.domain.alarms import AlarmKind
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.health import Status
 from gatepost.domain.rules.site import Camera, View
 from gatepost.domain.search import tag
 from gatepost.domain.verdict import Outcome
+from gatepost.storage.alarms import open_alarms
 from gatepost.storage.cameras import stored_health
 from gatepost.storage.database import Transaction
 from gatepost.storage.decisions import records_begun_at, summaries_since
@@ -75,6 +77,7 @@ def camera_health(site: Site, gates: Gates = None) -> list[CameraHealth]:
     """Returns the health of every camera at these gates."""
     found, now = [], site.clock()
     with site.transaction() as transaction:
+        silent = {each.subject for each in open_alarms(transaction) if each.kind is AlarmKind.CAMERA_SILENT}
         for name, camera in all_settings(transaction, Camera).items():
             if not is_among(camera.gate, gates):
                 continue
@@ -82,7 +85,7 @@ def camera_health(site: Site, gates: Gates = None) -> list[CameraHealth]:
             found.append(
                 CameraHealth(
                     camera=name,
-                    status=health.status(camera, now),
+                    status="stale" if name in silent else health.status(camera, now),
                     last_frame=health.last_frame,
                     frames_per_second=round(health.frames_per_second(now), 2),
                     clock_skew_seconds=health.skew_seconds and round(health.skew_seconds, 1),

@@ -7,6 +7,7 @@ from gatepost.application.authentication import ATTEMPT_WINDOW
 from gatepost.application.site import Site
 from gatepost.auth.digest import NONCE_LIFE
 from gatepost.storage import retention as store
+from gatepost.storage.alarms import delete_cleared_alarms
 
 DISK_RESERVE_BYTES = 200_000_000
 """The free space below which no picture is stored, so that decisions still can be. Chosen by judgement."""
@@ -38,6 +39,7 @@ def forget_old(site: Site) -> None:
         with site.transaction() as transaction:
             more_decisions = store.delete_old_decisions(transaction, oldest)
     with site.transaction() as transaction:
+        delete_cleared_alarms(transaction, oldest)
         store.delete_plate_crops(transaction, oldest_picture)
         store.delete_older_than(
             transaction,

@@ -4,11 +4,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from gatepost.application.channels import service_of
 from gatepost.application.site import Site
 from gatepost.domain.changes import differences
 from gatepost.domain.names import name_key
 from gatepost.domain.naming import checked_name
-from gatepost.domain.rules.site import Camera, Gate, Group, Setting
+from gatepost.domain.rules.site import Camera, Channel, Gate, Group, Setting
 from gatepost.platform.errors import Conflict
 from gatepost.platform.validation import invalid_fields
 from gatepost.storage import site_settings as store
@@ -56,8 +57,10 @@ def ensure_camera(transaction: Transaction, name: str, by: str) -> str:
 
 
 def readable_fields(setting: Setting) -> dict[str, Any]:
-    """Returns a setting as JSON for staff to read. A barrier's password can be set but not read back."""
-    return setting.model_dump(mode="json", exclude={"barrier": {"password"}})
+    """Returns a setting as JSON for staff to read. A barrier's password and a channel's URL are not read back."""
+    return setting.model_dump(
+        mode="json", exclude={"url"} if isinstance(setting, Channel) else {"barrier": {"password"}}
+    )
 
 
 def _merged(old: Any, changes: Any) -> Any:
@@ -85,7 +88,9 @@ def _change(transaction: Transaction, model: type[S], name: str, changes: dict[s
         if setting.gate == name and not store.find_setting(transaction, Gate, name):
             _change(transaction, Gate, name, {}, by)
         store.get_setting(transaction, Gate, setting.gate)
-    if isinstance(setting, Group):
+    if isinstance(setting, Channel):
+        service_of(setting)
+    if isinstance(setting, Group | Channel):
         for gate in setting.gates or ():
             store.get_setting(transaction, Gate, gate)
     changed = differences(None if stored is None else model.model_validate(stored), setting)

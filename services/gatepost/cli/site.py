@@ -11,7 +11,7 @@ from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
 from gatepost.domain.audit import COMMAND_LINE
 from gatepost.platform.errors import UserError
 
-app = typer.Typer(help="Gates, cameras, groups, webhooks and models that look alike. Changes take effect at once.")
+app = typer.Typer(help="Gates, cameras, groups, webhooks, channels and lookalikes. Changes take effect at once.")
 TEXT_FIELDS = {"username", "password", "gate", "lane_name"}
 """The fields whose values are text even when they look like JSON."""
 
@@ -23,6 +23,7 @@ class Kind(StrEnum):
     CAMERA = auto()
     GROUP = auto()
     WEBHOOK = auto()
+    CHANNEL = auto()
     LOOKALIKE = auto()
 
 

@@ -10,6 +10,7 @@ from gatepost.application.jobs import JobRunner
 from gatepost.application.site import Site
 from gatepost.decision.api import (
     accounts,
+    alarms,
     audit,
     decisions,
     gates,
@@ -39,7 +40,7 @@ def openapi(request: Request) -> dict[str, Any]:
 def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
-    for module in (*api, audit, audit_page, going_live, guard_pages, manager_pages, going_live_pages):
+    for module in (*api, alarms, audit, audit_page, going_live, guard_pages, manager_pages, going_live_pages):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

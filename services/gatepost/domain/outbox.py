@@ -1,11 +1,14 @@
-"""Barrier pulses and webhook messages that wait to be sent."""
+"""Barrier pulses and messages that wait to be sent."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 from uuid import UUID, uuid4
 
 PULSE_LIFE = timedelta(seconds=3)
 """How long a pulse may wait to be sent. Later, another vehicle may be at the barrier. Chosen by judgement."""
+LEASE = timedelta(seconds=60)
+"""How long other replicas leave a message alone while one sends it. Chosen by judgement, well over the time-outs."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,18 @@ class Pulse:
     id: UUID = field(default_factory=uuid4)
 
 
+class Receiver(NamedTuple):
+    """A webhook or a notification channel."""
+
+    kind: Literal["webhook", "channel"]
+    name: str
+
+
 @dataclass(frozen=True)
 class Delivery:
-    """One message to a webhook's receiver."""
+    """One message to a receiver."""
 
-    webhook: str
+    receiver: Receiver
     body: str
     due: datetime
     attempts: int = 0

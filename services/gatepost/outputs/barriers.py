@@ -24,6 +24,10 @@ class PulseFailed(Exception):
         """Whether the command left here and no refusal came back. Sending it again could then open twice."""
 
 
+class NotSent(PulseFailed):
+    """A pulse failed through no fault of its relay."""
+
+
 @cache
 def tls_context() -> SSLContext:
     return httpx.create_ssl_context()

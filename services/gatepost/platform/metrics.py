@@ -16,6 +16,8 @@ WAITING = Gauge("gatepost_frames_waiting", "Frames that are arriving, queued or 
 MODEL_FAILURES = Counter("gatepost_model_failures", "Calls that a model did not answer.", ["model"])
 DECIDED = Counter("gatepost_decide_calls", "Frames that this decision service judged.", ["camera", "outcome"])
 PULSES = Counter("gatepost_pulses", "Commands to a barrier.", ["gate", "result"])
+ALARMS = Gauge("gatepost_alarms_open", "The alarms that are open at the whole site.", ["kind"])
+NOTIFICATIONS = Counter("gatepost_notifications", "Notifications to people.", ["channel", "result"])
 OUTAGES = Counter("gatepost_dependency_failures", "Failed calls to the database or Redis.", ["dependency"])
 RESPONSES = Counter("gatepost_http_responses", "HTTP responses.", ["route", "status"])
 

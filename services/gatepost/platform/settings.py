@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     """The decision service's gRPC address, for `gatepost gateway`."""
     gateway_address: str | None = Field(None, pattern="^https?://")
     """Where cameras reach the gateway, for the console to show. By default, the console's own address."""
+    console_address: str | None = Field(None, pattern="^https?://")
+    """Where staff reach the console, for links to it and for the way back from single sign-on."""
     service_token: SecretStr | None = None
     """The secret that the gateway and the decision service share."""
     tls_dir: Path | None = None

@@ -9,6 +9,7 @@ from gatepost.storage.tables import DecisionRow
 
 NOT_COPIED = {
     *("whitening", "passage", "picture", "snapshot", "sample", "presence", "pulse", "hold", "delivery", "audit"),
+    *("alarm", "watch", "pace"),
     *("api_key", "digest_use", "staff_user", "staff_session", "sign_in", "mark"),
 }
 """The tables that hold what has happened or is about to, and who may sign in. A whitening is fitted again."""

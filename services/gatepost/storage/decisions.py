@@ -132,6 +132,11 @@ def _has_part(part: str) -> ColumnElement[bool]:
     return or_(*found)
 
 
+def is_seen_by(camera: str) -> ColumnElement[bool]:
+    also_seen = cast(DecisionRow.other_cameras, String).contains(json.dumps(camera), autoescape=True)
+    return or_(col(DecisionRow.camera) == camera, also_seen)
+
+
 def _condition(transaction: Transaction, field: str, value: str | datetime) -> ColumnElement[bool]:
     """Returns the SQL condition for one filter of a search."""
     if isinstance(value, datetime):
@@ -144,8 +149,7 @@ def _condition(transaction: Transaction, field: str, value: str | datetime) -> C
         case "holder":
             return col(DecisionRow.holder_key).contains(caseless(value), autoescape=True)
         case "camera":
-            also_seen = cast(DecisionRow.other_cameras, String).contains(json.dumps(value), autoescape=True)
-            return or_(col(DecisionRow.camera) == value, also_seen)
+            return is_seen_by(value)
         case "outcome" | "gate":
             return col(getattr(DecisionRow, field)) == value
     return col(DecisionRow.tags).contains(tag(field, value), autoescape=True)

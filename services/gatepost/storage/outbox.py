@@ -1,13 +1,15 @@
-"""The queues of pulses and webhook messages. Each is added in the transaction that causes it."""
+"""The queues of pulses and messages. Each is added in the transaction that causes it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from sqlalchemy import delete, update
 from sqlmodel import col, select
 
-from gatepost.domain.outbox import Delivery, Pulse
+from gatepost.domain.outbox import Delivery, Pulse, Receiver
+from gatepost.storage.alarm_tables import PaceRow
 from gatepost.storage.database import Transaction
+from gatepost.storage.prepared import insert_unless_present
 from gatepost.storage.tables import DeliveryRow, PulseRow
 
 
@@ -31,18 +33,20 @@ def delete_pulse(transaction: Transaction, pulse: UUID) -> bool:
 
 
 def add_delivery(transaction: Transaction, delivery: Delivery) -> None:
-    transaction.add(DeliveryRow(**vars(delivery)))
+    kind, name = delivery.receiver
+    transaction.add(DeliveryRow(id=delivery.id, kind=kind, receiver=name, body=delivery.body, due=delivery.due))
 
 
-def webhooks_with_due_deliveries(transaction: Transaction, now: datetime) -> set[str]:
-    return set(transaction.exec(select(DeliveryRow.webhook).where(DeliveryRow.due <= now).distinct()))
+def receivers_with_due_deliveries(transaction: Transaction, now: datetime) -> list[Receiver]:
+    due = select(DeliveryRow.kind, DeliveryRow.receiver).where(DeliveryRow.due <= now)
+    return [Receiver._make(row) for row in transaction.exec(due.distinct())]
 
 
-def next_delivery(transaction: Transaction, webhook: str, now: datetime) -> Delivery | None:
-    """Returns the webhook's message that has been due for longest."""
-    due = select(DeliveryRow).where(DeliveryRow.webhook == webhook, DeliveryRow.due <= now)
-    row = transaction.exec(due.order_by("due").limit(1)).first()
-    return Delivery(**row.model_dump()) if row else None
+def due_deliveries(transaction: Transaction, receiver: Receiver, now: datetime, limit: int) -> list[Delivery]:
+    """Returns the receiver's messages that have been due for longest."""
+    own = select(DeliveryRow).where(DeliveryRow.kind == receiver.kind, DeliveryRow.receiver == receiver.name)
+    rows = transaction.exec(own.where(DeliveryRow.due <= now).order_by("due").limit(limit))
+    return [Delivery(receiver, row.body, row.due, row.attempts, row.id) for row in rows]
 
 
 def lease_delivery(transaction: Transaction, delivery: UUID, now: datetime, until: datetime) -> bool:
@@ -59,3 +63,24 @@ def postpone_delivery(transaction: Transaction, delivery: Delivery, due: datetim
 
 def delete_delivery(transaction: Transaction, delivery: UUID) -> None:
     transaction.exec(delete(DeliveryRow).where(col(DeliveryRow.id) == delivery))
+
+
+def delete_deliveries(transaction: Transaction, receiver: Receiver) -> None:
+    """Deletes all that is kept for a receiver."""
+    own = col(DeliveryRow.kind) == receiver.kind, col(DeliveryRow.receiver) == receiver.name
+    transaction.exec(delete(DeliveryRow).where(*own))
+    if receiver.kind == "channel":
+        transaction.exec(delete(PaceRow).where(col(PaceRow.channel) == receiver.name))
+
+
+def lock_pace(transaction: Transaction, channel: str, now: datetime, rested_by: datetime) -> bool:
+    """Returns whether a channel will have rested by that time. If so, other replicas wait for this transaction."""
+    insert_unless_present(transaction, PaceRow(channel=channel, rested=now))
+    lock = update(PaceRow).where(col(PaceRow.channel) == channel, col(PaceRow.rested) <= rested_by)
+    return bool(transaction.exec(lock.values(channel=channel)).rowcount)
+
+
+def use_pace(transaction: Transaction, channel: str, now: datetime, rest: timedelta) -> None:
+    """Adds to the rest that a locked channel needs."""
+    row = transaction.get_one(PaceRow, channel)
+    row.rested = max(row.rested, now) + rest

@@ -5,7 +5,9 @@ Every frame runs several of them, and they take a quarter of the time that the O
 
 from typing import Any
 
-from sqlalchemy import CursorResult, Executable, String, bindparam
+from sqlalchemy import CursorResult, Executable, String, bindparam, literal
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import SQLModel
 
 from gatepost.storage.database import Transaction
 
@@ -17,3 +19,10 @@ def run(transaction: Transaction, statement: Executable, /, **values: object) ->
     """Runs a statement, after writing whatever the ORM still holds back."""
     transaction.flush()
     return transaction.connection().execute(statement, values)
+
+
+def insert_unless_present(transaction: Transaction, row: SQLModel) -> bool:
+    """Inserts a row, and returns False if a unique key has it already, or another replica has just given it one."""
+    insert = sqlite.insert if transaction.get_bind().dialect.name == "sqlite" else postgresql.insert
+    statement = insert(type(row)).values(row.model_dump()).on_conflict_do_nothing().returning(literal(1))
+    return run(transaction, statement).first() is not None

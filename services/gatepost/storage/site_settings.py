@@ -7,13 +7,14 @@ from sqlalchemy import bindparam, delete, update
 from sqlmodel import col, select
 
 from gatepost.domain.access import Role
-from gatepost.domain.rules.site import KINDS, Camera, Gate, Lookalikes, Setting, Webhook
+from gatepost.domain.outbox import Receiver
+from gatepost.domain.rules.site import KINDS, Camera, Channel, Gate, Lookalikes, Setting, Webhook
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
+from gatepost.storage.outbox import delete_deliveries
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import (
     CameraRow,
-    DeliveryRow,
     HoldRow,
     KeyRow,
     PassageRow,
@@ -72,7 +73,7 @@ def delete_setting(transaction: Transaction, model: type[Setting], name: str) ->
         transaction.exec(delete(PassageRow).where(col(PassageRow.camera) == name))
         transaction.exec(delete(SnapshotRow).where(col(SnapshotRow.camera) == name))
         transaction.exec(delete(CameraRow).where(col(CameraRow.name) == name))
-    if model is Webhook:
-        transaction.exec(delete(DeliveryRow).where(col(DeliveryRow.webhook) == name))
+    if model in {Webhook, Channel}:
+        delete_deliveries(transaction, Receiver("webhook" if model is Webhook else "channel", name))
     _outdate_enrolled_classes(transaction, model)
     transaction.delete(transaction.get_one(SettingRow, (_KIND_OF[model], name)))

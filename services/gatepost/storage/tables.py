@@ -267,11 +267,12 @@ class HoldRow(SQLModel, table=True):
 
 
 class DeliveryRow(SQLModel, table=True):
-    """A webhook's message. It commits with its cause, and stays until it is taken or given up."""
+    """A message to a webhook or a channel. It commits with its cause, and stays until it is taken or given up."""
 
     __tablename__ = "delivery"
     id: UUID = Field(default_factory=uuid4, primary_key=True)
-    webhook: str
+    kind: str = "webhook"
+    receiver: str
     body: str
     due: datetime = Field(index=True)
     attempts: int = 0

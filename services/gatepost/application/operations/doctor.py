@@ -12,11 +12,12 @@ import numpy as np
 from redis import Redis, RedisError
 
 from gatepost.application import accounts, reports, site_settings
+from gatepost.application.alarms import list_open_alarms
 from gatepost.application.retention import DISK_RESERVE_BYTES
 from gatepost.application.site import Site
 from gatepost.domain.access import Role
 from gatepost.domain.names import name_key
-from gatepost.domain.rules.site import Gate, Group
+from gatepost.domain.rules.site import Channel, Gate, Group
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model, Runtime
 from gatepost.platform.errors import Unavailable, UserError
@@ -60,6 +61,7 @@ async def examine(
         try:
             site = Site(settings)
             findings = [Finding("ok", "database", "Opens, and is up to date."), *_registry(site), *_gates(site)]
+            findings += _alarms(site)
         except (Unavailable, UserError) as error:
             findings = [
                 Finding("problem", "database", f"{error} Check {PREFIX}DATABASE_URL, or the site folder's disk.")
@@ -182,3 +184,11 @@ def _gates(site: Site) -> Iterator[Finding]:
             )
     if not accounts.list_users(site):
         yield Finding("warning", "console", "Nobody can sign in. Run `gatepost users set NAME --role admin`.")
+
+
+def _alarms(site: Site) -> Iterator[Finding]:
+    """Names the open alarms, and says if no notification would lead anyone to them."""
+    for alarm in list_open_alarms(site):
+        yield Finding("problem", "alarm", f"{alarm.title}. {alarm.detail}")
+    if site_settings.list_settings(site, Channel) and not site.settings.console_address:
+        yield Finding("warning", "notifications", f"They have no links. Set {PREFIX}CONSOLE_ADDRESS.")

@@ -8,6 +8,7 @@ from gatepost.domain.passages.matching import Link, shows_part_of
 from gatepost.domain.passages.passage import Passage, State
 from gatepost.domain.passages.tracks import PARKED_AFTER, Motion
 from gatepost.domain.reasons import Reason
+from gatepost.domain.rules.policy import refuses
 from gatepost.domain.rules.votes import OUTVOTING
 from gatepost.domain.verdict import Outcome, Verdict
 
@@ -34,7 +35,7 @@ def when_tied(passage: Passage, frame: Observation, link: Link, verdict: Verdict
         return Sequel.NEXT if blocked_since else Sequel.SAME
     if verdict.outcome is Outcome.ALLOW or passage.state is State.STALLED:
         return Sequel.SAME
-    if verdict.outcome is Outcome.DENY or verdict.alerts or frame.analysis.unanswered:
+    if refuses(verdict.reasons) or verdict.alerts or frame.analysis.unanswered:
         return Sequel.NEXT
     # A vehicle looks like none of its arrivals as it drives by.
     drives_by = frame.motion is not Motion.STANDING and frame.camera in passage.sightings

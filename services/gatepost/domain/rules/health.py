@@ -1,13 +1,16 @@
 """What a camera's frames say about the camera: its rate, its clock, and whether it is stale or frozen."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
 
+from gatepost.domain.analysis import FrameAnalysis
 from gatepost.domain.passages.tracks import Scene
 from gatepost.domain.passages.traffic import Traffic
 from gatepost.domain.rules.plate_camera import RecentVehicle, with_arrival
+from gatepost.domain.rules.silence import HEARTBEATS_KEPT
 from gatepost.domain.rules.site import Camera
 
 Status = Literal["never_seen", "ok", "stale", "frozen"]
@@ -15,6 +18,10 @@ STALE_AFTER = {"stream": timedelta(seconds=10), "trigger": timedelta(hours=24)}
 """How long a camera of each mode may be silent before it counts as stale. Chosen by judgement."""
 FROZEN_AFTER = timedelta(seconds=30)
 """How long a camera may send the very same picture before it counts as frozen. Chosen by judgement."""
+FROZEN_FRAMES = 3
+"""How often it must have sent that picture. A camera whose upload got no answer sends it again. Chosen by judgement."""
+MISS_COUNTS_FOR = timedelta(hours=1)
+"""How long a model's silence is held against it while frames need only other models. Chosen by judgement."""
 RATE_FRAMES = 20
 """The number of recent frames over which the frame rate is measured. Chosen by judgement."""
 LATE_SECONDS = 20
@@ -34,6 +41,11 @@ class Health(BaseModel):
 
     last_contact: datetime | None = None
     frame_times: list[datetime] = []
+    heartbeats: list[datetime] = []
+    """The times of its last events without a picture."""
+    models_heard: dict[str, datetime] = {}
+    models_missed: dict[str, datetime] = {}
+    """When each model last answered for one of its frames, and when each last failed to."""
     last_digest: str = ""
     unchanged_since: datetime | None = None
     skew_seconds: float | None = None
@@ -53,6 +65,24 @@ class Health(BaseModel):
     @property
     def last_frame(self) -> datetime | None:
         return self.frame_times[-1] if self.frame_times else None
+
+    @property
+    def frozen_since(self) -> datetime | None:
+        """Since when it has sent the very same picture, if that is too long."""
+        since = self.unchanged_since
+        same = [each for each in self.frame_times if since and each >= since]
+        return since if since and len(same) >= FROZEN_FRAMES and same[-1] - since > FROZEN_AFTER else None
+
+    def last_heard(self, camera: Camera) -> datetime | None:
+        return self.last_frame if camera.mode == "stream" else self.last_contact
+
+    def note_heartbeat(self, time: datetime) -> None:
+        self.heartbeats = [*self.heartbeats, time][-HEARTBEATS_KEPT:]
+
+    def note_models(self, analysis: FrameAnalysis, time: datetime) -> None:
+        recent = {name: each for name, each in self.models_missed.items() if time - each < MISS_COUNTS_FOR}
+        self.models_missed = recent | dict.fromkeys(analysis.unanswered, time)
+        self.models_heard = self.models_heard | dict.fromkeys(analysis.models.keys() - analysis.unanswered, time)
 
     def note_frame(self, digest: str, time: datetime) -> None:
         self.frame_times = sorted([*self.frame_times, time])[-RATE_FRAMES:]
@@ -90,15 +120,19 @@ class Health(BaseModel):
         return repeat
 
     def status(self, camera: Camera, now: datetime) -> Status:
-        heard = self.last_frame if camera.mode == "stream" else self.last_contact
-        if heard is None:
+        if (heard := self.last_heard(camera)) is None:
             return "never_seen"
         if now - heard > STALE_AFTER[camera.mode]:
             return "stale"
-        frozen = self.last_frame and self.unchanged_since and self.last_frame - self.unchanged_since > FROZEN_AFTER
-        return "frozen" if frozen else "ok"
+        return "frozen" if self.frozen_since else "ok"
 
     def frames_per_second(self, now: datetime) -> float:
         if len(self.frame_times) < 2:
             return 0
         return (len(self.frame_times) - 1) / max((now - self.frame_times[0]).total_seconds(), 1e-3)
+
+
+def silent_models(cameras: Sequence[Health]) -> list[str]:
+    """The models that have failed for some camera, and have answered for none since."""
+    misses = (miss for each in cameras for miss in each.models_missed.items())
+    return sorted({name for name, time in misses if all(each.models_heard.get(name, time) <= time for each in cameras)})

@@ -28,6 +28,11 @@ UNSURE = {Reason.PLATE_UNCERTAIN, Reason.PLATE_CUT_OFF, Reason.MAY_BE_BLOCKED, R
 """The reasons that leave even a refusal to a guard, because it is not sure whose plate this is."""
 
 
+def refuses(reasons: Sequence[Reason]) -> bool:
+    """Whether these reasons deny a vehicle, or would if its gate did not leave unknown plates to a guard."""
+    return not DENYING.isdisjoint(reasons) and UNSURE.isdisjoint(reasons) and Reason.MODEL_UNAVAILABLE not in reasons
+
+
 def _checks(analysis: FrameAnalysis, match: Match, context: PolicyContext) -> dict[str, Check]:
     """Runs the checks that this gate and this registration call for."""
     evidence, registration = context.gate.evidence, match.registration
@@ -135,8 +140,9 @@ def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         # What was not seen may be the silent model's doing, so it is not held against the driver.
         checks = {name: check if check.reason in {None, *DENYING} else NOT_SEEN for name, check in checks.items()}
         outcome, reasons = Outcome.REVIEW, [Reason.MODEL_UNAVAILABLE, *(each for each in reasons if each in DENYING)]
-    elif DENYING.intersection(reasons) and UNSURE.isdisjoint(reasons):
-        outcome = Outcome.DENY
+    elif refuses(reasons):
+        only_unknown = DENYING.intersection(reasons) == {Reason.PLATE_UNKNOWN}
+        outcome = Outcome.REVIEW if only_unknown and context.gate.unknown_plates == "review" else Outcome.DENY
     else:
         outcome = Outcome.REVIEW if reasons else Outcome.ALLOW
     alarming = {

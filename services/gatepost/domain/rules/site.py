@@ -18,7 +18,11 @@ Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 Name = Annotated[str, AfterValidator(tidy_name)]
 View = Literal["front", "rear"]
-Event = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
+TrafficEvent = Literal["decision.made", "alert.raised", "barrier.failed", "review.unanswered"]
+AlarmEvent = Literal["alarm.raised", "alarm.cleared"]
+Event = Literal[TrafficEvent, AlarmEvent]
+ChannelEvent = Literal["alarm.raised", "alert.raised", "review.waiting", "alarm.cleared"]
+"""What people can be told of, most urgent first."""
 MIN_SECRET_BYTES = 24
 """The shortest signing secret of a webhook, as the Standard Webhooks specification has it."""
 
@@ -127,6 +131,8 @@ class Gate(Setting):
     """When anyone may enter. Empty means always."""
     anti_passback: Literal["off", "flag", "deny"] = "off"
     """What happens to a plate that is already on site."""
+    unknown_plates: Literal["deny", "review"] = "deny"
+    """What happens to a plate that is not registered. With `review`, a delivery reaches someone."""
     free_exit: bool = True
     """Whether every vehicle may leave. Otherwise a vehicle that leaves is judged like one that enters."""
     shadow: bool = False
@@ -190,7 +196,25 @@ class Webhook(Setting):
     secret: Annotated[str, AfterValidator(_signing_secret)] = Field(
         default_factory=lambda: "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     )
-    events: list[Event] = list(get_args(Event))
+    events: list[Event] = list(get_args(TrafficEvent))
+    """By default all but alarms, whose `data` is no decision."""
+
+
+class Channel(Setting):
+    """A way to reach people, such as a mailbox or a chat."""
+
+    url: str = Field("", min_length=1, max_length=2000, validate_default=True, repr=False)
+    """An Apprise URL. It can be set but not read back."""
+    events: list[ChannelEvent] = list(get_args(ChannelEvent))
+    gates: list[Name] | None = None
+    """The gates that it hears of, besides the alarms of the whole site. Null means all."""
+    picture: bool = False
+    """Whether news of a vehicle carries its picture, where the service can take one."""
+    review_after_seconds: int = Field(10, ge=0, le=240)
+    """How long a review is left to a guard at the console before it is sent."""
+
+    def wants(self, event: ChannelEvent, gate: str | None) -> bool:
+        return event in self.events and (gate is None or self.gates is None or gate in self.gates)
 
 
 class Lookalikes(Setting):
@@ -209,5 +233,6 @@ KINDS: dict[str, type[Setting]] = {
     "cameras": Camera,
     "groups": Group,
     "webhooks": Webhook,
+    "channels": Channel,
     "lookalikes": Lookalikes,
 }

@@ -3,6 +3,7 @@
 from alembic import context
 from sqlmodel import SQLModel
 
+import gatepost.storage.alarm_tables
 import gatepost.storage.enrolment_tables
 import gatepost.storage.history_tables
 import gatepost.storage.tables  # noqa: F401
