@@ -166,8 +166,10 @@ def test_the_reason_and_both_answers_are_in_view_on_a_phone(console, gate):
 
 def test_an_exit_does_not_replace_a_held_car_on_live(console, gate):
     gate.set(Camera, "out", gate="gate", direction="exit")
+    gate.set(Gate, "unused")
     held = gate.send(analysis(permits=()))
     page = console.as_guard()
+    expect(page.get_by_role("region", name="unused")).to_have_count(0)
     card = page.get_by_role("region", name="gate")
     gate.send(analysis("GONE33"), 600, camera="out")
     expect(page.get_by_role("row", name="GONE33")).to_be_visible()

@@ -96,7 +96,7 @@ def test_a_guard_corrects_a_plate_finds_it_and_issues_a_pass(console, sign_in, f
     page.keyboard.press("Enter")
     expect(page.locator("tbody tr")).to_have_count(1)
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export these").click()
+        press(page, "Export these to CSV")
     assert download.value.path().read_text().count("\n") == 2
 
     page.get_by_role("link", name="Visitor passes").click()
@@ -210,6 +210,10 @@ def test_a_manager_corrects_a_cut_out_teaches_an_edition_and_retires_the_design(
     press(page, "Judge it")
     shows(page, "a permit design that has been retired")
     pictures_load(page)
+    page.get_by_label("A photo").set_input_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": b"no photo"})
+    press(page, "Judge it")
+    expect(page.get_by_role("alert")).to_be_visible()
+    expect(page.get_by_text("a permit design that has been retired")).to_be_hidden()
     console.api.patch("/v1/permits/resident", json={"retired": False}).raise_for_status()
 
 

@@ -61,10 +61,11 @@ def test_erasing_a_plate_leaves_no_trace_of_it_and_all_of_the_others(settings, c
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
 def test_a_pass_is_kept_for_its_days_on_the_sites_own_clock(settings, zone):
     gate = Gatehouse(settings.model_copy(update={"time_zone": ZoneInfo(zone), "decision_days": 1}))
-    for plate, hours_ago in (("KEPT", 23), ("GONE", 25)):
-        end = gate.now - timedelta(hours=hours_ago)
+    for plate, hours in (("KEPT", 3), ("GONE", 1)):
+        end = gate.now + timedelta(hours=hours)
         period = {"valid_from": end - timedelta(hours=1), "valid_until": end}
         issue_pass(gate.site, plate, holder=None, group=None, entries=1, by="a test", **period)
+    gate.wait(26 * 3600)
     forget_old(gate.site)
     assert [row.plate for row in gate.stored(PassRow)] == ["KEPT"]
 

@@ -5,8 +5,10 @@ from uuid import UUID
 from gatepost.application.decisions import search_decisions
 from gatepost.application.guards import is_in_view, list_waiting_reviews
 from gatepost.application.site import Site
+from gatepost.application.site_settings import list_settings
 from gatepost.domain.decision import Decision
 from gatepost.domain.passages.whereabouts import WAITS_FOR
+from gatepost.domain.rules.site import Camera
 from gatepost.domain.search import Search
 from gatepost.domain.verdict import Outcome
 
@@ -18,7 +20,8 @@ def find_vehicle_to_show(site: Site, gate: str) -> Decision | None:
     newest_by_camera: dict[str, Decision] = {}
     for each in waiting:
         newest_by_camera.setdefault(each.camera, each)
-    stopped = (each for each in (*newest_by_camera.values(), *denied) if _heads_its_lane(site, each))
+    cameras, candidates = list_settings(site, Camera), (*newest_by_camera.values(), *denied)
+    stopped = (each for each in candidates if each.camera in cameras and _heads_its_lane(site, each))
     return next(stopped, None) or next(iter(search_decisions(site, Search(gate=gate), 1)), None)
 
 

@@ -5,13 +5,14 @@ from uuid import UUID, uuid4
 
 from gatepost.application.registry import require_readable
 from gatepost.application.site import Site
-from gatepost.domain.plate_keys import plate_key
+from gatepost.domain.plate_keys import match_key, plate_key
 from gatepost.domain.plates import VisitorPass
 from gatepost.domain.rules.site import Group
-from gatepost.domain.spellings import stored_as
-from gatepost.platform.errors import NotFound, UserError
+from gatepost.domain.spellings import may_spell, named_by, stored_as
+from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.storage import passes as store
 from gatepost.storage.audit import audit
+from gatepost.storage.database import Transaction
 from gatepost.storage.registrations import registered_alike
 from gatepost.storage.site_settings import get_setting
 
@@ -33,7 +34,10 @@ def issue_pass(
     start = (valid_from or site.clock()).astimezone(zone)
     end = valid_until.astimezone(zone) if valid_until else datetime.combine(start.date(), time.max, zone)
     if end <= start:
-        raise UserError("The pass ends before it begins.")
+        raise UserError("The pass ends before it begins.", field="valid_until")
+    if end < site.clock():
+        field = "valid_until" if valid_until else "valid_from"
+        raise UserError(f"This pass would have ended already, on {end:%d %b %Y at %H:%M}.", field=field)
     issued = VisitorPass(
         id=uuid4(),
         plate=plate_key(plate),
@@ -47,10 +51,19 @@ def issue_pass(
     with site.transaction() as transaction:
         if group:
             get_setting(transaction, Group, group)
+        _require_unblocked(site, transaction, plate)
         key = stored_as(plate, registered_alike(transaction, plate))
         store.add_pass(transaction, issued)
         audit(transaction, by, "pass.issued", key, f"{start:%F %R} to {end:%F %R}", plate=key)
     return issued
+
+
+def _require_unblocked(site: Site, transaction: Transaction, plate: str) -> None:
+    """A block outranks a pass, so such a pass would only mislead the guard and the visitor."""
+    entries = site.context_loader.governing_entries(transaction, [match_key(plate)], site.clock())
+    meant = named_by(plate, entries) or [each for each in entries if may_spell(plate, each)]
+    if meant and all(entries[each].blocked for each in meant):
+        raise Conflict(f"{plate} is blocked, so a pass would not let it in. An admin can unblock it.", field="plate")
 
 
 def list_passes(site: Site) -> list[VisitorPass]:

@@ -1,5 +1,6 @@
 """The query parameters of a search for decisions, and the pages that it returns."""
 
+import re
 from datetime import UTC, datetime, time, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -19,6 +20,13 @@ from gatepost.domain.verdict import Outcome
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_MINUTE_ON_THE_CLOCK = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+
+
+def _end_of(text: str, zone: ZoneInfo) -> datetime:
+    """A day or a minute on the site's clock counts to its end. A time with seconds or an offset is an instant."""
+    end = moment(text, zone, time.max)
+    return end.replace(second=59, microsecond=999_999) if _MINUTE_ON_THE_CLOCK.fullmatch(text) else end
 
 
 class DecisionFilter(Filter):
@@ -37,9 +45,12 @@ class DecisionFilter(Filter):
     since: MomentText | None = None
     until: MomentText | None = None
 
+    def period(self, zone: ZoneInfo) -> tuple[datetime | None, datetime | None]:
+        """Returns the first and the last instant that match."""
+        return moment(self.since, zone) if self.since else None, _end_of(self.until, zone) if self.until else None
+
     def search(self, zone: ZoneInfo, gates: Gates) -> Search:
-        since = moment(self.since, zone) if self.since else None
-        until = moment(self.until, zone, time.max) if self.until else None
+        since, until = self.period(zone)
         return Search(**self.model_dump() | {"since": since, "until": until, "gates": gates})
 
 

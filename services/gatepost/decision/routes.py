@@ -24,7 +24,15 @@ from gatepost.decision.api import (
     stickers,
 )
 from gatepost.decision.api import site as site_routes
-from gatepost.decision.console import audit_page, going_live_pages, guard_pages, manager_pages, rendering, signing_in
+from gatepost.decision.console import (
+    audit_page,
+    going_live_pages,
+    guard_pages,
+    manager_pages,
+    rendering,
+    search_page,
+    signing_in,
+)
 from gatepost.decision.context import api_router
 from gatepost.decision.permissions import ALL_STAFF, authorise
 
@@ -40,7 +48,8 @@ def openapi(request: Request) -> dict[str, Any]:
 def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
-    for module in (*api, alarms, audit, audit_page, going_live, guard_pages, manager_pages, going_live_pages):
+    pages = (audit_page, guard_pages, search_page, manager_pages, going_live_pages)
+    for module in (*api, alarms, audit, going_live, *pages):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

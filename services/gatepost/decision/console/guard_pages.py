@@ -1,8 +1,6 @@
 """The pages for guards. They read through the use cases, and their forms change things by calling the API."""
 
-from typing import Annotated
-
-from fastapi import Query, Response
+from fastapi import Response
 
 from gatepost.application import (
     decisions,
@@ -19,12 +17,10 @@ from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
 from gatepost.decision.fields import DecisionId
 from gatepost.decision.permissions import needs, own_decision
-from gatepost.decision.query import DecisionQuery, find_page
 from gatepost.domain.access import Permission
 from gatepost.domain.passages.whereabouts import WAITS_FOR
-from gatepost.domain.rules.site import Gate, Group
+from gatepost.domain.rules.site import Camera, Gate, Group
 from gatepost.domain.search import Search
-from gatepost.vision.labels import VEHICLE_TREE
 from gatepost.web.auth import CurrentCaller
 
 router = page_router(Permission.READ_DECISIONS)
@@ -35,10 +31,12 @@ RECENT_SHOWN = 8
 @router.get("/")
 def live_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Response:
     all_gates = caller.own(list_settings(site, Gate))
-    shown = {name: find_vehicle_to_show(site, name) for name in all_gates}
+    watched = {camera.gate for camera in list_settings(site, Camera).values()}
+    shown = {name: find_vehicle_to_show(site, name) for name in all_gates if name in watched}
     return render(
         "live",
-        gates=all_gates,
+        gates={name: gate for name, gate in all_gates.items() if name in watched or gate.barrier},
+        watched=watched,
         cases={name: case_of(site, each, caller.gates) for name, each in shown.items() if each},
         held=gates.list_held_gates(site),
         unwell=[each for each in reports.camera_health(site, caller.gates) if each.status in {"stale", "frozen"}],
@@ -58,21 +56,6 @@ def review_page(render: Render, caller: CurrentCaller, site: CurrentSite, show: 
     found = guards.list_waiting_reviews(site, caller.gates)
     shown = decisions.get_decision(site, own_decision(site, caller, show)) if show else next(iter(found), None)
     return render("review", waiting=found, case=case_of(site, shown, caller.gates) if shown else None)
-
-
-@router.get("/decisions")
-def search_page(
-    render: Render, caller: CurrentCaller, query: Annotated[DecisionQuery, Query()], site: CurrentSite
-) -> Response:
-    page = find_page(site, query, caller)
-    filters = query.model_dump(mode="json", exclude={"limit", "cursor"}, exclude_none=True)
-    return render(
-        "search",
-        page=page,
-        filters=filters,
-        gates=caller.own(list_settings(site, Gate)),
-        types=VEHICLE_TREE,
-    )
 
 
 @router.get("/decisions/{decision_id}")

@@ -1,5 +1,7 @@
 """The pages for managers. They read through the use cases, and their forms change things by calling the API."""
 
+from datetime import timedelta
+
 from fastapi import Request, Response
 
 from gatepost.application import accounts, blocks, editions, looks, permits, pictures, registry, reports
@@ -98,4 +100,5 @@ def try_page(render: Render) -> Response:
 
 @router.get("/charts", dependencies=needs(Permission.READ_REPORTS))
 def charts_page(render: Render, site: CurrentSite, days: Days = 7) -> Response:
-    return render("charts", figures=reports.traffic_statistics(site, days), days=days)
+    since = site.clock() - timedelta(days)
+    return render("charts", figures=reports.traffic_statistics(site, days), days=days, since=since)
