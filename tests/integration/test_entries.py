@@ -88,6 +88,19 @@ def test_a_pulse_that_may_have_arrived_is_left_to_the_guard(gate, device):
     assert (gate.pulses, gate.entries_left, gate.on_site) == (1, [0], ["XY9876"])
 
 
+@pytest.mark.parametrize("fails_first", [True, False])
+def test_a_passage_that_relies_on_a_failed_pulse_does_not_say_that_the_barrier_opened(gate, device, fails_first):
+    device.reply = lambda _: (504, {}, b"")
+    gate.set(Gate, "gate", barrier={"url": device.url})
+    gate.send(analysis())
+    if fails_first:
+        gate.deliver()
+    gate.send(EMPTY)
+    gate.send(analysis())
+    gate.deliver()
+    assert ([each.barrier for each in gate.decisions], len(device.requests)) == (["failed", "failed"], 1)
+
+
 def test_a_frame_that_waits_for_another_writer_still_gets_its_pulse(gate, device):
     gate.set(Gate, "gate", barrier={"url": device.url})
     asked, clock = threading.Event(), gate.site.clock

@@ -24,7 +24,7 @@ from gatepost.domain.rules.validity import lapse
 from gatepost.domain.search import tags_of
 from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.storage.database import Transaction
-from gatepost.storage.decisions import add_record, get_record, update_record
+from gatepost.storage.decisions import add_record, find_record, get_record, update_record
 from gatepost.storage.outbox import add_pulse
 from gatepost.storage.passes import holder_of_pass
 from gatepost.storage.registrations import registered_alike
@@ -90,6 +90,7 @@ class EffectHandler:
                     record.other_reads = [*dict.fromkeys([*record.other_reads, effect.text])][:MAX_OTHER_READS]
                 case NoteBarrier():
                     self._note_barrier(record, effect.state)
+                    self._inherit_failure(record, passage)
                 case Open():
                     self._open(record)
                 case Count():
@@ -154,6 +155,13 @@ class EffectHandler:
             record.barrier = state
         else:
             record.barrier = BarrierState.SHADOW if gate.shadow else None
+
+    def _inherit_failure(self, record: DecisionRecord, passage: Passage) -> None:
+        """A passage that relies on an earlier one's pulse must not say that the barrier opened if that pulse failed."""
+        if record.barrier is BarrierState.ALREADY_OPENED and passage.grant:
+            earlier = find_record(self.transaction, passage.grant.decision)
+            if earlier and earlier.barrier is BarrierState.FAILED:
+                record.barrier, record.barrier_error = earlier.barrier, earlier.barrier_error
 
     def _open(self, record: DecisionRecord) -> None:
         self._note_barrier(record, BarrierState.WAITING)

@@ -98,8 +98,11 @@ def _tell_the_passage(lane: LaneSession, record: DecisionRecord, pulse: Pulse, f
     record.barrier, record.barrier_error = BarrierState.FAILED, str(failure)
     # A stream earns one pulse after another from a broken relay, and people need to hear of it once.
     _report(lane.transaction, pulse, failure, None if passage.lost_pulses else record, lane.now)
+    heirs = [each for each in lane.passages.values() if each.grant and each.grant.decision == record.id]
+    for shared in (lane.effects.record(each.id) for each in heirs):
+        if shared.barrier is BarrierState.ALREADY_OPENED:
+            shared.barrier, shared.barrier_error = record.barrier, record.barrier_error
     if not failure.may_have_opened:
-        heirs = [each for each in lane.passages.values() if each.grant and each.grant.decision == record.id]
         for each in {each.id: each for each in (passage, *heirs)}.values():
             lane.apply(each, PulseLost(lane.now))
 
