@@ -14,8 +14,9 @@ from support.databases import new_database
 from support.gatehouse import FULL, Gatehouse
 from support.servers import postgres_server
 
-from gatepost.application.registry import apply_import
+from gatepost.application.imports import apply_import
 from gatepost.cli.options import print_table
+from gatepost.domain.imports.planning import Listing
 from gatepost.platform.settings import load_settings
 from gatepost.storage.tables import DecisionRow
 
@@ -34,7 +35,7 @@ def filled(settings, registrations, decisions):
     gate, plates, rng = Gatehouse(settings), [f"AB{number:06}" for number in range(registrations)], random.Random(0)
     gate.send(analysis())
     pattern = gate.stored(DecisionRow)[0].model_dump()
-    apply_import(gate.site, [{"plate": plate, **FULL} for plate in plates], replace=False, by="benchmark")
+    apply_import(gate.site, Listing([{"plate": plate, **FULL} for plate in plates]), by="benchmark")
     for start in range(0, decisions, BATCH):
         rows = []
         for number in range(start, start + BATCH):

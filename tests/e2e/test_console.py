@@ -131,34 +131,6 @@ def test_plates_show_as_typed_and_a_guard_picks_one_of_two_that_read_the_same(co
         console.api.delete(f"/v1/plates/{plate}").raise_for_status()
 
 
-def test_a_manager_keeps_the_registry_and_text_stays_text(sign_in, tmp_path):
-    page, holder = sign_in("manager", "/registration"), '<img src=x onerror="alert(1)">\'&'
-    page.get_by_label("Plate").fill("ab-1")
-    page.get_by_label("Holder").fill(holder)
-    press(page, "Save")
-    row = page.get_by_role("row", name="ab-1")
-    expect(row).to_contain_text(holder)
-    expect(row).to_contain_text("Weak")
-    row.get_by_role("button", name="Block").click()
-    expect(row).to_contain_text("Blocked")
-    row.get_by_role("link", name="Edit").click()
-    expect(page.get_by_label("Holder")).to_have_value(holder)
-    press(page, "Delete the registration")
-    page.wait_for_url("/registrations")
-    expect(row).to_have_count(0)
-
-    (tmp_path / "list.csv").write_text("Licence Plate;Name;Expiry\ncd 2;<b>Unit 2</b>;01/02/2030\n")
-    page.goto("/import")
-    page.get_by_label("File", exact=True).set_input_files(tmp_path / "list.csv")
-    press(page, "Preview")
-    expect(page.get_by_role("alert")).to_contain_text("Row 2: '01/02/2030' may be day first or month first")
-    page.get_by_label("01/02/2027 means").select_option("dmy")
-    press(page, "Preview")
-    shows(page, "<b>Unit 2</b>")
-    press(page, "Import")
-    expect(page.get_by_role("row", name="cd 2")).to_contain_text("2030-02-01")
-
-
 def drag_around(page, box, picture_width):
     (canvas := page.locator(".marked svg")).scroll_into_view_if_needed()
     shown = canvas.bounding_box()

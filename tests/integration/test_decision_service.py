@@ -15,12 +15,12 @@ from support.analyses import analysis
 from gatepost.application.accounts import create_key
 from gatepost.application.authentication import identify
 from gatepost.application.checks import check_analysis
+from gatepost.application.imports import apply_import
 from gatepost.application.passages import decide
-from gatepost.application.registry import apply_import
 from gatepost.application.site import Site
 from gatepost.domain.access import Credentials, Role
+from gatepost.domain.imports.planning import Listing
 from gatepost.domain.messages import DecideRequest
-from gatepost.domain.registry import summary
 from gatepost.platform.errors import UserError
 from gatepost.storage.database import Database
 from gatepost.storage.registrations import find_registrations
@@ -35,7 +35,7 @@ def opened(settings, **changes):
 
 
 def register(service, replace=False, **entry):
-    return summary(apply_import(service, [entry], replace, "a test"))
+    return apply_import(service, Listing([entry], replace=replace), "a test", force=True).plan.counts
 
 
 def stored(service, table):

@@ -15,10 +15,11 @@ from gatepost.application import blocks, passes, presence, registry
 from gatepost.application.decisions import export_decisions, search_decisions
 from gatepost.application.erasure import erase_plate
 from gatepost.application.guards import correct_plate
-from gatepost.application.spreadsheets.importing import exported_rows, read_import
+from gatepost.application.imports import apply_import, read_listing
+from gatepost.application.registry import Edit
+from gatepost.application.spreadsheets.exporting import exported_rows
 from gatepost.application.spreadsheets.sheet import csv_lines
 from gatepost.domain.analysis import Portrait
-from gatepost.domain.registry import summary
 from gatepost.domain.rules.site import Camera, Gate, Webhook
 from gatepost.domain.search import Search
 from gatepost.platform.errors import Conflict, UserError
@@ -31,8 +32,8 @@ GOLF, UNSEEN = {"appearance": appearance(VW_Golf=0.95)}, {"appearance": None}
 
 def imported(gate, *rows, header="plate,holder,make,model,permit", replace=False):
     whole = (row + "," * (header.count(",") - row.count(",")) for row in rows)
-    entries = read_import("\n".join([header, *whole, ""]).encode(), gate.site.settings.time_zone).entries
-    return {what: n for what, n in vars(summary(registry.apply_import(gate.site, entries, replace, BY))).items() if n}
+    listing, _ = read_listing(gate.site, "\n".join([header, *whole, ""]).encode(), replace=replace)
+    return {what: n for what, n in vars(apply_import(gate.site, listing, BY, force=True).plan.counts).items() if n}
 
 
 def registered(gate):
@@ -67,7 +68,7 @@ def test_plates_keep_their_typed_form_and_import_again_unchanged(any_gate):
     assert imported(gate, *SCRIPTS, replace=True) == {"added": 8, "removed": 1}
     assert set(registered(gate)) == set(SCRIPTS)
     assert imported(gate, *reversed(SCRIPTS)) == {"unchanged": 8}
-    header, *rows = "".join(csv_lines(exported_rows(registry.list_registrations(gate.site)))).splitlines()
+    header, *rows = "".join(csv_lines(exported_rows(*registry.export_registrations(gate.site, BY)))).splitlines()
     assert imported(gate, *rows, header=header, replace=True) == {"unchanged": 8}
     for text, plates in {"3вс": ["А123ВС77"], "0rn1": ["ØRN 1"], "가": ["12가3456"], "MAB1": SCRIPTS[5:7]}.items():
         assert sorted(each.typed_plate for each in registry.search_registrations(gate.site, text, "", 9)) == plates
@@ -81,8 +82,8 @@ def test_another_spacing_is_the_same_registration(gate):
     imported(gate, "M-AB 123,Unit 1")
     assert imported(gate, "MAB123,Unit 1") == {"unchanged": 1}
     with pytest.raises(Conflict, match=r"M-AB 123 is already registered. To keep MA-B 123 too, import a file"):
-        registry.add_registration(gate.site, "MA-B 123", {}, BY)
-    assert registry.change_registration(gate.site, "ma-b123", {"make": "Audi"}, BY).typed_plate == "M-AB 123"
+        registry.add_registration(gate.site, "MA-B 123", Edit(), BY)
+    assert registry.change_registration(gate.site, "ma-b123", Edit({"make": "Audi"}), BY)[0].typed_plate == "M-AB 123"
     assert imported(gate, "MA-B 123", header="plate") == {"updated": 1}
     assert [(each.plate, each.holder) for each in registered(gate).values()] == [("MAB123", "Unit 1")]
 
@@ -144,7 +145,7 @@ def test_at_a_permit_only_gate_the_permit_is_the_evidence_unless_a_candidate_may
     gate.set(Gate, "gate", evidence="permit")
     imported(gate, "京A12345", "M-AB 123", "MA-B 123")
     assert [visit(gate, plate).outcome for plate in ("A12345", "MAB123")] == ["allow", "allow"]
-    registry.change_registration(gate.site, "MA-B 123", {"valid_until": "2020-01-01"}, BY)
+    registry.change_registration(gate.site, "MA-B 123", Edit({"valid_until": "2020-01-01"}), BY)
     assert said(visit(gate, "MAB123")) == ("review", "plate_ambiguous")
 
 

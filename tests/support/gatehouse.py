@@ -8,12 +8,13 @@ from sqlmodel import select
 
 from gatepost.application import guards
 from gatepost.application.decisions import get_decision
+from gatepost.application.imports import apply_import
 from gatepost.application.passages import conclude, decide
 from gatepost.application.passes import issue_pass
 from gatepost.application.pulses import claim_pulses, deliver_pulse
-from gatepost.application.registry import apply_import
 from gatepost.application.site import Site
 from gatepost.application.site_settings import change_setting
+from gatepost.domain.imports.planning import Listing
 from gatepost.domain.messages import ConcludeRequest, DecideRequest
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.verdict import Outcome
@@ -39,7 +40,7 @@ class Gatehouse:
         return change_setting(self.site, model, name, changes, "a test")
 
     def register(self, plate, replace=False, **fields):
-        return apply_import(self.site, [{"plate": plate, **fields}], replace, "a test")
+        return apply_import(self.site, Listing([{"plate": plate, **fields}], replace=replace), "a test", force=True)
 
     def add(self, row):
         with self.transaction() as session:

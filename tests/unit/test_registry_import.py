@@ -9,7 +9,7 @@ from openpyxl import Workbook
 from support.imports import ZONE, entries
 
 from gatepost.application.spreadsheets.dates import DateOrder, parse_moment
-from gatepost.application.spreadsheets.importing import exported_rows
+from gatepost.application.spreadsheets.exporting import exported_rows
 from gatepost.application.spreadsheets.sheet import csv_lines
 from gatepost.domain.plate_keys import plate_key, typed_plate
 from gatepost.domain.rules.context import Registration
@@ -158,6 +158,6 @@ ends = moments.map(lambda moment: moment if moment.time() != time.min else datet
     )
 )
 def test_an_export_imports_back_the_same_and_holds_no_formula(registration):
-    exported = "".join(csv_lines(exported_rows([registration])))
+    exported = "".join(csv_lines(exported_rows([registration], {})))
     assert [Registration(**entry) for entry in entries(exported)] == [registration]
     assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(io.StringIO(exported)) for cell in row)

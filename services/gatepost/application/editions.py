@@ -70,7 +70,8 @@ def list_outdated(site: Site, name: str) -> list[Holder]:
     holders = []
     for plate, entry in sorted(registry.items()):
         seen = sightings.get(plate)
-        needs_it = name_key(entry.permit) == design.key if entry.permit else seen is not None
+        named = [each.design or entry.permit for each in entry.permits if not each.has_ended(now)] or [entry.permit]
+        needs_it = design.key in {name_key(each or "") for each in named} if any(named) else seen is not None
         has_newest = seen and name_key(seen.edition) == name_key(design.editions[-1].name)
         if needs_it and not has_newest and not entry.blocked and now <= (entry.valid_until or now):
             holders.append(

@@ -106,8 +106,9 @@ class Remembering:
 
     def permit(self, analyses: Sequence[FrameAnalysis]) -> None:
         """Stores where the last of these frames that shows its permit has it."""
-        design = None if self.context.gate.evidence == "permit" else self.entry.permit
-        found = (verification_in(each, design, self.context) for each in reversed(analyses))
+        own = [each.permit for each in (self.entry, *self.entry.alternatives)]
+        designs = [None] if self.context.gate.evidence == "permit" else own
+        found = (verification_in(each, design, self.context) for each in reversed(analyses) for design in designs)
         if verification := next(filter(None, found), None):
             save_verification(
                 self.transaction,

@@ -64,6 +64,7 @@ class LaneSession:
             base.only_for(evidence.correction) if evidence.correction else base,
             gate=self.gate,
             on_site=frozenset() if as_of else base.on_site,
+            on_site_by_permit={} if as_of else base.on_site_by_permit,
             admitted=passage.is_admitted and evidence.correction in {None, admitted_as},
             admitted_as=evidence.correction or admitted_as,
         )
@@ -86,7 +87,7 @@ class LaneSession:
     def ruling(self, passage: Passage, as_of: datetime | None = None) -> Ruling:
         """Judges a passage. One whose entry another lane could be using up at this moment is judged under a lock."""
         ruling = rule_on(passage, self.contexts(passage, as_of), self.passages.values())
-        limited = self.gate.anti_passback != "off" or ruling.verdict.visitor_pass
+        limited = self.gate.anti_passback != "off" or ruling.verdict.visitor_pass or "places" in ruling.verdict.checks
         enters = ruling.verdict.outcome is Outcome.ALLOW and not passage.is_admitted
         if limited and enters and lock_entries(self.transaction):
             return rule_on(passage, self.contexts(passage), self.passages.values())

@@ -1,7 +1,7 @@
 """Use cases that teach the site its permit designs, and that show what it was taught."""
 
 import random
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -106,12 +106,6 @@ def get_design(site: Site, name: str) -> Design:
         if design.key == name_key(name):
             return design
     raise NotFound(f"There is no design named {name!r}.")
-
-
-def find_untaught(site: Site, names: Iterable[str | None]) -> list[str]:
-    """Returns those of the names that belong to no design."""
-    taught = {design.key for design in list_designs(site)}
-    return sorted({name for name in names if name and name_key(name) not in taught})
 
 
 def with_trainer(site: Site, jobs: JobRunner, by: str, job: Callable[["HeadTrainer"], Awaitable[T]]) -> T:

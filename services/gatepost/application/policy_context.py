@@ -24,6 +24,7 @@ from gatepost.platform.settings import Settings
 from gatepost.storage import examples
 from gatepost.storage.database import Transaction
 from gatepost.storage.decisions import corrections_of
+from gatepost.storage.issued_permits import on_site_by_permit
 from gatepost.storage.presence import plates_on_site
 from gatepost.storage.registration_cache import RegistrationCache
 from gatepost.storage.registrations import (
@@ -92,6 +93,7 @@ class PolicyContextLoader:
         registry = self.governing_entries(transaction, keys, now)
         groups = all_settings(transaction, Group) if any(entry.group for entry in registry.values()) else {}
         on_site = plates_on_site(transaction, keys)
+        limited = {each.key for entry in registry.values() for each in entry.permits if each.max_on_site}
         fits, part = probabilities(plate, registry), telling_part(plate)
         may_be_unknown = plate.is_sure and sum(fits.values()) < MAY_BE_REGISTERED
         return PolicyContext(
@@ -100,6 +102,7 @@ class PolicyContextLoader:
             enrolled,
             groups={name_key(name): each for name, each in groups.items()},
             on_site=on_site,
+            on_site_by_permit=on_site_by_permit(transaction, limited) if limited else {},
             corrected_to=self._corrected_to(transaction, plate, now) if may_be_unknown else None,
             part_of_blocked=part is not None and is_part_of_a_blocked_plate(transaction, part),
             density=self._density(transaction, fits),

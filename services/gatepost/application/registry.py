@@ -1,17 +1,39 @@
-"""Use cases for the registry of vehicles."""
+"""Use cases for single registrations, as staff find and edit them."""
+
+from dataclasses import dataclass, field
+from uuid import UUID
 
 from gatepost.application.site import Site
 from gatepost.application.spreadsheets.entries import parse_entry
+from gatepost.application.spreadsheets.exporting import as_cells
+from gatepost.domain.clashes import Cells, check_clashes
+from gatepost.domain.holders import Holder
+from gatepost.domain.imports.differences import differences
+from gatepost.domain.imports.planning import Listing, plan_import
 from gatepost.domain.plate_keys import match_key
-from gatepost.domain.registry import Entry, Plan, plan_import, summary
+from gatepost.domain.registry import BOOKKEEPING, STAFF, Change, Entry, PastImport, Plan
 from gatepost.domain.rules.context import Registration
 from gatepost.domain.spellings import named_by, stored_as
 from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.storage import registrations as store
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
+from gatepost.storage.holders import get_holder, stored_holders
+from gatepost.storage.imports import changes_to
+from gatepost.storage.registry_plans import apply_plan, begin_change, read_around
 
 NOT_REGISTERED = "This plate is not registered."
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The fields of a registration that staff set. What is left out stays, and a blank clears its field."""
+
+    cells: dict[str, str] = field(default_factory=dict)
+    """They are read as one row of an import."""
+    extra: dict[str, str] = field(default_factory=dict)
+    holder_id: UUID | None = None
+    """The holder, where a name could mean several."""
 
 
 def list_registrations(site: Site) -> list[Registration]:
@@ -20,22 +42,29 @@ def list_registrations(site: Site) -> list[Registration]:
 
 
 def search_registrations(site: Site, text: str, after: str, limit: int) -> list[Registration]:
-    """Returns the registrations whose plate, holder, make or model contains the text, from the plate `after` on."""
+    """Returns the registrations whose plate, holder or other text contains this one, from the plate `after` on."""
     with site.transaction() as transaction:
         return store.search_registrations(transaction, text.strip(), after, limit)
 
 
-def export_registrations(site: Site, by: str) -> list[Registration]:
-    """Returns all registrations, and audits that they were exported."""
+def export_registrations(site: Site, by: str) -> tuple[list[Registration], dict[UUID, Holder]]:
+    """Returns all registrations and their holders, and audits that they were exported."""
     with site.transaction() as transaction:
         registrations = list(store.find_registrations(transaction).values())
+        holders = {key: Holder(**each) for key, each in stored_holders(transaction).items()}
         audit(transaction, by, "registry.exported", f"{len(registrations)} rows")
-        return registrations
+        return registrations, holders
 
 
 def get_registration(site: Site, plate: str) -> Registration:
     with site.transaction() as transaction:
-        return _get(transaction, plate)
+        return registered(transaction, plate)
+
+
+def list_import_changes(site: Site, plate: str, limit: int) -> list[tuple[PastImport, Change]]:
+    """Returns what imports have lately done to the registration that has this key."""
+    with site.transaction() as transaction:
+        return changes_to(transaction, plate, limit)
 
 
 def find_candidates(site: Site, plate: str) -> dict[str, Registration]:
@@ -50,74 +79,96 @@ def require_readable(plate: str) -> None:
         raise UserError(f"{plate} has no Latin-looking letter or digit, so no camera can match it.")
 
 
-def add_registration(site: Site, plate: str, cells: dict[str, str], by: str) -> Registration:
-    """Registers a plate. The cells are read as one row of an import."""
+def add_registration(site: Site, plate: str, edit: Edit, by: str) -> Registration:
     require_readable(plate)
     with site.transaction() as transaction:
+        begin_change(transaction)
         alike = store.registered_alike(transaction, plate)
         if known := alike.get(stored_as(plate, alike)):
             hint = (
                 "" if named_by(plate, [known.typed_plate]) else f" To keep {plate} too, import a file that lists both."
             )
             raise Conflict(f"{known.typed_plate} is already registered.{hint}")
-        _apply(transaction, [_parsed(site, plate, cells)], False, by)
-        return _get(transaction, plate)
+        return _save(site, transaction, plate, edit, by)
 
 
-def change_registration(site: Site, plate: str, cells: dict[str, str], by: str) -> Registration:
-    """Changes the given fields of a registration. The cells are read as one row of an import."""
+def change_registration(
+    site: Site, plate: str, edit: Edit, by: str, was: Cells | None = None
+) -> tuple[Registration, list[str]]:
+    """Saves an edit. `was` holds the fields as the form showed them, and the sentences say which have since changed."""
     with site.transaction() as transaction:
-        _apply(transaction, [_parsed(site, _get(transaction, plate).typed_plate, cells)], False, by)
-        return _get(transaction, plate)
+        begin_change(transaction)
+        stored = registered(transaction, plate)
+        now = {**as_cells(stored), **_own(stored.extra)}
+        warnings = check_clashes(now, was or {}, {**edit.cells, **_own(edit.extra)})
+        return _save(site, transaction, stored.typed_plate, edit, by), warnings
 
 
 def remove_registration(site: Site, plate: str, by: str) -> None:
     with site.transaction() as transaction:
-        key = _get(transaction, plate).plate
-        if not store.delete_registration(transaction, key):
-            raise NotFound(NOT_REGISTERED)
-        audit(transaction, by, "registration.removed", key, plate=key)
+        begin_change(transaction)
+        apply_edits(transaction, Plan([Change(store.as_entry(registered(transaction, plate)), None)]), by)
 
 
-def preview_import(site: Site, entries: list[Entry], replace: bool) -> Plan:
-    """Returns what `apply_import` would do."""
+def leave_to_other_sources(site: Site, plate: str, source: str, by: str) -> None:
+    """Takes one source off a registration, so that it goes when the others stop listing it."""
     with site.transaction() as transaction:
-        return _plan(transaction, entries, replace)
+        begin_change(transaction)
+        old = store.as_entry(registered(transaction, plate))
+        others = [each for each in old["sources"] if each != source]
+        if others == old["sources"] or not others:
+            raise Conflict("This is not one of several sources that list the registration.")
+        apply_edits(transaction, Plan([Change(old, old | {"sources": others})]), by)
 
 
-def apply_import(site: Site, entries: list[Entry], replace: bool, by: str) -> Plan:
-    """Adds or updates all of the entries or none, and returns what was done. `replace` removes all other plates."""
-    with site.transaction() as transaction:
-        return _apply(transaction, entries, replace, by)
-
-
-def _get(transaction: Transaction, plate: str) -> Registration:
+def registered(transaction: Transaction, plate: str) -> Registration:
+    """Returns the registration that a typed plate names."""
     alike = store.registered_alike(transaction, plate)
     if (found := alike.get(stored_as(plate, alike))) is None:
         raise NotFound(NOT_REGISTERED)
     return found
 
 
-def _parsed(site: Site, plate: str, cells: dict[str, str]) -> Entry:
+def apply_edits(transaction: Transaction, plan: Plan, by: str) -> None:
+    """Makes staff's changes, each with an audit entry that holds its old and new values."""
+    apply_plan(transaction, plan)
+    for change in plan.holders:
+        key = change.latest["id"]
+        audit(transaction, by, f"holder.{change.kind}", change.latest["name"], holder=key, changes=_audited(change))
+    for change in plan.vehicles:
+        plate, holder = change.latest["plate"], change.latest["holder_id"]
+        action = f"registration.{'updated' if change.kind == 'unchanged' else change.kind}"
+        audit(transaction, by, action, plate, plate=plate, holder=holder, changes=_audited(change))
+
+
+def _audited(change: Change) -> dict[str, tuple[object, object]]:
+    fields: dict[str, tuple[object, object]] = {name: (old, new) for name, old, new in differences(change)}
+    if change.old and change.new:
+        fields |= {name: (change.old[name], change.new[name]) for name in BOOKKEEPING & change.old.keys()}
+    return {name: values for name, values in fields.items() if values[0] != values[1]}
+
+
+def _own(extra: dict[str, str]) -> dict[str, str]:
+    return {f"extra.{name}": text for name, text in extra.items()}
+
+
+def _entry(site: Site, transaction: Transaction, plate: str, edit: Edit) -> Entry:
     try:
-        return parse_entry(cells | {"plate": plate}, None, site.settings.time_zone)
+        entry = parse_entry(edit.cells | {"plate": plate}, None, site.settings.time_zone)
     except ValueError as error:
         raise UserError(f"Not saved: {error}.") from None
+    if edit.holder_id:
+        entry |= {"holder_id": edit.holder_id, "holder": get_holder(transaction, edit.holder_id).name}
+    return entry | {"extra": {name: text for name, text in edit.extra.items() if text}}
 
 
-def _plan(transaction: Transaction, entries: list[Entry], replace: bool) -> Plan:
-    only_plate = entries[0]["plate"] if len(entries) == 1 and not replace else None
-    return plan_import(store.stored_entries(transaction, only_plate), entries, replace)
-
-
-def _apply(transaction: Transaction, entries: list[Entry], replace: bool, by: str) -> Plan:
-    store.begin_change(transaction)
-    plan = _plan(transaction, entries, replace)
-    store.apply_plan(transaction, plan)
-    if len(plan) == 1:
-        change, entry = plan[0]
-        detail = "blocked" * entries[0].get("blocked", False)
-        audit(transaction, by, f"registration.{change}", entry["plate"], detail, plate=entry["plate"])
-    else:
-        audit(transaction, by, "registry.imported", f"{len(entries)} rows", str(summary(plan)))
-    return plan
+def _save(site: Site, transaction: Transaction, plate: str, edit: Edit, by: str) -> Registration:
+    entry = _entry(site, transaction, plate, edit)
+    stored = read_around(transaction, plate, entry.get("holder"))
+    plan = plan_import(stored, Listing([entry], STAFF, own_columns=list(edit.extra)))
+    for change in plan.vehicles:  # The edit may have given only one of the two days.
+        start, end = change.latest["valid_from"], change.latest["valid_until"]
+        if start and end and start > end and edit.cells.keys() & {"valid_from", "valid_until"}:
+            raise UserError("Not saved: it ends before it begins.")
+    apply_edits(transaction, plan, by)
+    return registered(transaction, plate)

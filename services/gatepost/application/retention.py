@@ -8,6 +8,7 @@ from gatepost.application.site import Site
 from gatepost.auth.digest import NONCE_LIFE
 from gatepost.storage import retention as store
 from gatepost.storage.alarms import delete_cleared_alarms
+from gatepost.storage.registry_erasure import delete_old_imports
 
 DISK_RESERVE_BYTES = 200_000_000
 """The free space below which no picture is stored, so that decisions still can be. Chosen by judgement."""
@@ -41,6 +42,7 @@ def forget_old(site: Site) -> None:
     with site.transaction() as transaction:
         delete_cleared_alarms(transaction, oldest)
         store.delete_plate_crops(transaction, oldest_picture)
+        delete_old_imports(transaction, oldest)
         store.delete_older_than(
             transaction,
             snapshots=oldest_picture,

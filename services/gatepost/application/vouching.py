@@ -11,6 +11,7 @@ from gatepost.domain.plate_keys import match_key
 from gatepost.domain.reasons import Reason
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.enrolled import EnrolledClasses
+from gatepost.domain.rules.issued_permits import in_force
 from gatepost.domain.rules.site import Gate
 from gatepost.domain.rules.windshield import marks_of
 from gatepost.platform.errors import Conflict, NotFound
@@ -37,7 +38,9 @@ def take_word(
 ) -> str:
     """Stores a guard's word as a verification, and returns the plate. Without `design`, it is the registered one."""
     plate, verdict = record.corrected_plate or record.registration or "", record.verdict
+    now = site.context_loader.wall_clock(site.clock())
     entry = find_registrations(transaction, [match_key(plate)]).get(plate)
+    entry = entry and in_force(entry, now)
     if entry is None or not (design := design or entry.permit):
         raise Conflict("This passage has no registration that names a permit.")
     if verdict is None or verdict.windshield is None or not verdict.stickers:
@@ -49,7 +52,7 @@ def take_word(
         raise Conflict("This vehicle does not look like its plate's own. First say whether it is the same vehicle.")
     marks = marks_of(verdict.windshield, verdict.stickers)
     permits = marks if index is None else [marks.pop(index)]
-    edition = _first_to_end(enrolled_classes(transaction), design, site.context_loader.wall_clock(site.clock()))
+    edition = _first_to_end(enrolled_classes(transaction), design, now)
     gate = find_setting(transaction, Gate, record.gate)
     in_shadow = (gate and gate.shadow) or any(each.shadow_gate for each in visits)
     save_verification(

@@ -57,6 +57,10 @@ MomentText = Annotated[
 ]
 PlateText = Annotated[str, Field(examples=["AB12CDE"]), AfterValidator(typed_plate)]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
+Was = Annotated[
+    dict[Text, Text | int | list[Text] | None],
+    Field(description="Fields as you last saw them. To change one that is no longer so gives 409."),
+]
 
 
 class Filter(BaseModel, extra="forbid"):

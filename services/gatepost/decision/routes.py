@@ -15,6 +15,8 @@ from gatepost.decision.api import (
     decisions,
     gates,
     going_live,
+    holders,
+    imports,
     live,
     looks,
     models,
@@ -29,6 +31,7 @@ from gatepost.decision.console import (
     going_live_pages,
     guard_pages,
     manager_pages,
+    registry_pages,
     rendering,
     search_page,
     signing_in,
@@ -49,7 +52,7 @@ def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
     pages = (audit_page, guard_pages, search_page, manager_pages, going_live_pages)
-    for module in (*api, alarms, audit, going_live, *pages):
+    for module in (*api, holders, imports, registry_pages, alarms, audit, going_live, *pages):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

@@ -12,9 +12,8 @@ from pathlib import Path
 import httpx
 
 from gatepost.application.accounts import create_key, set_user
-from gatepost.application.registry import apply_import
+from gatepost.application.imports import apply_import, read_listing
 from gatepost.application.site import Site
-from gatepost.application.spreadsheets.importing import read_import
 from gatepost.bootstrap.wiring import embedded_app, open_head_trainer
 from gatepost.demo.site import DESIGN, VISITS, write_site_files
 from gatepost.domain.access import Role
@@ -57,7 +56,7 @@ async def set_up_site(settings: Settings) -> dict[Role, str]:
         await trainer.add_permit(DESIGN, [to_keep(read_picture(art, "RGBA"))])
         await trainer.add_makes_and_models(photos)
     site = Site(settings)
-    apply_import(site, read_import(registry.read_bytes(), settings.time_zone).entries, replace=False, by=COMMAND_LINE)
+    apply_import(site, read_listing(site, registry.read_bytes())[0], COMMAND_LINE)
     names = {Role.CAMERA: CAMERA, Role.GUARD: "guard", Role.ADMIN: "admin"}
     return {role: create_key(site, name, role, COMMAND_LINE) for role, name in names.items()}
 

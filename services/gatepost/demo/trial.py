@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from gatepost.application.decisions import all_decisions
+from gatepost.application.imports import apply_import
 from gatepost.application.passages import decide
-from gatepost.application.registry import apply_import
 from gatepost.application.site_settings import change_setting
 from gatepost.bootstrap.wiring import open_embedded
 from gatepost.demo.traffic import arrivals, timed_frames
 from gatepost.domain.audit import COMMAND_LINE
+from gatepost.domain.imports.planning import Listing
 from gatepost.domain.messages import DecideRequest
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.search import Search
@@ -48,7 +49,12 @@ async def run_trial(settings: Settings, count: int, seed: int) -> Trial:
     async with open_embedded(settings) as (analyser, decisions):
         site = decisions.site
         site.clock = lambda: now
-        apply_import(site, [each.registration for each in planned if each.registration], replace=True, by=COMMAND_LINE)
+        apply_import(
+            site,
+            Listing([each.registration for each in planned if each.registration], replace=True),
+            COMMAND_LINE,
+            force=True,
+        )
         change_setting(site, Camera, CAMERA, {"mode": "stream"}, CAMERA)
         change_setting(site, Gate, CAMERA, {"barrier": {"kind": "http", "url": "http://relay.invalid"}}, CAMERA)
         for seconds, pixels, in_front in track(timed_frames(planned, rng), "Frames"):

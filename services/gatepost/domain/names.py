@@ -24,6 +24,11 @@ def caseless(text: str) -> str:
     return " ".join("".join(each for each in letters if not unicodedata.combining(each)).split())
 
 
+def text_key(text: str) -> str:
+    """A text without case or surplus spaces. Its punctuation stays, since Flat 1-2 is not Flat 12."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def make_key(make: str) -> str:
     """The key of a make, which its common short forms share."""
     return _MAKE_ALIASES.get(name_key(make), name_key(make))

@@ -26,6 +26,8 @@ class Reason(StrEnum):
     PERMIT_UNTAUGHT = auto()
     PERMIT_RETIRED = auto()
     PERMIT_EDITION_NOT_VALID = auto()
+    PERMIT_WITHDRAWN = auto()
+    PERMIT_FULL = auto()
     MAKE_MODEL_MISMATCH = auto()
     UNLIKE_EARLIER_PASSAGES = auto()
     NO_COLOUR = auto()
@@ -73,14 +75,16 @@ IN_WORDS = {
     Reason.PLATE_UNKNOWN: "The plate is not registered.",
     Reason.PLATE_CORRECTED_BEFORE: "The plate as read is not registered, but a guard has corrected it to one that is.",
     Reason.BLOCKED: "The registration is blocked.",
-    Reason.EXPIRED: "The registration has expired.",
-    Reason.NOT_YET_VALID: "The registration has not begun.",
+    Reason.EXPIRED: "The registration or its permit has expired.",
+    Reason.NOT_YET_VALID: "The registration or its permit has not begun.",
     Reason.WINDSHIELD_NOT_SEEN: "The windshield is not in view, so the permit cannot be checked.",
     Reason.PERMIT_MISSING: "None of the site's permits is on the windshield.",
     Reason.PERMIT_WRONG: "The permit is not the design that the registration names.",
     Reason.PERMIT_UNTAUGHT: "The registration names a permit design that has not been taught.",
     Reason.PERMIT_RETIRED: "The registration names a permit design that has been retired.",
     Reason.PERMIT_EDITION_NOT_VALID: "The permit is of an edition that has ended or has not begun.",
+    Reason.PERMIT_WITHDRAWN: "Its permit has been withdrawn, or was issued to another holder.",
+    Reason.PERMIT_FULL: "As many of its permit's vehicles are on site as that permit allows.",
     Reason.MAKE_MODEL_MISMATCH: "The vehicle does not look like its registered make and model.",
     Reason.UNLIKE_EARLIER_PASSAGES: "The vehicle does not look as this plate's vehicle did when it came before.",
     Reason.NO_COLOUR: "The picture has no colour, so the permit cannot be verified.",
@@ -108,4 +112,5 @@ CHECKS_IN_WORDS = {
     "hours": "hours",
     "gate": "gate",
     "passback": "passback",
+    "places": "the permit's places",
 }

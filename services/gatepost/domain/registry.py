@@ -1,29 +1,82 @@
-"""What an import would change in the registry."""
+"""Changes to the registry, and the sources that they come from."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
+from uuid import UUID
 
-from gatepost.domain.plate_keys import plate_key
-from gatepost.domain.spellings import ambiguity, grouped_key, grouping, named_by
+from gatepost.domain.frozen import Frozen
 from gatepost.platform.errors import UserError
 
 Entry = dict[str, Any]
-"""A plate, with those fields of its registration that are to be set.
+"""The fields of a registration or of a holder. A registry is too large to compare as models.
 
-In a file, `plate` is as it was typed. In a plan it is the registration's key, beside `typed_plate`.
+From a file it has only the fields that are to be set, and `plate` is as it was typed. Once stored it has all fields,
+and `plate` is the registration's key.
 """
-Change = Literal["added", "updated", "unchanged", "removed"]
-Plan = list[tuple[Change, Entry]]
-_NOT_STORED = {"holder_reference", "holder_kind", "email", "phone", "extra", "permits"}
-REPLACES = "replaces"
-"""In a plan's entry, the key of the one registration that the file splits into several."""
-KEEPS_HISTORY = "keeps_history"
-"""In such an entry, whether it is surely the vehicle that was registered before."""
+Kind = Literal["added", "updated", "unchanged", "removed"]
+DEFAULT_SOURCE = "default"
+"""The source of every import that is given no name."""
+STAFF = "(staff)"
+"""The source of what is entered in a form or through the API. No import can have this name."""
+BOOKKEEPING = {"sources", "blocked_by"}
+"""The fields that say where a registration and its block came from, and change nothing at a gate."""
+MAX_SOURCE_LENGTH = 64
+"""The most characters in a source's name. Chosen by judgement."""
+
+
+def source_name(text: str) -> str:
+    """A source's name without case, so that HR and hr do not each keep the other's rows alive."""
+    name = " ".join(text.casefold().split())
+    if not re.fullmatch(r"\w[\w .-]*", name) or len(name) > MAX_SOURCE_LENGTH:
+        raise UserError(
+            f"A source's name has up to {MAX_SOURCE_LENGTH} letters, digits, spaces, dots and dashes, "
+            "and begins with a letter or digit."
+        )
+    return name
+
+
+def who(sources: Sequence[str]) -> str:
+    """Sources as they stand in a sentence."""
+    return " and ".join("staff" if each == STAFF else f"the source {each!r}" for each in sources)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """The registry, or the part of it that a change can touch."""
+
+    vehicles: dict[str, Entry]
+    holders: dict[UUID, Entry]
+    withdrawn: frozenset[str] = frozenset()
+    """The keys of the permits that staff have withdrawn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One registration or holder, before and after."""
+
+    old: Entry | None
+    new: Entry | None
+    keeps_history: bool = True
+    """Where the plate's key changes, whether it is surely the vehicle that was registered before."""
+
+    @property
+    def latest(self) -> Entry:
+        return self.new or self.old or {}
+
+    @property
+    def kind(self) -> Kind:
+        if self.old is None or self.new is None:
+            return "added" if self.old is None else "removed"
+        differs = any(self.old[name] != value for name, value in self.new.items() if name not in BOOKKEEPING)
+        return "updated" if differs else "unchanged"
 
 
 @dataclass
-class Changes:
+class Counts:
     """How many registrations an import adds, updates, leaves unchanged and removes."""
 
     added: int = 0
@@ -35,58 +88,46 @@ class Changes:
         return ", ".join(f"{count} {what}" for what, count in vars(self).items())
 
 
-def plan_import(stored: dict[str, Entry], entries: list[Entry], replace: bool) -> Plan:
-    """Works out what each entry would do. An entry sets the fields that it has and leaves the others alone.
+class Kept(Frozen):
+    """Something that an import or an undo leaves as it is, although it was asked to change it."""
 
-    Entries that share a key must differ in grouping. They become registrations of their own, and stay so.
-    """
-    listed, registered = defaultdict[str, list[Entry]](list), defaultdict[str, list[str]](list)
-    for entry in entries:
-        listed[plate_key(entry["plate"])].append({key: entry[key] for key in entry.keys() - _NOT_STORED})
-    for plate in stored:
-        registered[plate_key(plate)].append(plate)
-    unlisted = dict(stored)
-    plan: Plan = []
-    for key, alike in listed.items():
-        if len(alike) > 1 and key in stored:
-            plan += _split(unlisted.pop(key), alike)
-            continue
-        for entry in alike:
-            typed, known = entry["plate"], registered[key]
-            found = [key] if key in stored else named_by(typed, (each for each in known if each in unlisted))
-            if len(found) > 1 or (not found and len(known) > len(alike) == 1):
-                choice = ambiguity(typed, (stored[each]["typed_plate"] for each in found or known))
-                raise UserError(f"Nothing was changed. {choice}.")
-            if found:
-                plan.append(_update(unlisted.pop(found[0]), entry))
-            else:
-                plate = grouped_key(typed) if known or len(alike) > 1 else key
-                plan.append(("added", entry | {"plate": plate, "typed_plate": typed}))
-    return plan + [("removed", entry) for entry in unlisted.values() if replace]
+    subject: str
+    why: str
 
 
-def _update(old: Entry, entry: Entry) -> tuple[Change, Entry]:
-    """A spelling that only leaves something out, such as the bare key, does not replace the typed plate."""
-    typed = entry["plate"]
-    if typed != old["typed_plate"] and (typed == old["plate"] or grouping(typed) < grouping(old["typed_plate"])):
-        typed = old["typed_plate"]
-    new = entry | {"plate": old["plate"], "typed_plate": typed}
-    return "unchanged" if old | new == old else "updated", new
+@dataclass
+class Plan:
+    """All that an import, an undo or an edit does to the registry."""
 
+    vehicles: list[Change] = field(default_factory=list)
+    holders: list[Change] = field(default_factory=list)
+    kept: list[Kept] = field(default_factory=list)
+    identical: int = 0
+    """How many of the listed registrations need no change at all."""
+    source_size: int = 0
+    """How many registrations the source had before."""
 
-def _split(old: Entry, entries: list[Entry]) -> Plan:
-    """Each entry that the old registration may have been starts from its fields, so that none is lost."""
-    spellings = [entry["plate"] for entry in entries]
-    heirs = named_by(old["typed_plate"], spellings) or spellings
-    plan: Plan = []
-    for entry, typed in zip(entries, spellings, strict=True):
-        new = (old if typed in heirs else {}) | entry | {"plate": grouped_key(typed), "typed_plate": typed}
-        if typed == heirs[0]:
-            plan.append(("updated", new | {REPLACES: old["plate"], KEEPS_HISTORY: len(heirs) == 1}))
+    def add(self, change: Change) -> None:
+        if change.old == change.new:
+            self.identical += 1
         else:
-            plan.append(("added", new))
-    return plan
+            self.vehicles.append(change)
+
+    @property
+    def counts(self) -> Counts:
+        counts = Counts(**Counter[str](change.kind for change in self.vehicles))
+        counts.unchanged += self.identical
+        return counts
 
 
-def summary(plan: Plan) -> Changes:
-    return Changes(**Counter[str](change for change, _ in plan))
+class PastImport(Frozen):
+    """An import or an undo that has been applied."""
+
+    id: int
+    time: datetime
+    by: str
+    source: str
+    counts: Counts
+    undoes: int | None
+    """The import that this one undid."""
+    undone_by: int | None

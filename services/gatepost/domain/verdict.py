@@ -54,6 +54,8 @@ class Verdict(Frozen):
     """That registration's plate as it was typed."""
     visitor_pass: str | None = None
     """The id of the pass that the vehicle was judged by, if it was."""
+    permit_serial: str | None = None
+    """The serial number of the issued permit that it was judged under. It comes from the registry, and is not read."""
     vehicle: Vehicle | None = None
     plate: Plate | None = None
     windshield: Windshield | None = None

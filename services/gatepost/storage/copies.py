@@ -11,6 +11,7 @@ NOT_COPIED = {
     *("whitening", "passage", "picture", "snapshot", "sample", "presence", "pulse", "hold", "delivery", "audit"),
     *("alarm", "watch", "pace"),
     *("api_key", "digest_use", "staff_user", "staff_session", "sign_in", "mark"),
+    *("registry_import", "import_change"),
 }
 """The tables that hold what has happened or is about to, and who may sign in. A whitening is fitted again."""
 

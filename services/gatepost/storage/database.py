@@ -1,11 +1,12 @@
 """Opens SQLite or PostgreSQL, brings it up to date, and hands out transactions."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from alembic import command
 from alembic.config import Config
@@ -17,6 +18,7 @@ from gatepost.platform import metrics
 from gatepost.platform.errors import Unavailable, UserError
 from gatepost.platform.settings import Settings
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 DATABASE_FILE = "gatepost.db"
 MIGRATION_LOCK = 0x6761746570  # Any number that all replicas share.
@@ -29,6 +31,13 @@ BATCH_ROWS = 500
 
 Transaction: TypeAlias = Session
 """An open transaction. Outside `storage` it is only passed on, to the functions of `storage`."""
+
+
+def batches(values: Iterable[T]) -> Iterator[list[T]]:
+    """Yields values in lists that one statement can take."""
+    rest = iter(values)
+    while batch := list(islice(rest, BATCH_ROWS)):
+        yield batch
 
 
 def _engine(settings: Settings) -> Engine:

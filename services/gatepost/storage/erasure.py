@@ -16,7 +16,7 @@ from gatepost.storage.database import BATCH_ROWS, Transaction
 from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.history_tables import AppearanceRow, VerificationRow, WhiteningRow
 from gatepost.storage.prepared import run
-from gatepost.storage.registrations import delete_registration
+from gatepost.storage.registry_erasure import erase_from_registry, erase_holder, without_vehicles
 from gatepost.storage.tables import (
     AuditRow,
     BlockRow,
@@ -101,7 +101,8 @@ def _delete_entries(transaction: Transaction, erased: ErasedPlate) -> None:
 
 def delete_plate(transaction: Transaction, erased: ErasedPlate) -> int:
     """Deletes all that is held about a plate, in any spelling, and returns how many decisions were deleted."""
-    delete_registration(transaction, erased.plate)
+    for holder in without_vehicles(transaction, erase_from_registry(transaction, erased)):
+        erase_holder(transaction, holder)
     decisions = _decisions(transaction, erased)
     ids = [key for key, goes in decisions.items() if goes]
     _erase_from_audit_trail(transaction, erased, set(map(str, ids)))

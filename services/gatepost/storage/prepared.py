@@ -3,13 +3,14 @@
 Every frame runs several of them, and they take a quarter of the time that the ORM would.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import CursorResult, Executable, String, bindparam, literal
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import SQLModel
 
-from gatepost.storage.database import Transaction
+from gatepost.storage.database import Transaction, batches
 
 KEYS = bindparam("keys", expanding=True, type_=String)
 """The parameter for a list of match keys or names."""
@@ -26,3 +27,10 @@ def insert_unless_present(transaction: Transaction, row: SQLModel) -> bool:
     insert = sqlite.insert if transaction.get_bind().dialect.name == "sqlite" else postgresql.insert
     statement = insert(type(row)).values(row.model_dump()).on_conflict_do_nothing().returning(literal(1))
     return run(transaction, statement).first() is not None
+
+
+def run_many(transaction: Transaction, statement: Executable, rows: Iterable[dict[str, Any]]) -> None:
+    """Runs a statement for each row of values, a batch at a time."""
+    transaction.flush()
+    for batch in batches(rows):
+        transaction.connection().execute(statement, batch)

@@ -1,23 +1,27 @@
 """The registry in the database."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from sqlalchemy import ColumnElement, String, delete, func, insert, update
+from sqlalchemy import ColumnElement, String, func
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, or_, select
 
+from gatepost.domain.names import caseless
 from gatepost.domain.plate_keys import folded, match_key, plate_key
-from gatepost.domain.registry import KEEPS_HISTORY, REPLACES, Entry, Plan
+from gatepost.domain.registry import Entry
 from gatepost.domain.rules.context import Registration
-from gatepost.storage.database import BATCH_ROWS, Transaction
-from gatepost.storage.history_tables import AppearanceRow, VerificationRow
+from gatepost.storage import holders
+from gatepost.storage.database import Transaction, batches
+from gatepost.storage.issued_permits import permits_by_plate
 from gatepost.storage.prepared import KEYS, run
-from gatepost.storage.tables import BlockRow, DecisionRow, PassRow, PresenceRow, RegistrationRow, SiteRow
+from gatepost.storage.registry_tables import HolderRow, IssuedPermitRow
+from gatepost.storage.tables import BlockRow, PassRow, RegistrationRow, SiteRow
 
+_FIELDS = [name for name in RegistrationRow.model_fields if name in Registration.model_fields]
 _REVISION = select(SiteRow.registry_revision)
-_ALL = select(RegistrationRow).order_by("plate")
+_ALL = select(*(getattr(RegistrationRow, name) for name in _FIELDS)).order_by("plate")
 _FITTING = _ALL.where(col(RegistrationRow.match_key).in_(KEYS))
 _COUNT = select(func.count()).select_from(RegistrationRow)
 _COUNT_FITTING = _COUNT.where(col(RegistrationRow.match_key).in_(KEYS))
@@ -31,10 +35,34 @@ def registry_revision(transaction: Transaction) -> UUID:
     return revision
 
 
-def find_registrations(transaction: Transaction, keys: Sequence[str] | None = None) -> dict[str, Registration]:
+def stored_entries(transaction: Transaction, keys: Collection[str] | None = None) -> dict[str, Entry]:
+    """Returns the registrations that have these match keys, or all of them, in the form that a plan compares."""
+    rows = (run(transaction, _ALL) if keys is None else run(transaction, _FITTING, keys=list(keys))).all()
+    permits = permits_by_plate(transaction, keys) if rows else {}
+    return {row.plate: dict(zip(_FIELDS, row, strict=True), permits=permits.get(row.plate, [])) for row in rows}
+
+
+def as_entry(registration: Registration) -> Entry:
+    return registration.model_dump(include={*_FIELDS, "permits"})
+
+
+def find_registrations(transaction: Transaction, keys: Collection[str] | None = None) -> dict[str, Registration]:
     """Returns the registrations that have these match keys, or all of them, by plate."""
-    rows = run(transaction, _ALL) if keys is None else run(transaction, _FITTING, keys=keys)
-    return {row.plate: Registration(**row._asdict()) for row in rows}
+    return {plate: Registration(**entry) for plate, entry in stored_entries(transaction, keys).items()}
+
+
+def registrations_of(transaction: Transaction, plates: Sequence[str]) -> list[Registration]:
+    """Returns the registrations that have these keys, in that order."""
+    found: dict[str, Registration] = {}
+    for batch in batches(plates):
+        found |= find_registrations(transaction, set(map(match_key, batch)))
+    return [found[plate] for plate in plates if plate in found]
+
+
+def vehicles_of(transaction: Transaction, holder_ids: Collection[UUID]) -> list[Registration]:
+    """Returns these holders' registrations, in order of plate."""
+    query = select(RegistrationRow.plate).where(col(RegistrationRow.holder_id).in_(holder_ids)).order_by("plate")
+    return registrations_of(transaction, transaction.exec(query).all())
 
 
 def registered_alike(transaction: Transaction, plate: str) -> dict[str, Registration]:
@@ -63,68 +91,16 @@ def is_part_of_a_blocked_plate(transaction: Transaction, part: str) -> bool:
     return any(transaction.exec(query.limit(1)).first() for query in (listed, blocked))
 
 
-def begin_change(transaction: Transaction) -> None:
-    """Locks the registry and gives it a new revision, which outdates all that is cached once the change commits."""
-    transaction.exec(update(SiteRow).values(registry_revision=uuid4()))
-
-
-def stored_entries(transaction: Transaction, plate: str | None) -> dict[str, Entry]:
-    """Returns the registrations that read as one plate does, or all, in the form that an import is compared with."""
-    rows = run(transaction, _ALL) if plate is None else run(transaction, _FITTING, keys=[match_key(plate)])
-    return {row.plate: row._asdict() for row in rows}
-
-
-def _replace(transaction: Transaction, entry: Entry) -> None:
-    """Gives a registration another key with the same match key. What was recorded of its vehicle may follow."""
-    old, plate = entry[REPLACES], entry["plate"]
-    values = {name: value for name, value in entry.items() if name not in {REPLACES, KEEPS_HISTORY}}
-    transaction.exec(update(RegistrationRow).where(col(RegistrationRow.plate) == old).values(values))
-    if entry[KEEPS_HISTORY]:
-        for statement in (
-            update(AppearanceRow).where(col(AppearanceRow.plate) == old).values(plate=plate),
-            update(VerificationRow).where(col(VerificationRow.plate) == old).values(plate=plate),
-            update(PresenceRow).where(col(PresenceRow.plate) == old).values(plate=plate),
-            update(DecisionRow).where(col(DecisionRow.registration) == old).values(registration=plate),
-        ):
-            transaction.exec(statement)
-
-
-def apply_plan(transaction: Transaction, plan: Plan) -> None:
-    """Makes the changes of a plan that was worked out after `begin_change`."""
-    added, updated, removed = (
-        [entry for change, entry in plan if change == kind and REPLACES not in entry]
-        for kind in ("added", "updated", "removed")
-    )
-    for _, entry in plan:
-        if REPLACES in entry:
-            _replace(transaction, entry)
-    if added:
-        transaction.exec(insert(RegistrationRow), params=added)
-    if updated:
-        transaction.exec(update(RegistrationRow), params=updated)
-    for start in range(0, len(removed), BATCH_ROWS):
-        plates = [entry["plate"] for entry in removed[start : start + BATCH_ROWS]]
-        transaction.exec(delete(RegistrationRow).where(col(RegistrationRow.plate).in_(plates)))
-
-
-def delete_registration(transaction: Transaction, plate: str) -> bool:
-    """Deletes a plate's registration, and returns whether there was one."""
-    begin_change(transaction)
-    return bool(transaction.exec(delete(RegistrationRow).where(col(RegistrationRow.plate) == plate)).rowcount)
-
-
 def search_registrations(transaction: Transaction, text: str, after: str, limit: int) -> list[Registration]:
-    """Returns the registrations whose plate, holder, make or model contains the text, in order of plate."""
+    """Returns the registrations whose plate, holder or any other text contains this one, in order of plate."""
     plate = col(RegistrationRow.plate)
-    query = select(RegistrationRow).where(plate > after).order_by(plate).limit(limit)
+    query = select(plate).where(plate > after).order_by(plate).limit(limit)
     if text:
-        in_text = (
-            col(each).icontains(text, autoescape=True)
-            for each in (RegistrationRow.holder, RegistrationRow.make, RegistrationRow.model)
-        )
         key = plate_key(text) or text
-        query = query.where(or_(contains_key(plate, key), RegistrationRow.match_key == folded(key), *in_text))
-    return [Registration(**row.model_dump()) for row in transaction.exec(query)]
+        in_text = col(RegistrationRow.search_text).contains(caseless(text), autoescape=True)
+        of_holder = col(RegistrationRow.holder_id).in_(select(HolderRow.id).where(holders.mentions(text)))
+        query = query.where(or_(contains_key(plate, key), RegistrationRow.match_key == folded(key), in_text, of_holder))
+    return registrations_of(transaction, transaction.exec(query).all())
 
 
 def contains_key(plate: Mapped[Any], part: str) -> ColumnElement[bool]:
@@ -134,5 +110,9 @@ def contains_key(plate: Mapped[Any], part: str) -> ColumnElement[bool]:
 
 def count_by(transaction: Transaction, field: Literal["permit", "group", "make"]) -> dict[str, int]:
     """Returns how many registrations name each permit design, group or make."""
-    column = col(getattr(RegistrationRow, field))
-    return {name: count for name, count in transaction.exec(select(column, func.count()).group_by(column)) if name}
+    column: Mapped[str | None] = getattr(RegistrationRow, field)
+    named = select(col(RegistrationRow.plate), column.label("name"))
+    issued = select(col(IssuedPermitRow.plate), col(IssuedPermitRow.design))
+    both = named.union(issued) if field == "permit" else named
+    name = both.subquery().c.name
+    return {each: count for each, count in transaction.exec(select(name, func.count()).group_by(name)) if each}

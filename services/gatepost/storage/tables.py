@@ -51,6 +51,8 @@ class RegistrationRow(PlateColumns, table=True):
     __tablename__ = "registration"
     plate: str = Field(primary_key=True)
     holder: str | None = None
+    """The holder's name as this row gave it."""
+    holder_id: UUID | None = Field(default=None, index=True)
     make: str | None = None
     model: str | None = None
     vehicle_type: str | None = None
@@ -59,6 +61,10 @@ class RegistrationRow(PlateColumns, table=True):
     valid_from: NaiveDatetime | None = None
     valid_until: NaiveDatetime | None = None
     blocked: bool = Field(default=False, index=True)
+    blocked_by: list[str] = Field(default_factory=list, sa_type=JSON)
+    sources: list[str] = Field(default_factory=list, sa_type=JSON)
+    extra: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    search_text: str = ""
 
 
 class KeyRow(SQLModel, table=True):

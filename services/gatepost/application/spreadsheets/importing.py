@@ -1,11 +1,10 @@
 """Turns a manager's spreadsheet into registry entries."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import time
 from zoneinfo import ZoneInfo
 
-from gatepost.application.spreadsheets.columns import Column, settle_columns
+from gatepost.application.spreadsheets.columns import Column, UnclearColumns, settle_columns
 from gatepost.application.spreadsheets.dates import DateOrder, order_shown
 from gatepost.application.spreadsheets.entries import MAX_TEXT_LENGTH
 from gatepost.application.spreadsheets.fields import DATES, IGNORE, KEEP, STATUSES, Headings
@@ -19,7 +18,6 @@ from gatepost.application.spreadsheets.vehicles import Listing, combine
 from gatepost.application.spreadsheets.words import is_nothing
 from gatepost.domain.plate_keys import is_wholly_readable, match_key
 from gatepost.domain.registry import Entry
-from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import UserError
 
 PROBLEMS_SHOWN = 20
@@ -54,12 +52,7 @@ def read_import(
     `mapping` gives headings their use, and overrides the usual ones. UnclearColumns asks for more of it.
     """
     known = Headings(mapping or {})
-    sheet = read_sheet(data, lambda row: bool(plate_columns(row, known)))
-    if not sheet.rows:
-        raise UserError("The file is empty, so it has no header row with a `plate` column.")
-    header = find_header(sheet, known)
-    if NO_VALUE in header.headings.values():
-        raise UserError("A heading is a formula with no value. Open the file in a spreadsheet and save it.")
+    sheet, header = _with_header(data, known)
     body = _body(sheet, header)
     problems = _ragged_rows(sheet, header, body)
     whole = {number: row for number, row in body.items() if number not in problems}
@@ -76,6 +69,26 @@ def read_import(
         raise UserError("The file lists no registrations.")
     warnings += _warnings(_about_rows(sheet, listings, reader) | _about_plates(vehicles))
     return Import([entry for alike in vehicles for entry in alike], list(columns.values()), skipped, warnings)
+
+
+def read_columns(data: bytes, mapping: Mapping[str, str]) -> list[Column]:
+    """Returns a file's columns for someone to map, even if some are unclear or its rows are wrong."""
+    known = Headings(mapping)
+    sheet, header = _with_header(data, known)
+    try:
+        return list(settle_columns(header.headings, _body(sheet, header), known)[0].values())
+    except UnclearColumns as error:
+        return error.columns
+
+
+def _with_header(data: bytes, known: Headings) -> tuple[Sheet, Header]:
+    sheet = read_sheet(data, lambda row: bool(plate_columns(row, known)))
+    if not sheet.rows:
+        raise UserError("The file is empty, so it has no header row with a `plate` column.")
+    header = find_header(sheet, known)
+    if NO_VALUE in header.headings.values():
+        raise UserError("A heading is a formula with no value. Open the file in a spreadsheet and save it.")
+    return sheet, header
 
 
 def _body(sheet: Sheet, header: Header) -> dict[int, Row]:
@@ -182,26 +195,3 @@ def _warnings(found: dict[str, Iterable[object]]) -> list[str]:
 
 def _first_of(items: list[str]) -> list[str]:
     return items[:PROBLEMS_SHOWN] + [f"and {len(items) - PROBLEMS_SHOWN} more"] * (len(items) > PROBLEMS_SHOWN)
-
-
-HEADINGS = ("plate", "holder", "make", "model", "permit", "group", *DATES, "status", "vehicle_type")
-
-
-def exported_rows(registrations: Iterable[Registration]) -> Iterator[list[str | None]]:
-    """Yields a header and then one row for each registration."""
-    yield [*HEADINGS]
-    for each in registrations:
-        cells = as_cells(each)
-        yield [cells[field] for field in HEADINGS]
-
-
-def as_cells(registration: Registration) -> dict[str, str | None]:
-    """Returns a registration as the cells that `parse_entry` would read back unchanged."""
-    cells = registration.model_dump(include=set(HEADINGS)) | {
-        "plate": registration.typed_plate,
-        "status": "blocked" if registration.blocked else "active",
-    }
-    for field, whole_day in zip(DATES, (time.min, time.max), strict=True):
-        if moment := getattr(registration, field):
-            cells[field] = str(moment.date() if moment.time() == whole_day else moment)
-    return cells

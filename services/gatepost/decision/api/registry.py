@@ -1,28 +1,19 @@
-"""Routes for the registry."""
-
-from typing import Annotated
+"""Routes for registrations."""
 
 from fastapi import Response
-from pydantic import BaseModel
+from pydantic import Field
 
 from gatepost.application import registry
-from gatepost.application.spreadsheets.dates import DateOrder
-from gatepost.application.spreadsheets.importing import exported_rows, read_import
-from gatepost.application.spreadsheets.sheet import MAX_BYTES
-from gatepost.decision.context import CurrentSite, api_router, file_body, returns
+from gatepost.application.spreadsheets.exporting import exported_rows
+from gatepost.decision.context import CurrentSite, api_router, returns
 from gatepost.decision.downloads import csv_download
-from gatepost.decision.fields import Limit, PlateText, Text
+from gatepost.decision.fields import Limit, PlateText, Text, Was
 from gatepost.decision.permissions import needs
-from gatepost.decision.schemas import Details, Listed, listed
+from gatepost.decision.registry_schemas import Details, Listed, with_standings
 from gatepost.domain.access import Permission
-from gatepost.domain.registry import Change, Changes, summary
-from gatepost.domain.rules.context import Registration
 from gatepost.web.auth import CurrentCaller
-from gatepost.web.bodies import body_within
 
 router = api_router("registry", Permission.CHANGE_REGISTRY)
-MAX_PREVIEWED = 200
-"""How many changed rows an import's report lists. Chosen by judgement."""
 
 
 class NewRegistration(Details):
@@ -31,51 +22,50 @@ class NewRegistration(Details):
     plate: PlateText
 
 
-class Planned(Listed):
-    """One row of an import, with what it changes."""
+class RegistrationChange(Details):
+    """The fields to change."""
 
-    change: Change
+    was: Was = Field(default_factory=dict)
 
 
-class ImportReport(BaseModel):
-    """What an import changed, or would change."""
+class Saved(Listed):
+    """A registration after a change."""
 
-    applied: bool
-    counts: Changes
-    rows: list[Planned]
-    """The first rows that change, removals first. An update shows only the cells that the file gives."""
-    ignored_columns: list[str]
     warnings: list[str]
-    """Sentences about the plates that a camera cannot admit on their own."""
+    """Sentences about the fields in `was` that someone else has changed, and that this request left alone."""
 
 
 @router.get("/registrations", dependencies=needs(Permission.READ_REGISTRY))
 def list_registrations(site: CurrentSite, search: Text = "", after: Text = "", limit: Limit = 100) -> list[Listed]:
     """Lists registrations in order of plate.
 
-    `search` is part of a plate, holder, make or model. `after` takes the last plate of the previous page.
+    `search` is part of a plate, of a holder's name or details, or of any other text. `after` takes the last plate of
+    the previous page.
     """
-    return [listed(each) for each in registry.search_registrations(site, search, after, limit)]
+    return with_standings(site, registry.search_registrations(site, search, after, limit))
 
 
 @router.get("/registrations.csv", **returns("text/csv"))
 def export_registrations(site: CurrentSite, caller: CurrentCaller) -> Response:
-    return csv_download("registrations.csv", exported_rows(registry.export_registrations(site, caller.by)))
+    return csv_download("registrations.csv", exported_rows(*registry.export_registrations(site, caller.by)))
 
 
 @router.get("/registrations/{plate}", dependencies=needs(Permission.READ_REGISTRY))
 def get_registration(plate: PlateText, site: CurrentSite) -> Listed:
-    return listed(registry.get_registration(site, plate))
+    return with_standings(site, [registry.get_registration(site, plate)])[0]
 
 
 @router.post("/registrations", status_code=201)
 def add_registration(new: NewRegistration, caller: CurrentCaller, site: CurrentSite) -> Listed:
-    return listed(registry.add_registration(site, new.plate, new.cells(), caller.by))
+    return with_standings(site, [registry.add_registration(site, new.plate, new.edit(), caller.by)])[0]
 
 
 @router.patch("/registrations/{plate}")
-def change_registration(plate: PlateText, details: Details, caller: CurrentCaller, site: CurrentSite) -> Listed:
-    return listed(registry.change_registration(site, plate, details.cells(), caller.by))
+def change_registration(
+    plate: PlateText, change: RegistrationChange, caller: CurrentCaller, site: CurrentSite
+) -> Saved:
+    saved, warnings = registry.change_registration(site, plate, change.edit(), caller.by, change.was)
+    return Saved(**dict(with_standings(site, [saved])[0]), warnings=warnings)
 
 
 @router.delete("/registrations/{plate}", status_code=204)
@@ -83,26 +73,7 @@ def remove_registration(plate: PlateText, caller: CurrentCaller, site: CurrentSi
     registry.remove_registration(site, plate, caller.by)
 
 
-@router.post("/imports", openapi_extra=file_body("text/csv", "application/octet-stream"))
-def import_registrations(
-    file: Annotated[bytes, body_within(MAX_BYTES)],
-    caller: CurrentCaller,
-    site: CurrentSite,
-    apply: bool = False,
-    replace: bool = False,
-    date_order: DateOrder | None = None,
-) -> ImportReport:
-    """Previews what a CSV or xlsx file would change. With `apply`, it changes all of that or nothing."""
-    found = read_import(file, site.settings.time_zone, date_order)
-    if apply:
-        plan = registry.apply_import(site, found.entries, replace, caller.by)
-    else:
-        plan = registry.preview_import(site, found.entries, replace)
-    changing = sorted((step for step in plan if step[0] != "unchanged"), key=lambda step: step[0] != "removed")
-    rows = []
-    for change, entry in changing[:MAX_PREVIEWED]:
-        cells = listed(Registration(**entry)).model_dump()
-        rows.append(Planned(**cells | {"status": cells["status"] if "blocked" in entry else None}, change=change))
-    return ImportReport(
-        applied=apply, counts=summary(plan), rows=rows, ignored_columns=found.ignored_columns, warnings=found.warnings
-    )
+@router.delete("/registrations/{plate}/sources/{source}", status_code=204)
+def leave_to_other_sources(plate: PlateText, source: Text, caller: CurrentCaller, site: CurrentSite) -> None:
+    """Takes one of several sources off a registration, which then goes when the others stop listing it."""
+    registry.leave_to_other_sources(site, plate, source, caller.by)

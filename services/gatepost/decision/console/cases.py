@@ -13,7 +13,7 @@ from gatepost.application import (
 )
 from gatepost.application.looks import Comparison
 from gatepost.application.site import Site
-from gatepost.decision.schemas import Listed, listed
+from gatepost.decision.registry_schemas import Listed, listed
 from gatepost.domain.access import Gates
 from gatepost.domain.decision import Decision
 from gatepost.domain.reasons import Reason

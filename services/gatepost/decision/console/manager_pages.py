@@ -4,43 +4,18 @@ from datetime import timedelta
 
 from fastapi import Request, Response
 
-from gatepost.application import accounts, blocks, editions, looks, permits, pictures, registry, reports
+from gatepost.application import accounts, editions, looks, permits, pictures, reports
 from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
-from gatepost.decision.fields import Days, PlateText, Text
+from gatepost.decision.fields import Days
 from gatepost.decision.permissions import needs
-from gatepost.decision.schemas import listed
 from gatepost.domain.access import Permission
 from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook, lane_of
 
 router = page_router()
 PAGE_ROWS = 100
-"""How many registrations or audit entries one page lists. Chosen by judgement."""
-
-
-@router.get("/registrations")
-def registrations_page(render: Render, site: CurrentSite, search: Text = "", after: Text = "") -> Response:
-    found = registry.search_registrations(site, search, after, PAGE_ROWS + 1)
-    return render(
-        "registrations",
-        rows=[listed(each) for each in found[:PAGE_ROWS]],
-        more=len(found) > PAGE_ROWS,
-        search=search,
-        today=str(site.clock().astimezone(site.settings.time_zone).date()),
-        blocks=blocks.list_blocks(site),
-    )
-
-
-@router.get("/registration")
-def registration_page(render: Render, site: CurrentSite, plate: PlateText | None = None) -> Response:
-    entry = listed(registry.get_registration(site, plate)) if plate else None
-    return render("registration", entry=entry, designs=permits.list_designs(site), groups=list_settings(site, Group))
-
-
-@router.get("/import")
-def import_page(render: Render) -> Response:
-    return render("import")
+"""How many plates or audit entries one page lists. Chosen by judgement."""
 
 
 @router.get("/permits")

@@ -309,7 +309,7 @@ class Answer(_message.Message):
     def __init__(self, by: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., overruled: _Optional[str] = ..., note: _Optional[str] = ..., outcome: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate", "version", "other_cameras", "visitor_pass", "notes")
+    __slots__ = ("outcome", "reasons", "checks", "registration", "vehicle", "plate", "stickers", "permit", "make_model", "id", "camera", "time", "alerts", "models", "gate", "direction", "camera_time", "other_reads", "barrier", "barrier_error", "answer", "windshield", "width", "corrected_plate", "registered_plate", "typed_plate", "typed_corrected_plate", "version", "other_cameras", "visitor_pass", "notes", "permit_serial")
     class ChecksEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -355,6 +355,7 @@ class Decision(_message.Message):
     OTHER_CAMERAS_FIELD_NUMBER: _ClassVar[int]
     VISITOR_PASS_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    PERMIT_SERIAL_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     reasons: _containers.RepeatedScalarFieldContainer[str]
     checks: _containers.ScalarMap[str, str]
@@ -386,7 +387,8 @@ class Decision(_message.Message):
     other_cameras: _containers.RepeatedScalarFieldContainer[str]
     visitor_pass: str
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ..., version: _Optional[int] = ..., other_cameras: _Optional[_Iterable[str]] = ..., visitor_pass: _Optional[str] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    permit_serial: str
+    def __init__(self, outcome: _Optional[str] = ..., reasons: _Optional[_Iterable[str]] = ..., checks: _Optional[_Mapping[str, str]] = ..., registration: _Optional[str] = ..., vehicle: _Optional[_Union[Vehicle, _Mapping]] = ..., plate: _Optional[_Union[Plate, _Mapping]] = ..., stickers: _Optional[_Iterable[_Union[Sticker, _Mapping]]] = ..., permit: _Optional[_Union[Permit, _Mapping]] = ..., make_model: _Optional[_Union[MakeModel, _Mapping]] = ..., id: _Optional[str] = ..., camera: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alerts: _Optional[_Iterable[str]] = ..., models: _Optional[_Mapping[str, str]] = ..., gate: _Optional[str] = ..., direction: _Optional[str] = ..., camera_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_reads: _Optional[_Iterable[str]] = ..., barrier: _Optional[str] = ..., barrier_error: _Optional[str] = ..., answer: _Optional[_Union[Answer, _Mapping]] = ..., windshield: _Optional[_Union[Windshield, _Mapping]] = ..., width: _Optional[int] = ..., corrected_plate: _Optional[str] = ..., registered_plate: _Optional[str] = ..., typed_plate: _Optional[str] = ..., typed_corrected_plate: _Optional[str] = ..., version: _Optional[int] = ..., other_cameras: _Optional[_Iterable[str]] = ..., visitor_pass: _Optional[str] = ..., notes: _Optional[_Iterable[str]] = ..., permit_serial: _Optional[str] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
     __slots__ = ("decision", "wants_picture", "mode", "wants_snapshot", "wants_sample", "wait_seconds")

@@ -36,6 +36,8 @@ _BY_REASONS = {
     (Reason.WRONG_WAY, Reason.OUT_OF_PLACE, Reason.LEFT): Remedy("Check the camera's view and its lane.", CAMERA),
     (Reason.REPLAYED,): Remedy("Check the camera's clock and its network.", CAMERA),
     (Reason.EXPIRED, Reason.NOT_YET_VALID): Remedy("If it still belongs here, change its dates.", REGISTRATION),
+    (Reason.PERMIT_WITHDRAWN,): Remedy("If it still belongs here, issue a new permit to its holder.", REGISTRATION),
+    (Reason.PERMIT_FULL,): Remedy("If the permit's other vehicles have left, mark them as gone.", "/on-site"),
     (Reason.PASS_USED_UP,): Remedy("Issue a pass with more entries, or register it.", "/passes"),
     (Reason.PERMIT_MISSING,): Remedy(
         "If the permit is in the picture, teach that sticker. If not, ask the holder to display it.", DECISION

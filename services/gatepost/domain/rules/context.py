@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import NaiveDatetime
 
 from gatepost.domain.appearances import History
+from gatepost.domain.holders import IssuedPermit
 from gatepost.domain.plates import AboutPlate
 from gatepost.domain.reasons import Note, Reason
 from gatepost.domain.rules.enrolled import EnrolledClasses
@@ -19,6 +20,7 @@ class Registration(AboutPlate):
     """A plate's entry in the registry. Visitor passes and entries of the block list take the same shape."""
 
     holder: str | None = None
+    holder_id: UUID | None = None
     make: str | None = None
     model: str | None = None
     vehicle_type: str | None = None
@@ -28,6 +30,16 @@ class Registration(AboutPlate):
     valid_until: NaiveDatetime | None = None
     """The end of its validity. Both ends are on the site's wall clock, and inclusive."""
     blocked: bool = False
+    blocked_by: list[str] = []
+    sources: list[str] = []
+    """The sources that list it."""
+    extra: dict[str, str] = {}
+    """The site's own columns."""
+    permits: list[IssuedPermit] = []
+    under: IssuedPermit | None = None
+    """The issued permit that it is judged under, whose design `permit` then is."""
+    alternatives: "list[Registration]" = []
+    """The same registration under each of its other valid permits."""
     visitor_pass: UUID | None = None
     entries_left: int | None = None
     spare_pass: "Registration | None" = None
@@ -46,6 +58,8 @@ class PolicyContext:
     camera: Camera | None = None
     groups: Mapping[str, Group] = field(default_factory=dict)
     on_site: frozenset[str] = frozenset()
+    on_site_by_permit: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """The plates on site under each permit that has a limit."""
     admitted: bool = False
     """This very vehicle was let in just now, so its own entry does not count against it."""
     admitted_as: str | None = None

@@ -8,6 +8,7 @@ from gatepost.domain.plate_keys import is_wholly_readable, readable_part
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import NOT_SEEN, PASSED, Check, PolicyContext, Registration, failed
 from gatepost.domain.rules.factors import FITS, check_permit
+from gatepost.domain.rules.issued_permits import check_places
 from gatepost.domain.rules.plate import Match, match_plate
 from gatepost.domain.rules.second_factor import check_looks, check_own_permit, passed, second_factors, told_apart
 from gatepost.domain.rules.validity import check_gate, check_hours, check_passback, check_validity
@@ -18,6 +19,7 @@ DENYING = {
     Reason.BLOCKED,
     Reason.EXPIRED,
     Reason.NOT_YET_VALID,
+    Reason.PERMIT_WITHDRAWN,
     Reason.PASS_USED_UP,
     Reason.OUT_OF_HOURS,
     Reason.WRONG_GATE,
@@ -76,6 +78,7 @@ def _rights(registration: Registration, context: PolicyContext) -> dict[str, Che
         "registration": check_validity(registration, context),
         "gate": check_gate(registration, context),
         "passback": check_passback(registration.plate, context),
+        "places": check_places(registration, context),
     }
 
 
@@ -124,10 +127,13 @@ def judge(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
     """The verdict on one analysis, which may be a single frame's or a whole passage's."""
     verdict = _verdict(analysis, context)
     entry = context.registry.get(verdict.registered_plate or "")
-    if verdict.outcome is not Outcome.ALLOW and entry and entry.spare_pass:
-        by_pass = _verdict(analysis, replace(context, registry={**context.registry, entry.plate: entry.spare_pass}))
-        return by_pass if by_pass.outcome is Outcome.ALLOW else verdict
-    return verdict
+    if verdict.outcome is Outcome.ALLOW or entry is None:
+        return verdict
+    others = (
+        _verdict(analysis, replace(context, registry={**context.registry, entry.plate: each}))
+        for each in filter(None, [*entry.alternatives, entry.spare_pass])
+    )
+    return next((each for each in others if each.outcome is Outcome.ALLOW), verdict)
 
 
 def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
@@ -161,6 +167,7 @@ def _verdict(analysis: FrameAnalysis, context: PolicyContext) -> Verdict:
         registered_plate=entry.plate if entry else None,
         typed_plate=entry.typed_plate if entry else None,
         visitor_pass=str(entry.visitor_pass) if entry and entry.visitor_pass else None,
+        permit_serial=entry.under.serial if entry and entry.under else None,
         vehicle=analysis.vehicle,
         plate=analysis.plate.as_plate if analysis.plate else None,
         windshield=analysis.windshield,

@@ -7,6 +7,7 @@ from gatepost.domain.names import name_key
 from gatepost.domain.plate_keys import folded, plate_key
 from gatepost.domain.reasons import Reason
 from gatepost.domain.rules.context import PASSED, Check, PolicyContext, Registration, failed
+from gatepost.domain.rules.issued_permits import in_force, permit_lapse
 from gatepost.domain.rules.site import Group
 from gatepost.domain.spellings import may_spell, named_by
 from gatepost.domain.verdict import Result
@@ -20,7 +21,7 @@ def lapse(registration: Registration, wall_clock: datetime) -> Reason | None:
         return Reason.EXPIRED
     if registration.valid_from and wall_clock < registration.valid_from:
         return Reason.NOT_YET_VALID
-    return Reason.PASS_USED_UP if registration.entries_left == 0 else None
+    return Reason.PASS_USED_UP if registration.entries_left == 0 else permit_lapse(registration, wall_clock)
 
 
 def governing(entries: Sequence[Registration], wall_clock: datetime) -> Registration:
@@ -45,12 +46,13 @@ def governing_by_plate(
 
     A block covers every grouping of its plate, and so does a registration's blocked status.
     """
-    entries = {plate: [entry] for plate, entry in registrations.items()}
+    entries = {plate: [in_force(entry, wall_clock)] for plate, entry in registrations.items()}
     for other in [*(each for each in registrations.values() if each.blocked), *others]:
         for plate in _owners(other, entries) or [other.plate]:
             found = entries.setdefault(plate, [])
             known = found[0] if found else other
-            entry = Registration(plate=plate, holder=known.holder, blocked=True) if other.blocked else other
+            blocked = Registration(plate=plate, holder=known.holder, holder_id=known.holder_id, blocked=True)
+            entry = blocked if other.blocked else other
             found.append(entry.model_copy(update={"plate": plate, "typed_plate": known.typed_plate}))
     return {plate: governing(found, wall_clock) for plate, found in entries.items()}
 

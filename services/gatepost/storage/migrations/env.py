@@ -6,6 +6,8 @@ from sqlmodel import SQLModel
 import gatepost.storage.alarm_tables
 import gatepost.storage.enrolment_tables
 import gatepost.storage.history_tables
+import gatepost.storage.mark_tables
+import gatepost.storage.registry_tables
 import gatepost.storage.tables  # noqa: F401
 
 context.configure(context.config.attributes["connection"], target_metadata=SQLModel.metadata)

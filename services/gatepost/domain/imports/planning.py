@@ -1,0 +1,177 @@
+"""What a file's rows, or one edit, would change in the registry."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gatepost.domain.holders import IssuedPermit, permit_key
+from gatepost.domain.imports.holders import HolderBook
+from gatepost.domain.names import text_key
+from gatepost.domain.plate_keys import plate_key
+from gatepost.domain.registry import DEFAULT_SOURCE, STAFF, Change, Entry, Kept, Plan, Stored, who
+from gatepost.domain.spellings import ambiguity, grouped_key, grouping, named_by
+from gatepost.platform.errors import UserError
+
+CELLS = ("holder", "make", "model", "vehicle_type", "permit", "group", "valid_from", "valid_until")
+"""The fields that a row sets just as it gives them."""
+MOST_REMOVED = 0.1
+"""The share of a source's registrations that an import may remove unless it is forced."""
+_BLANK: Entry = dict.fromkeys((*CELLS, "holder_id")) | {
+    "blocked": False,
+    "blocked_by": [],
+    "sources": [],
+    "extra": {},
+    "permits": [],
+}
+_BLANK_PERMIT: Entry = IssuedPermit(serial="").model_dump()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What one source sends. An entry sets the fields that it has, and leaves the others alone."""
+
+    entries: Sequence[Entry]
+    source: str = DEFAULT_SOURCE
+    replace: bool = False
+    """Whether these are all of the source's registrations, so that its others are to go."""
+    own_columns: Sequence[str] = ()
+    """The site's own columns in the file. An entry that lacks one of them clears it."""
+    mapping: dict[str, str] = field(default_factory=dict)
+    """How the file's headings were mapped, which is remembered for the source."""
+
+    @cached_property
+    def own_keys(self) -> set[str]:
+        return set(map(text_key, self.own_columns))
+
+    @cached_property
+    def limits(self) -> dict[str, int]:
+        """Each permit's limit, which one of its rows may give for all. Of several, the lowest counts."""
+        limits: dict[str, int] = {}
+        for permit in (each for entry in self.entries for each in entry.get("permits", ())):
+            if limit := permit.get("max_on_site"):
+                limits[key_of(permit)] = min(limit, limits.get(key_of(permit), limit))
+        return limits
+
+
+def key_of(permit: Entry) -> str:
+    return permit_key(permit["design"], permit["serial"])
+
+
+def plan_import(stored: Stored, listing: Listing) -> Plan:
+    """Works out what a listing would do to the stored registrations and holders."""
+    plan = Plan(source_size=sum(listing.source in each["sources"] for each in stored.vehicles.values()))
+    book, unlisted = HolderBook(stored.holders, listing.source), dict(stored.vehicles)
+    for change, entry in _paired(unlisted, listing.entries):
+        new = _merged(change.latest, entry, listing, book)
+        if "permits" in entry:
+            new["permits"] = _permits(new, entry["permits"], listing, stored.withdrawn)
+        if entry.get("blocked") is False and new["blocked"]:
+            plan.kept.append(Kept(subject=new["typed_plate"], why=f"It stays blocked by {who(new['blocked_by'])}."))
+        plan.add(Change(change.old, new, change.keeps_history))
+    for old in unlisted.values():
+        if listing.replace and listing.source in old["sources"]:
+            _drop(plan, old, listing.source)
+    plan.holders = list(book.changes())
+    return plan
+
+
+def needs_force(plan: Plan) -> bool:
+    """Whether so much of the source is gone that the file may be cut short, or the wrong one."""
+    return plan.counts.removed > MOST_REMOVED * plan.source_size
+
+
+def _paired(unlisted: dict[str, Entry], entries: Sequence[Entry]) -> Iterator[tuple[Change, Entry]]:
+    """Pairs each entry with the registration that it starts from, and takes that out of `unlisted`.
+
+    Entries that share a key must differ in grouping. They become registrations of their own, and stay so.
+    """
+    listed, registered = defaultdict[str, list[Entry]](list), defaultdict[str, list[str]](list)
+    for entry in entries:
+        listed[plate_key(entry["plate"])].append(entry)
+    for plate in unlisted:
+        registered[plate_key(plate)].append(plate)
+    spellings = {plate: each["typed_plate"] for plate, each in unlisted.items()}
+    for key, alike in listed.items():
+        if len(alike) > 1 and key in spellings:
+            yield from _split(unlisted.pop(key), alike)
+            continue
+        for entry in alike:
+            typed, known = entry["plate"], registered.get(key, [])
+            found = [key] if key in spellings else named_by(typed, (each for each in known if each in unlisted))
+            if len(found) > 1 or (not found and len(known) > len(alike) == 1):
+                raise UserError(f"Nothing was changed. {ambiguity(typed, map(spellings.__getitem__, found or known))}.")
+            if found:
+                old = unlisted.pop(found[0])
+                yield Change(old, old | {"typed_plate": _spelling(old, typed)}), entry
+            else:
+                plate = grouped_key(typed) if known or len(alike) > 1 else key
+                yield Change(None, _BLANK | {"plate": plate, "typed_plate": typed}), entry
+
+
+def _spelling(old: Entry, typed: str) -> str:
+    """A spelling that only leaves something out, such as the bare key, does not replace the typed plate."""
+    before: str = old["typed_plate"]
+    return before if typed != before and (typed == old["plate"] or grouping(typed) < grouping(before)) else typed
+
+
+def _split(old: Entry, entries: list[Entry]) -> Iterator[tuple[Change, Entry]]:
+    """Each entry that the old registration may have been starts from its fields, so that none is lost."""
+    spellings = [entry["plate"] for entry in entries]
+    heirs = named_by(old["typed_plate"], spellings) or spellings
+    for entry, typed in zip(entries, spellings, strict=True):
+        start = (old if typed in heirs else _BLANK) | {"plate": grouped_key(typed), "typed_plate": typed}
+        yield Change(old if typed == heirs[0] else None, start, keeps_history=len(heirs) == 1), entry
+
+
+def _merged(start: Entry, entry: Entry, listing: Listing, book: HolderBook) -> Entry:
+    source = listing.source
+    new = start | {name: entry[name] for name in CELLS if name in entry}
+    new["holder_id"] = holder = book.resolve(entry, start["holder_id"])
+    if holder != start["holder_id"] and "holder" not in entry:
+        new["holder"] = book[holder]["name"] if holder else None
+    if source not in start["sources"] and (source != STAFF or not start["sources"]):  # An edit claims no row.
+        new["sources"] = sorted([*start["sources"], source])
+    if "blocked" in entry:
+        others = set(start["blocked_by"]) - {source}
+        new |= blocked_by(others | {source} if entry["blocked"] else set() if source == STAFF else others)
+    if listing.own_columns:
+        kept = {name: text for name, text in start["extra"].items() if text_key(name) not in listing.own_keys}
+        new["extra"] = kept | entry.get("extra", {})
+    return new
+
+
+def blocked_by(sources: set[str]) -> Entry:
+    """The fields of a registration that these sources block. Each block lasts until its own source or staff lift it."""
+    return {"blocked": bool(sources), "blocked_by": sorted(sources)}
+
+
+def _permits(vehicle: Entry, given: list[Entry], listing: Listing, withdrawn: frozenset[str]) -> list[Entry]:
+    """The given permits take the place of those that this source gave before. What staff did to them stays."""
+    before = {key_of(each): each for each in vehicle["permits"]}
+    permits = {key: each for key, each in before.items() if not _goes_with(each, listing.source)}
+    for permit in given:
+        key = key_of(permit)
+        start = before.get(key) or _BLANK_PERMIT | {"source": listing.source}
+        limit = {"max_on_site": listing.limits[key]} if key in listing.limits else {}
+        permits[key] = start | permit | limit | {"holder_id": vehicle["holder_id"], "withdrawn": key in withdrawn}
+    return [permits[key] for key in sorted(permits)]
+
+
+def _drop(plan: Plan, old: Entry, source: str) -> None:
+    """A source no longer lists a registration, which goes unless someone else still wants it."""
+    if others := [each for each in old["sources"] if each != source]:
+        permits = [each for each in old["permits"] if not _goes_with(each, source)]
+        plan.vehicles.append(Change(old, old | {"sources": others, "permits": permits}))
+        why = f"It is no longer listed, but it also comes from {who(others)}."
+    elif set(old["blocked_by"]) - {source}:  # Removed now and listed again tomorrow, it would have lost its block.
+        why = f"It is no longer listed, but stays for as long as it is blocked by {who(old['blocked_by'])}."
+    else:
+        plan.vehicles.append(Change(old, None))
+        return
+    plan.kept.append(Kept(subject=old["typed_plate"], why=why))
+
+
+def _goes_with(permit: Entry, source: str) -> bool:
+    """Whether a permit goes when a source stops listing it. One that staff ended must go on keeping its vehicle out."""
+    return permit["source"] == source and not (permit["taken_off"] or permit["withdrawn"])
