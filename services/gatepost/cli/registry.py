@@ -7,8 +7,8 @@ import typer
 
 from gatepost.application.spreadsheets.dates import DateOrder
 from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
-from gatepost.domain.audit import COMMAND_LINE, MAX_AUDIT_ID
-from gatepost.domain.registry import DEFAULT_SOURCE
+from gatepost.domain.audit import COMMAND_LINE
+from gatepost.domain.registry import DEFAULT_SOURCE, MAX_IMPORT_NUMBER
 from gatepost.platform.progress import console
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def import_file(
 @app.command()
 def undo(
     number: Annotated[
-        int | None, typer.Argument(min=1, max=MAX_AUDIT_ID, help="Without it, the last that changed something.")
+        int | None, typer.Argument(min=1, max=MAX_IMPORT_NUMBER, help="Without it, the last that changed something.")
     ] = None,
     dry_run: DryRun = False,
     source: Annotated[str | None, typer.Option(help="Without a number, take this source's last import.")] = None,
@@ -124,7 +124,9 @@ def undo(
 
 @app.command()
 def history(
-    number: Annotated[int | None, typer.Argument(min=1, max=MAX_AUDIT_ID, help="Show this import's changes.")] = None,
+    number: Annotated[
+        int | None, typer.Argument(min=1, max=MAX_IMPORT_NUMBER, help="Show this import's changes.")
+    ] = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """List the latest imports, or every change that one of them made."""
@@ -142,7 +144,7 @@ def history(
             f"undid {each.undoes}: " * bool(each.undoes) + str(each.counts),
             str(each.undone_by or "-"),
         ]
-        for each in imports.list_imports(site, MAX_AUDIT_ID, IMPORTS_LISTED)
+        for each in imports.list_imports(site, MAX_IMPORT_NUMBER, IMPORTS_LISTED)
     ]
     print_table(["Import", "Time", "By", "Source", "What it did", "Undone by"], rows)
 

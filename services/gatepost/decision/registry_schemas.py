@@ -17,10 +17,12 @@ from gatepost.decision.fields import Text
 from gatepost.domain.holders import Holder, IssuedPermit
 from gatepost.domain.imports.differences import as_cell
 from gatepost.domain.plate_keys import is_wholly_readable
+from gatepost.domain.registry import MAX_IMPORT_NUMBER
 from gatepost.domain.rules.context import Registration
 from gatepost.domain.rules.issued_permits import is_void
 from gatepost.domain.rules.standing import Standing
 
+ImportNumber = Annotated[int, Field(ge=1, le=MAX_IMPORT_NUMBER)]
 Heading = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_HEADING_LENGTH)]
 
 

@@ -24,6 +24,8 @@ STAFF = "(staff)"
 """The source of what is entered in a form or through the API. No import can have this name."""
 BOOKKEEPING = {"sources", "blocked_by"}
 """The fields that say where a registration and its block came from, and change nothing at a gate."""
+MAX_IMPORT_NUMBER = 2**31 - 1
+"""The highest number that an import can have, which is the limit of PostgreSQL's integer type."""
 MAX_SOURCE_LENGTH = 64
 """The most characters in a source's name. Chosen by judgement."""
 

@@ -111,8 +111,8 @@ def contains_key(plate: Mapped[Any], part: str) -> ColumnElement[bool]:
 def count_by(transaction: Transaction, field: Literal["permit", "group", "make"]) -> dict[str, int]:
     """Returns how many registrations name each permit design, group or make."""
     column: Mapped[str | None] = getattr(RegistrationRow, field)
-    named = select(col(RegistrationRow.plate), column.label("name"))
+    named = select(col(RegistrationRow.plate), column)
     issued = select(col(IssuedPermitRow.plate), col(IssuedPermitRow.design))
     both = named.union(issued) if field == "permit" else named
-    name = both.subquery().c.name
+    name = both.subquery().c[field]
     return {each: count for each, count in transaction.exec(select(name, func.count()).group_by(name)) if each}

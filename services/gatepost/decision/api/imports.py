@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Path, Query
+from fastapi import Depends, Query
 from pydantic import BaseModel
 
 from gatepost.application import imports
@@ -13,12 +13,11 @@ from gatepost.application.spreadsheets.dates import DateOrder
 from gatepost.application.spreadsheets.importing import Import
 from gatepost.application.spreadsheets.sheet import MAX_BYTES
 from gatepost.decision.context import CurrentSite, api_router, file_body
-from gatepost.decision.fields import MAX_PAGE_ROWS, AuditId, Limit, Text
-from gatepost.decision.registry_schemas import Listed, listed, with_standings
+from gatepost.decision.fields import MAX_PAGE_ROWS, Limit, Text
+from gatepost.decision.registry_schemas import ImportNumber, Listed, listed, with_standings
 from gatepost.domain.access import Permission
-from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.imports.differences import differences, subject, widenings
-from gatepost.domain.registry import DEFAULT_SOURCE, Change, Counts, Kept, Kind, PastImport
+from gatepost.domain.registry import DEFAULT_SOURCE, MAX_IMPORT_NUMBER, Change, Counts, Kept, Kind, PastImport
 from gatepost.domain.rules.context import Registration
 from gatepost.web.auth import CurrentCaller
 from gatepost.web.bodies import body_within
@@ -26,7 +25,6 @@ from gatepost.web.bodies import body_within
 router = api_router("imports", Permission.CHANGE_REGISTRY)
 FILE_BODY = file_body("text/csv", "application/octet-stream")
 File = Annotated[bytes, body_within(MAX_BYTES)]
-Number = Annotated[int, Path(ge=1, le=MAX_AUDIT_ID)]
 Mapped = Annotated[
     list[Text], Query(alias="map", default_factory=list, max_length=MAX_PAGE_ROWS, description="HEADING=USE, repeated")
 ]
@@ -172,20 +170,20 @@ def list_sources(site: CurrentSite) -> dict[str, dict[str, str]]:
 
 
 @router.get("/imports")
-def list_imports(site: CurrentSite, before: AuditId = MAX_AUDIT_ID, limit: Limit = 100) -> list[PastImport]:
+def list_imports(site: CurrentSite, before: ImportNumber = MAX_IMPORT_NUMBER, limit: Limit = 100) -> list[PastImport]:
     """Lists imports and undos, newest first. `before` takes the last id of the previous page."""
     return imports.list_imports(site, before, limit)
 
 
 @router.get("/imports/{number}")
-def get_import(number: Number, site: CurrentSite, window: Window) -> ImportReport:
+def get_import(number: ImportNumber, site: CurrentSite, window: Window) -> ImportReport:
     past, report = imports.get_import(site, number)
     return _described(site, report, window).model_copy(update={"counts": past.counts})
 
 
 @router.post("/imports/{number}/undo")
 def undo_import(
-    number: Number,
+    number: ImportNumber,
     caller: CurrentCaller,
     site: CurrentSite,
     window: Window,

@@ -1,9 +1,8 @@
 """The pages for registrations, holders and imports."""
 
-from typing import Annotated
 from uuid import UUID
 
-from fastapi import Path, Response
+from fastapi import Response
 
 from gatepost.application import blocks, holders, imports, issued_permits, permits, registry
 from gatepost.application.site import Site
@@ -11,13 +10,12 @@ from gatepost.application.site_settings import list_settings
 from gatepost.application.spreadsheets.fields import USES
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
-from gatepost.decision.fields import AuditId, PlateText, Text
+from gatepost.decision.fields import PlateText, Text
 from gatepost.decision.permissions import needs
-from gatepost.decision.registry_schemas import listed_holders, listed_permit, with_standings
+from gatepost.decision.registry_schemas import ImportNumber, listed_holders, listed_permit, with_standings
 from gatepost.domain.access import Permission
-from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.imports.differences import differences
-from gatepost.domain.registry import DEFAULT_SOURCE, STAFF
+from gatepost.domain.registry import DEFAULT_SOURCE, MAX_IMPORT_NUMBER, STAFF
 from gatepost.domain.rules.site import Group
 
 router = page_router(Permission.READ_REGISTRY)
@@ -72,13 +70,11 @@ def holder_page(render: Render, holder_id: UUID, site: CurrentSite) -> Response:
 
 
 @router.get("/import", dependencies=IMPORTERS)
-def import_page(render: Render, site: CurrentSite, before: AuditId = MAX_AUDIT_ID) -> Response:
+def import_page(render: Render, site: CurrentSite, before: ImportNumber = MAX_IMPORT_NUMBER) -> Response:
     found, sources = imports.list_imports(site, before, PAGE_ROWS + 1), [DEFAULT_SOURCE, *imports.list_sources(site)]
     return render("import", rows=found[:PAGE_ROWS], more=len(found) > PAGE_ROWS, sources=sources, uses=USES)
 
 
 @router.get("/import/{number}", dependencies=IMPORTERS)
-def past_import_page(
-    render: Render, number: Annotated[int, Path(ge=1, le=MAX_AUDIT_ID)], site: CurrentSite
-) -> Response:
+def past_import_page(render: Render, number: ImportNumber, site: CurrentSite) -> Response:
     return render("past_import", past=imports.get_summary(site, number))
