@@ -8,7 +8,8 @@ imagePullSecrets: []
 
 # A Secret with the key service-token, and
 #   postgres-password if PostgreSQL is bundled, or else database-url;
-#   redis-password if Redis is bundled, or else redis-url, which may be left out.
+#   redis-password if Redis is bundled, or else redis-url, which may be left out;
+#   oidc-client-secret for single sign-on, unless Gatepost is a public client.
 # Make the token and the passwords with `openssl rand -hex 32`.
 existingSecret: ""
 # Or the same keys and their values here, from which the chart makes a Secret.
@@ -18,6 +19,16 @@ secret: {}
 timeZone: UTC
 # More GATEPOST_* variables for the gateway and the decision service.
 settings: {}
+
+singleSignOn:
+  # An OpenID Connect provider's URL, which turns it on. See docs/accounts.md.
+  issuer: ""
+  clientId: ""
+  # What each group may do, such as { security-leads: admin, north-guards: { role: guard, gates: [north] } }.
+  roles: {}
+  scopes: profile email
+  nameClaim: preferred_username
+  groupsClaim: groups
 
 tls:
   # Mutual TLS on all gRPC: a Secret with ca.crt, tls.crt and tls.key, as cert-manager makes. The certificate must be

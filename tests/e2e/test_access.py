@@ -16,11 +16,11 @@ from gatepost.platform.errors import Conflict, TooManyAttempts, UserError
 from gatepost.storage.tables import SessionRow, SignInRow, UserRow
 
 PASSWORD = "correct horse battery"
-OPEN = {"GET /sign-in", "POST /sign-in"}
+OPEN = {"GET /sign-in", "POST /sign-in", "GET /sign-in/sso", "GET /sign-in/callback"}
 FOR_GUARDS = re.compile(
-    r"GET /(|waiting|review|decisions.*|on-site|passes|sample)$|POST /sign-out"
+    r"GET /(|waiting|review|decisions.*|on-site|passes|sample|my-account)$|POST /sign-out"
     r"|\w+ /v1/(decisions(?!/x/new-vehicle)|live|passes|on-site|holds|gates/x/open|camera-health|openapi.json)"
-    r"|GET /v1/(block-list|registrations(/x)?)$|\w+ /v1/sample"
+    r"|GET /v1/(block-list|registrations(/x)?)$|\w+ /v1/(sample|account)"
 )
 
 

@@ -189,6 +189,15 @@ def test_tensorrt_is_off_unless_asked_for_and_then_has_a_cache(changes, setting,
     assert volumes.get(mounts.get(str(Settings.model_fields["tensorrt_cache"].default))) == volume
 
 
+def test_the_decision_service_can_read_the_settings_for_single_sign_on(tmp_path, monkeypatch):
+    pod = rendered(CHART / "ci/production-values.yaml")["Deployment", "decision"]["spec"]["template"]["spec"]
+    for variable in pod["containers"][0]["env"]:
+        monkeypatch.setenv(variable["name"], variable.get("value", ""))
+    settings = Settings(data=tmp_path)
+    assert (settings.oidc_issuer, settings.console_address) == ("https://id.example.org", "https://gate.example.org")
+    assert settings.oidc_roles["north-guards"].gates == ["North Gate"]
+
+
 def test_only_gateways_reach_the_decision_services_grpc():
     rules = rendered(DEFAULT)["NetworkPolicy", "decision"]["spec"]["ingress"]
     (peer,) = next(rule["from"] for rule in rules if rule["ports"] == [{"port": "grpc"}])

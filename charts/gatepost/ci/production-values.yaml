@@ -5,6 +5,12 @@ existingSecret: gatepost
 timeZone: Europe/Berlin
 settings:
   GATEPOST_PICTURE_DAYS: "7"
+singleSignOn:
+  issuer: https://id.example.org
+  clientId: gatepost
+  roles:
+    security-leads: admin
+    north-guards: { role: guard, gates: [North Gate] }
 tls:
   existingSecret: gatepost-grpc
 gateway:

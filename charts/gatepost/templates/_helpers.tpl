@@ -96,7 +96,7 @@ lifecycle:
 {{- define "gatepost.fromSecret" -}}
 - name: {{ index . 1 }}
   valueFrom:
-    secretKeyRef: { name: {{ include "gatepost.secretName" (first .) | quote }}, key: {{ last . }}, optional: {{ eq (last .) "redis-url" }} }
+    secretKeyRef: { name: {{ include "gatepost.secretName" (first .) | quote }}, key: {{ last . }}, optional: {{ has (last .) (list "redis-url" "oidc-client-secret") }} }
 {{- end -}}
 
 {{- define "gatepost.databaseEnv" -}}

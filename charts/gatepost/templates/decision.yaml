@@ -20,6 +20,15 @@ spec:
             {{- end }}
             {{- if .Values.ingress.enabled }}
             - { name: GATEPOST_GATEWAY_ADDRESS, value: {{ print "https://" .Values.ingress.cameraHost | quote }} }
+            - { name: GATEPOST_CONSOLE_ADDRESS, value: {{ print "https://" .Values.ingress.staffHost | quote }} }
+            {{- end }}
+            {{- with .Values.singleSignOn }}
+            {{- if .issuer }}
+            {{- range $name, $value := dict "ISSUER" .issuer "CLIENT_ID" .clientId "ROLES" (toJson .roles) "SCOPES" .scopes "NAME_CLAIM" .nameClaim "GROUPS_CLAIM" .groupsClaim }}
+            - { name: GATEPOST_OIDC_{{ $name }}, value: {{ quote $value }} }
+            {{- end }}
+            {{- include "gatepost.fromSecret" (list $ "GATEPOST_OIDC_CLIENT_SECRET" "oidc-client-secret") | nindent 12 }}
+            {{- end }}
             {{- end }}
           ports:
             - { name: http, containerPort: 8080 }

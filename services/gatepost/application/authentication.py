@@ -1,14 +1,18 @@
 """Use cases for signing in and out, and for finding out who is calling."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from gatepost.application import attempts
+from gatepost.application.accounts import check_password, get_user, user_name
 from gatepost.application.site import Site
 from gatepost.auth import digest
-from gatepost.auth.passwords import password_matches
+from gatepost.auth.passwords import hash_password, password_matches
 from gatepost.auth.tokens import key_id, new_session_token, token_digest
 from gatepost.domain.access import Caller, Credentials, Identity, Role
-from gatepost.domain.accounts import SignInAttempt
-from gatepost.platform.errors import TooManyAttempts
+from gatepost.domain.accounts import User
+from gatepost.platform.errors import Conflict, UserError
 from gatepost.storage import keys, users
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
@@ -16,12 +20,6 @@ from gatepost.storage.site import site_secret
 
 SESSION_LIFE = timedelta(hours=13)
 """How long a console session lasts, which covers a twelve-hour shift. Chosen by judgement."""
-ATTEMPT_WINDOW = timedelta(minutes=15)
-"""How long a failed attempt to sign in counts against the limits below. Chosen by judgement."""
-MAX_ATTEMPTS_AT_ONE_NAME = 5
-"""The most attempts at one name from one address. Chosen by judgement."""
-MAX_ATTEMPTS_IN_ALL = 30
-"""The most attempts from one address at any names, or at one name from anywhere. Chosen by judgement."""
 
 
 def identify(site: Site, credentials: Credentials) -> Identity:
@@ -29,7 +27,7 @@ def identify(site: Site, credentials: Credentials) -> Identity:
     with site.transaction() as transaction:
         if credentials.session:
             user = users.session_user(transaction, token_digest(credentials.session), site.clock())
-            return Identity(caller=Caller(name=user.name, role=user.role) if user else None)
+            return Identity(caller=Caller(name=user.name, role=user.role, gates=user.gates) if user else None)
         if credentials.digest:
             return _identify_by_digest(transaction, digest.Authorization.of(credentials.digest), site.clock())
         if caller := keys.key_owner(transaction, hashed := token_digest(credentials.key)):
@@ -46,32 +44,51 @@ def _identify_by_digest(transaction: Transaction, header: digest.Authorization, 
     return Identity(caller=Caller(name=header.username, role=Role.CAMERA))
 
 
-def _count_attempt(transaction: Transaction, attempt: SignInAttempt) -> None:
-    """Counts an attempt before its password is checked, so that guesses sent at once cannot outrun the limit."""
-    users.add_attempt(transaction, attempt)
-    recent = users.related_attempts(transaction, attempt, attempt.time - ATTEMPT_WINDOW)
-    at_name = sum(each.user == attempt.user for each in recent)
-    from_here = sum(each.address == attempt.address for each in recent)
-    if at_name + from_here - len(recent) > MAX_ATTEMPTS_AT_ONE_NAME or max(at_name, from_here) > MAX_ATTEMPTS_IN_ALL:
-        raise TooManyAttempts("Too many attempts. Try again in 15 minutes.")
+def start_session(transaction: Transaction, name: str, now: datetime, detail: str) -> str:
+    token = new_session_token()
+    users.add_session(transaction, token_digest(token), name, now + SESSION_LIFE)
+    audit(transaction, name, "user.signed_in", name, detail)
+    return token
+
+
+@contextmanager
+def _with_password(site: Site, name: str, password: str, address: str) -> Iterator[tuple[Transaction, User | None]]:
+    """Checks a password within the limits on guessing. Yields a transaction, with the locked user if it was right."""
+    with site.transaction() as transaction:
+        attempt = attempts.count_attempt(transaction, name, address, site.clock())
+        known = users.find_user(transaction, name)
+    checked = known.password_hash if known else ""
+    right = password_matches(checked or None, password)
+    with site.transaction() as transaction:
+        user = users.lock_user(transaction, name)
+        if right and user and user.password_hash == checked:  # It may have been reset during the check.
+            users.delete_attempts_like(transaction, attempt)
+            yield transaction, user
+        else:
+            locked = ", and now locked out" * bool(user and attempts.is_locked_out(transaction, name, attempt.time))
+            detail = f"A wrong password from {address}{locked}" if user else f"From {address}"
+            attempts.audit_failure(transaction, name if user else attempts.UNKNOWN_NAME, detail)
+            yield transaction, None
 
 
 def sign_in(site: Site, name: str, password: str, address: str) -> str | None:
     """Starts a session and returns its token, or None if the name or the password is wrong."""
-    name = name.strip().casefold()
-    # People type their password where the name goes, so an attempt keeps only a hash of it.
-    attempt = SignInAttempt(user=token_digest(name), address=address, time=site.clock())
-    with site.transaction() as transaction:
-        _count_attempt(transaction, attempt)
-        user = users.find_user(transaction, name)
-    if not password_matches(user.password_hash if user else None, password):
-        return None
-    token = new_session_token()
-    with site.transaction() as transaction:
-        users.delete_attempts_like(transaction, attempt)
-        users.add_session(transaction, token_digest(token), name, attempt.time + SESSION_LIFE)
-        audit(transaction, name, "user.signed_in", name, address)
-    return token
+    with _with_password(site, user_name(name), password, address) as (transaction, user):
+        return start_session(transaction, user.name, site.clock(), address) if user else None
+
+
+def change_own_password(site: Site, name: str, present: str, new: str, session: str, address: str) -> None:
+    """Changes the password of a user who knows the present one, and ends their other sessions."""
+    if get_user(site, name).single_sign_on:
+        raise Conflict("You sign in through single sign-on, so change your password there.")
+    check_password(new, "new_password")
+    with _with_password(site, name, present, address) as (transaction, user):
+        if user:
+            users.save_user(transaction, user.model_copy(update={"password_hash": hash_password(new)}))
+            users.delete_sessions_of(transaction, name, but=token_digest(session))
+            audit(transaction, name, "user.password_changed", name)
+    if user is None:
+        raise UserError("This is not your present password.", field="password")
 
 
 def sign_out(site: Site, token: str) -> None:

@@ -3,7 +3,7 @@
 import shutil
 from datetime import timedelta
 
-from gatepost.application.authentication import ATTEMPT_WINDOW
+from gatepost.application.attempts import ATTEMPT_WINDOW
 from gatepost.application.site import Site
 from gatepost.auth.digest import NONCE_LIFE
 from gatepost.storage import retention as store

@@ -5,22 +5,32 @@ from typing import Annotated
 import typer
 
 from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
-from gatepost.domain.access import Role
+from gatepost.domain.access import Permission, Role
+from gatepost.domain.accounts import SCOPES, Key, gates_in_words
 from gatepost.domain.audit import COMMAND_LINE
 
-app = typer.Typer(help="Keys for cameras and staff.")
+app = typer.Typer(help="Keys for cameras and programs.")
+OnlyGates = Annotated[list[str] | None, typer.Option("--gate", help="Limit it to this gate. Repeat it for more.")]
 
 
 @app.command()
 def create(
     name: Annotated[str, typer.Argument(help="Whose key it is. For a camera, the name in its URL.")],
-    role: Annotated[Role, typer.Option(help="A camera sends frames; guards and admins read decisions.")],
+    role: Annotated[
+        Role, typer.Option(help="A camera sends frames, an integration has only its scopes, and the rest act as staff.")
+    ] = Role.INTEGRATION,
+    scopes: Annotated[
+        list[Permission] | None,
+        typer.Option("--scope", metavar="SCOPE", help=f"What it may do. Repeat it for more: {', '.join(SCOPES)}."),
+    ] = None,
+    gates: OnlyGates = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
     from gatepost.application.accounts import create_key
 
-    print(create_key(open_site(data), name, role, COMMAND_LINE))
+    limit = frozenset(gates) if gates else None
+    print(create_key(open_site(data), name, role, COMMAND_LINE, frozenset(scopes or ()), limit))
 
 
 @app.command()
@@ -31,16 +41,23 @@ def digest(camera: Annotated[str, typer.Argument(help="Also the user name.")], d
     print(create_digest_password(open_site(data), camera, COMMAND_LINE))
 
 
+def print_keys(keys: list[Key]) -> None:
+    rows = [
+        [
+            *(key.id, key.name, key.role + " (Digest)" * key.for_digest, f"{key.created:%F %R} UTC"),
+            "; ".join([*key.scopes, *([] if key.gates is None else [f"at {gates_in_words(key.gates)}"])]),
+        ]
+        for key in keys
+    ]
+    print_table(["Id", "Name", "Role", "Created", "Limits"], rows)
+
+
 @app.command("list")
 def list_keys(data: Data = DEFAULT_DATA) -> None:
     """Show the keys that exist."""
     from gatepost.application import accounts
 
-    rows = [
-        [key.id, key.name, key.role + " (Digest)" * key.for_digest, f"{key.created:%F %R} UTC"]
-        for key in accounts.list_keys(open_site(data))
-    ]
-    print_table(["Id", "Name", "Role", "Created"], rows)
+    print_keys(accounts.list_keys(open_site(data)))
 
 
 @app.command()

@@ -20,6 +20,7 @@ from gatepost.decision.api import (
     live,
     looks,
     models,
+    own_account,
     permits,
     plates,
     registry,
@@ -27,6 +28,7 @@ from gatepost.decision.api import (
 )
 from gatepost.decision.api import site as site_routes
 from gatepost.decision.console import (
+    account_pages,
     audit_page,
     going_live_pages,
     guard_pages,
@@ -50,12 +52,17 @@ def openapi(request: Request) -> dict[str, Any]:
 
 def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
     app.state.site, app.state.job_runner, app.state.error_page = site, job_runner, rendering.error_page
+    app.state.provider = None
+    if site.settings.oidc_issuer:
+        from gatepost.auth.oidc import Provider  # Authlib is slow to import.
+
+        app.state.provider = Provider(site.settings)
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
-    pages = (audit_page, guard_pages, search_page, manager_pages, going_live_pages)
-    for module in (*api, holders, imports, registry_pages, alarms, audit, going_live, *pages):
+    pages = (account_pages, audit_page, guard_pages, search_page, manager_pages, going_live_pages)
+    for module in (*api, own_account, holders, imports, registry_pages, alarms, audit, going_live, *pages):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.
-    app.include_router(accounts.sessions)
+    app.include_router(own_account.sessions)
     app.include_router(signing_in.router)
     app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))

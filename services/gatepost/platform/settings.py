@@ -1,11 +1,23 @@
 """Settings, from GATEPOST_* environment variables."""
 
+import json
+import re
 from pathlib import Path
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_cache_path
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone
 
 from gatepost.platform.channels import Tls
@@ -13,7 +25,33 @@ from gatepost.platform.errors import UserError
 from gatepost.platform.location import Location
 
 PREFIX = "GATEPOST_"
+HTTPS_OR_LOOPBACK = r"https://[^/\s]|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)"
 HOST_AND_PORT = r"^[^/\s]+:\d+$"
+
+
+class GroupAccess(BaseModel, extra="forbid"):
+    """What one of the single sign-on provider's groups may do. A role alone is that role at all gates."""
+
+    role: Literal["viewer", "guard", "admin"]
+    gates: list[str] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_role(cls, value: object) -> object:
+        return {"role": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _admins_have_all_gates(self) -> Self:
+        if self.role == "admin" and self.gates is not None:
+            raise ValueError("an admin cannot be limited to some gates")
+        return self
+
+
+def _from_json(value: object) -> object:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError('must be JSON, such as {"gate-staff": "guard"}') from None
 
 
 class Settings(BaseSettings):
@@ -63,6 +101,26 @@ class Settings(BaseSettings):
     """How long decisions are kept."""
     learn_every_hours: float = Field(24, ge=0, le=24 * 365)
     """How often makes, models and plates are learned from the gate's traffic. 0 leaves that to `gatepost train`."""
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    """Without it, Gatepost is a public client."""
+    oidc_roles: Annotated[dict[str, GroupAccess], NoDecode, BeforeValidator(_from_json)] = {}
+    """What each of the provider's groups may do, as JSON. Someone in none of them cannot sign in."""
+    oidc_scopes: str = "profile email"
+    """What is asked for besides `openid`."""
+    oidc_name_claim: str = "preferred_username"
+    oidc_groups_claim: str = "groups"
+    oidc_issuer: str | None = None
+    """The URL of an OpenID Connect provider, which turns single sign-on on. Its check reads the fields above."""
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _is_safe_and_complete(cls, issuer: str | None, others: ValidationInfo) -> str | None:
+        if issuer and not re.match(HTTPS_OR_LOOPBACK, issuer):
+            raise ValueError("must begin with https://")
+        if issuer and not all(others.data.get(name, True) for name in ("oidc_client_id", "oidc_roles")):
+            raise ValueError(f"needs {PREFIX}OIDC_CLIENT_ID and {PREFIX}OIDC_ROLES too")
+        return issuer
 
     @property
     def tls(self) -> Tls | None:
@@ -87,7 +145,11 @@ def load_settings(data: Path) -> Settings:
     except ValidationError as error:
         problems = (
             f"{PREFIX}{str(each['loc'][0]).upper()}: "
-            + ("must be host:port" if each.get("ctx", {}).get("pattern") == HOST_AND_PORT else each["msg"])
+            + (
+                "must be host:port"
+                if each.get("ctx", {}).get("pattern") == HOST_AND_PORT
+                else each["msg"].removeprefix("Value error, ")
+            )
             for each in error.errors()
         )
         raise UserError("\n".join(problems)) from error

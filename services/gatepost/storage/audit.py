@@ -114,3 +114,8 @@ def search_entries(transaction: Transaction, search: AuditSearch, before: int, l
 
 def values_in_use(transaction: Transaction, field: Literal["actor", "action"]) -> list[str]:
     return list(transaction.exec(select(getattr(AuditRow, field)).distinct()))
+
+
+def count_recent(transaction: Transaction, action: str, subject: str, period: timedelta) -> int:
+    same = AuditRow.action == action, AuditRow.subject == subject, AuditRow.time > datetime.now(UTC) - period
+    return transaction.exec(select(func.count()).where(*same)).one()

@@ -7,17 +7,18 @@ from sqlalchemy import bindparam, delete
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, select
 
-from gatepost.domain.access import Caller, Role
-from gatepost.domain.accounts import StoredKey
+from gatepost.domain.access import Caller
+from gatepost.domain.accounts import StoredKey, listed_gates
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import DigestUseRow, KeyRow
 
-_OWNER = select(KeyRow.name, KeyRow.role).where(KeyRow.digest == bindparam("digest"))
+_OWNER = select(KeyRow.name, KeyRow.role, KeyRow.scopes, KeyRow.gates).where(KeyRow.digest == bindparam("digest"))
 
 
 def add_key(transaction: Transaction, key: StoredKey) -> None:
-    transaction.add(KeyRow(**dict(key)))
+    fields = key.model_dump(exclude={"scopes", "gates"})
+    transaction.add(KeyRow(**fields, scopes=sorted(key.scopes), gates=listed_gates(key.gates)))
 
 
 def all_keys(transaction: Transaction) -> list[StoredKey]:
@@ -30,7 +31,7 @@ def delete_key(transaction: Transaction, digest: str) -> None:
 
 def key_owner(transaction: Transaction, digest: str) -> Caller | None:
     row = run(transaction, _OWNER, digest=digest).first()
-    return Caller(name=row.name, role=Role(row.role)) if row else None
+    return Caller(**row._asdict()) if row else None
 
 
 def digest_password_hashes(transaction: Transaction, camera: str) -> Sequence[str]:

@@ -11,6 +11,7 @@ from gatepost.domain.outbox import Receiver
 from gatepost.domain.rules.site import KINDS, Camera, Channel, Gate, Lookalikes, Setting, Webhook
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
+from gatepost.storage.gate_limits import replace_in_limits
 from gatepost.storage.outbox import delete_deliveries
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import (
@@ -68,6 +69,7 @@ def delete_setting(transaction: Transaction, model: type[Setting], name: str) ->
     """Deletes a setting together with the rows that belong to it."""
     if model is Gate:
         transaction.exec(delete(HoldRow).where(col(HoldRow.gate) == name))
+        replace_in_limits(transaction, name, None)
     if model is Camera:
         transaction.exec(delete(KeyRow).where(col(KeyRow.name) == name, col(KeyRow.role) == Role.CAMERA))
         transaction.exec(delete(PassageRow).where(col(PassageRow.camera) == name))

@@ -77,6 +77,8 @@ class KeyRow(SQLModel, table=True):
     created: datetime
     for_digest: bool = False
     """Whether `digest` is HTTP Digest's HA1, which is as good as the password and so is never taken as a key."""
+    scopes: list[str] = Field(default_factory=list, sa_type=JSON)
+    gates: list[str] | None = Field(default=None, sa_type=JSON)
 
 
 class DigestUseRow(SQLModel, table=True):
@@ -94,6 +96,8 @@ class UserRow(SQLModel, table=True):
     name: str = Field(primary_key=True)
     role: str
     password_hash: str
+    gates: list[str] | None = Field(default=None, sa_type=JSON)
+    subject: str | None = Field(default=None, unique=True, index=True)
 
 
 class SessionRow(SQLModel, table=True):

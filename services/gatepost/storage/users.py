@@ -6,7 +6,7 @@ from sqlalchemy import delete
 from sqlmodel import col, or_, select
 
 from gatepost.domain.access import Role
-from gatepost.domain.accounts import SignInAttempt, User
+from gatepost.domain.accounts import SignInAttempt, User, listed_gates
 from gatepost.storage.database import Transaction
 from gatepost.storage.tables import SessionRow, SignInRow, UserRow
 
@@ -25,16 +25,23 @@ def lock_admins(transaction: Transaction) -> list[str]:
     return list(transaction.exec(select(UserRow.name).where(UserRow.role == Role.ADMIN).with_for_update()))
 
 
-def save_user(transaction: Transaction, name: str, role: Role, password_hash: str | None) -> None:
-    """Creates or changes a user. Without a hash, the password stays as it is."""
-    row = transaction.get(UserRow, name) or UserRow(name=name, role=role, password_hash="")
-    row.role = role
-    if password_hash:
-        row.password_hash = password_hash
-    transaction.add(row)
+def find_by_subject(transaction: Transaction, subject: str) -> User | None:
+    row = transaction.exec(select(UserRow).where(UserRow.subject == subject)).first()
+    return User(**row.model_dump()) if row else None
+
+
+def lock_user(transaction: Transaction, name: str) -> User | None:
+    """Locks a user until the transaction ends, so that one change cannot undo another."""
+    row = transaction.get(UserRow, name, with_for_update=True)
+    return User(**row.model_dump()) if row else None
+
+
+def save_user(transaction: Transaction, user: User) -> None:
+    transaction.merge(UserRow(**user.model_dump(exclude={"gates"}), gates=listed_gates(user.gates)))
 
 
 def delete_user(transaction: Transaction, name: str) -> None:
+    delete_sessions_of(transaction, name)
     transaction.exec(delete(UserRow).where(col(UserRow.name) == name))
 
 
@@ -52,19 +59,23 @@ def delete_session(transaction: Transaction, digest: str) -> None:
     transaction.exec(delete(SessionRow).where(col(SessionRow.digest) == digest))
 
 
-def delete_sessions_of(transaction: Transaction, user: str) -> None:
-    transaction.exec(delete(SessionRow).where(col(SessionRow.user) == user))
+def delete_sessions_of(transaction: Transaction, user: str, but: str = "") -> None:
+    transaction.exec(delete(SessionRow).where(col(SessionRow.user) == user, col(SessionRow.digest) != but))
 
 
 def add_attempt(transaction: Transaction, attempt: SignInAttempt) -> None:
     transaction.add(SignInRow(**dict(attempt)))
 
 
-def related_attempts(transaction: Transaction, attempt: SignInAttempt, since: datetime) -> list[SignInAttempt]:
-    """Returns the recent attempts that share this one's name or its address."""
-    related = or_(SignInRow.user == attempt.user, SignInRow.address == attempt.address)
+def related_attempts(transaction: Transaction, user: str, address: str | None, since: datetime) -> list[SignInAttempt]:
+    """Returns the recent attempts at this name's hash, or from this address."""
+    related = or_(SignInRow.user == user, SignInRow.address == address)
     rows = transaction.exec(select(SignInRow).where(related, SignInRow.time > since))
     return [SignInAttempt(user=row.user, address=row.address, time=row.time) for row in rows]
+
+
+def delete_attempts_at(transaction: Transaction, user: str) -> None:
+    transaction.exec(delete(SignInRow).where(col(SignInRow.user) == user))
 
 
 def delete_attempts_like(transaction: Transaction, attempt: SignInAttempt) -> None:

@@ -1,40 +1,46 @@
-"""Routes for users, keys and signing in."""
+"""Routes with which an admin manages users and keys."""
 
-import threading
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
-from gatepost.application import accounts, authentication
+from gatepost.application import accounts
 from gatepost.decision.context import CurrentSite, api_router
 from gatepost.decision.fields import Text
-from gatepost.domain.access import Caller, Role
-from gatepost.domain.accounts import Key
+from gatepost.domain.access import Gates, Permission, Role
+from gatepost.domain.accounts import Account, Key
 from gatepost.domain.rules.site import Name
-from gatepost.web.auth import COOKIE, CurrentCaller
-from gatepost.web.bodies import JsonRoute
-from gatepost.web.problems import RETRY_SOON
+from gatepost.web.auth import CurrentCaller
 
 router = api_router("accounts")
-sessions = APIRouter(route_class=JsonRoute, include_in_schema=False)
-MAX_PASSWORD_CHECKS = 4
-"""How many passwords are checked at once, since each check takes 64 MB. Chosen by judgement."""
-_checking = threading.BoundedSemaphore(MAX_PASSWORD_CHECKS)
+StaffRole = Literal["viewer", "guard", "admin"]
+GateLimit = Annotated[list[Name] | None, Field(description="The only gates that it may see and work. Null is all.")]
 
 
-class Account(BaseModel, extra="forbid"):
-    """A user's role and password."""
+class AccountChanges(BaseModel, extra="forbid"):
+    """A user's role, password and gates. What is left out stays as it is."""
 
-    role: Literal["guard", "admin"]
-    password: Annotated[Text, Field(description="Leave it out to keep the present one")] | None = None
+    role: StaffRole | None = None
+    password: Text | None = None
+    gates: GateLimit = None
+
+
+class NewUser(BaseModel, extra="forbid"):
+    """A user to add."""
+
+    name: Text
+    role: StaffRole
+    password: Text
+    gates: GateLimit = None
 
 
 class NewKey(BaseModel, extra="forbid"):
-    """A request for a key."""
+    """A request for a key, with a role or with scopes."""
 
     name: Text
-    role: Role
+    role: Role = Role.INTEGRATION
+    scopes: list[Permission] = []
+    gates: GateLimit = None
     for_digest: bool = Field(False, strict=True, description="A camera's password for HTTP Digest in place of a key")
 
 
@@ -45,27 +51,32 @@ class Secret(BaseModel):
     """Shown this once."""
 
 
-class SignIn(BaseModel):
-    """The name and password that someone signs in with."""
-
-    name: Text
-    password: Text
+def _limit(gates: list[str] | None) -> Gates:
+    return None if gates is None else frozenset(gates)
 
 
 @router.get("/users")
-def list_users(site: CurrentSite) -> list[Caller]:
+def list_users(site: CurrentSite) -> list[Account]:
     return accounts.list_users(site)
 
 
+@router.post("/users", status_code=204)
+def add_user(new: NewUser, caller: CurrentCaller, site: CurrentSite) -> None:
+    """Creates a user. A name that is taken gets 409."""
+    accounts.set_user(site, new.name, Role(new.role), new.password, caller.by, _limit(new.gates), must_be_new=True)
+
+
 @router.put("/users/{name}", status_code=204)
-def set_user(name: Name, account: Account, caller: CurrentCaller, site: CurrentSite) -> None:
-    """Creates or changes a user. A new password ends that user's sessions."""
-    accounts.set_user(site, name, Role(account.role), account.password, caller.by)
+def set_user(name: Name, changes: AccountChanges, caller: CurrentCaller, site: CurrentSite) -> None:
+    """Creates or changes a user. A new password ends that user's sessions and any lock-out."""
+    gates = _limit(changes.gates) if "gates" in changes.model_fields_set else ...
+    accounts.set_user(site, name, Role(changes.role) if changes.role else None, changes.password, caller.by, gates)
 
 
 @router.delete("/users/{name}", status_code=204)
-def remove_user(name: Name, caller: CurrentCaller, site: CurrentSite) -> None:
-    accounts.remove_user(site, name, caller.by)
+def remove_user(name: Name, caller: CurrentCaller, site: CurrentSite, revoke_keys: bool = False) -> None:
+    """Removes a user. The keys of that name, which the list of users shows, go on working without `revoke_keys`."""
+    accounts.remove_user(site, name, caller.by, revoke_keys)
 
 
 @router.get("/keys")
@@ -75,28 +86,14 @@ def list_keys(site: CurrentSite) -> list[Key]:
 
 @router.post("/keys", status_code=201)
 def create_key(new: NewKey, caller: CurrentCaller, site: CurrentSite) -> Secret:
-    """Creates a key. A camera's first key creates the camera."""
+    """Creates a key. When a program asks, a camera's first key creates the camera. The console adds it first."""
+    by, create = caller.by, caller.key is not None
     if new.for_digest and new.role is Role.CAMERA:
-        return Secret(secret=accounts.create_digest_password(site, new.name, caller.by))
-    return Secret(secret=accounts.create_key(site, new.name, new.role, caller.by))
+        return Secret(secret=accounts.create_digest_password(site, new.name, by, create_camera=create))
+    scopes, gates = frozenset(new.scopes), _limit(new.gates)
+    return Secret(secret=accounts.create_key(site, new.name, new.role, by, scopes, gates, create_camera=create))
 
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(key_id: str, caller: CurrentCaller, site: CurrentSite) -> None:
     accounts.revoke_key(site, key_id, caller.by)
-
-
-@sessions.post("/sign-in", status_code=204)
-def sign_in(attempt: SignIn, request: Request, response: Response, site: CurrentSite) -> None:
-    """Starts a console session. Only a JSON body is read, which a page on another site cannot send."""
-    if not _checking.acquire(blocking=False):
-        raise HTTPException(429, "Too many people are signing in. Try again.", RETRY_SOON)
-    try:
-        address = request.client.host if request.client else ""
-        token = authentication.sign_in(site, attempt.name, attempt.password, address)
-    finally:
-        _checking.release()
-    if token is None:
-        raise HTTPException(401, "The name or the password is wrong.")
-    life, secure = int(authentication.SESSION_LIFE.total_seconds()), request.url.scheme == "https"
-    response.set_cookie(COOKIE, token, life, httponly=True, samesite="lax", secure=secure)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from fastapi import Request, Response
 
-from gatepost.application import accounts, editions, looks, permits, pictures, reports
+from gatepost.application import editions, looks, permits, pictures, reports
 from gatepost.application.site_settings import get_setting, list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
@@ -61,11 +61,6 @@ def gates_page(render: Render, site: CurrentSite) -> Response:
 @router.get("/webhooks")
 def webhooks_page(render: Render, site: CurrentSite) -> Response:
     return render("webhooks", webhooks=list_settings(site, Webhook), events=Webhook.model_fields["events"].default)
-
-
-@router.get("/accounts")
-def accounts_page(render: Render, site: CurrentSite) -> Response:
-    return render("accounts", users=accounts.list_users(site), keys=accounts.list_keys(site))
 
 
 @router.get("/try")

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cache
 from http import HTTPStatus
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -96,6 +97,7 @@ def page_router(*permissions: Permission) -> APIRouter:
 def error_page(request: Request, status: int, title: str, detail: str, errors: Sequence[FieldError]) -> Response:
     """Renders an error, or sends someone who is not signed in to the sign-in page."""
     if status == HTTPStatus.UNAUTHORIZED:
-        return RedirectResponse("/sign-in", HTTPStatus.SEE_OTHER)
+        asked = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
+        return RedirectResponse("/sign-in" + f"?{urlencode({'next': asked})}" * (asked != b"/"), HTTPStatus.SEE_OTHER)
     caller = getattr(request.state, "caller", None)
     return Renderer(request, caller)("error", status, heading=title, detail=detail, errors=errors)
