@@ -3,7 +3,7 @@
 import pytest
 from support.analyses import BLUE, EMPTY, analysis, appearance, car, read
 
-from gatepost.application.site_settings import remove_setting
+from gatepost.application.removal import remove_setting
 from gatepost.domain.rules.site import Camera, Gate, Group
 from gatepost.platform.errors import Conflict
 

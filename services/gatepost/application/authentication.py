@@ -12,11 +12,13 @@ from gatepost.auth.passwords import hash_password, password_matches
 from gatepost.auth.tokens import key_id, new_session_token, token_digest
 from gatepost.domain.access import Caller, Credentials, Identity, Role
 from gatepost.domain.accounts import User
+from gatepost.domain.rules.site import Camera, cameras_called
 from gatepost.platform.errors import Conflict, UserError
 from gatepost.storage import keys, users
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
 from gatepost.storage.site import site_secret
+from gatepost.storage.site_settings import all_settings, find_setting
 
 SESSION_LIFE = timedelta(hours=13)
 """How long a console session lasts, which covers a twelve-hour shift. Chosen by judgement."""
@@ -31,17 +33,24 @@ def identify(site: Site, credentials: Credentials) -> Identity:
         if credentials.digest:
             return _identify_by_digest(transaction, digest.Authorization.of(credentials.digest), site.clock())
         if caller := keys.key_owner(transaction, hashed := token_digest(credentials.key)):
-            return Identity(caller=caller.model_copy(update={"key": key_id(hashed)}))
+            return _identity_of(transaction, caller.model_copy(update={"key": key_id(hashed)}))
         return Identity(nonce=digest.new_nonce(site_secret(transaction), site.clock()))
 
 
+def _identity_of(transaction: Transaction, caller: Caller) -> Identity:
+    camera = find_setting(transaction, Camera, caller.name) if caller.role is Role.CAMERA else None
+    return Identity(caller=caller, former_names=camera.former_names if camera else [])
+
+
 def _identify_by_digest(transaction: Transaction, header: digest.Authorization, now: datetime) -> Identity:
-    secret = site_secret(transaction)
-    if not (header.has_our_nonce(secret) and header.matches(keys.digest_password_hashes(transaction, header.username))):
+    """A password is hashed with its user name, so a camera that was renamed goes on signing in under its old one."""
+    secret, called = site_secret(transaction), cameras_called(header.username, all_settings(transaction, Camera))
+    camera = next((each for each in called if header.matches(keys.digest_password_hashes(transaction, each))), None)
+    if camera is None or not header.has_our_nonce(secret):
         return Identity(nonce=digest.new_nonce(secret, now))
     if header.is_stale(now) or not keys.claim_digest_response(transaction, header.response, now):
         return Identity(nonce=digest.new_nonce(secret, now), stale=True)
-    return Identity(caller=Caller(name=header.username, role=Role.CAMERA))
+    return _identity_of(transaction, Caller(name=camera, role=Role.CAMERA))
 
 
 def start_session(transaction: Transaction, name: str, now: datetime, detail: str) -> str:

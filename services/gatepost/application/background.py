@@ -10,6 +10,7 @@ from gatepost.application.channels import notify_next
 from gatepost.application.guards import report_unanswered
 from gatepost.application.passages import end_silent_passages
 from gatepost.application.pulses import claim_pulses, deliver_pulse
+from gatepost.application.renaming import continue_renaming
 from gatepost.application.retention import forget_old
 from gatepost.application.site import Site
 from gatepost.application.watches import look_for_faults
@@ -32,6 +33,8 @@ FAULT_POLL_SECONDS = 5
 """How often the site is checked for faults that raise an alarm."""
 RETRAIN_POLL_SECONDS = 10
 """How often the heads are checked for being due to be retrained."""
+RENAMING_POLL_SECONDS = 2
+"""How often a renaming is carried on through older decisions."""
 RETENTION_POLL_SECONDS = 60
 """How often old records are deleted."""
 STOP_SECONDS = 5
@@ -93,6 +96,7 @@ class Background:
             (partial(look_for_faults, self._site), FAULT_POLL_SECONDS, self._stopping),
             (partial(end_silent_passages, self._site), PASSAGE_POLL_SECONDS, self._stopping),
             (partial(report_unanswered, self._site), REVIEW_POLL_SECONDS, self._stopping),
+            (partial(continue_renaming, self._site), RENAMING_POLL_SECONDS, self._stopping),
             (partial(forget_old, self._site), RETENTION_POLL_SECONDS, self._stopping),
             (partial(refit_whitenings, self._site), RETRAIN_POLL_SECONDS, self._stopping),
             (self._retrain, RETRAIN_POLL_SECONDS, self._stopping),

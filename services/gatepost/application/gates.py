@@ -4,10 +4,15 @@ from gatepost.application.alarms import clear_alarm
 from gatepost.application.barrier_alarms import note_pulse
 from gatepost.application.site import Site
 from gatepost.domain.alarms import AlarmKind
+from typing import Any
+
+from gatepost.application.site import Site
+from gatepost.application.site_settings import with_changes
+from gatepost.domain.changes import differences
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.rules.site import Barrier, Gate
 from gatepost.outputs.barriers import PulseFailed, send_pulse
-from gatepost.platform.errors import Conflict
+from gatepost.platform.errors import Conflict, UserError
 from gatepost.storage import holds
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
@@ -23,6 +28,14 @@ def _working_barrier(transaction: Transaction, name: str) -> Barrier:
     return gate.barrier
 
 
+def _pulse(site: Site, gate: str, barrier: Barrier) -> PulseFailed | None:
+    try:
+        send_pulse(barrier, Pulse(gate, site.clock() + PULSE_LIFE), PULSE_LIFE.total_seconds())
+    except PulseFailed as error:
+        return error
+    return None
+
+
 def open_gate(site: Site, gate: str, note: str, by: str) -> str | None:
     """Sends one pulse at once, and returns what went wrong, if anything.
 
@@ -31,17 +44,36 @@ def open_gate(site: Site, gate: str, note: str, by: str) -> str | None:
     with site.transaction() as transaction:
         barrier = _working_barrier(transaction, gate)
         audit(transaction, by, "gate.open_requested", gate, note=note)
-    failure = None
-    try:
-        send_pulse(barrier, Pulse(gate, site.clock() + PULSE_LIFE), PULSE_LIFE.total_seconds())
-    except PulseFailed as error:
-        failure = error
+    failure = _pulse(site, gate, barrier)
     with site.transaction() as transaction:
         if failure is None:
             audit(transaction, by, "gate.opened", gate, note=note)
         else:
             audit(transaction, by, "gate.open_failed", gate, str(failure))
         note_pulse(transaction, gate, failure, site.clock())
+    return str(failure) if failure else None
+
+
+def try_barrier(site: Site, gate: str, changes: dict[str, Any] | None, by: str) -> str | None:
+    """Sends one pulse to a gate's barrier as these changes would leave it, and returns what went wrong, if anything.
+
+    It saves nothing, and works in shadow mode too, in which an installer wires the relay.
+    """
+    with site.transaction() as transaction:
+        stored = get_setting(transaction, Gate, gate)
+        typed = with_changes(Gate, stored, {"barrier": changes})
+        if (barrier := typed.barrier) is None:
+            raise UserError("Choose a kind of relay, and give its URL.", field="barrier.kind")
+        unsaved = differences(stored, typed)
+        audit(transaction, by, "gate.open_requested", gate, "A test of the barrier", changes=unsaved)
+    failure = _pulse(site, gate, barrier)
+    with site.transaction() as transaction:
+        if failure is None:
+            audit(transaction, by, "gate.barrier_tested", gate, changes=unsaved)
+        else:
+            audit(transaction, by, "gate.barrier_test_failed", gate, str(failure), changes=unsaved)
+        if not unsaved:
+            note_pulse(transaction, gate, failure, site.clock())
     return str(failure) if failure else None
 
 

@@ -21,7 +21,7 @@ from gatepost.domain.rules.health import Health
 from gatepost.domain.rules.plate_camera import is_plate_camera
 from gatepost.domain.rules.site import Camera, Gate, lane_of
 from gatepost.domain.verdict import Outcome, Verdict
-from gatepost.platform.errors import NotFound
+from gatepost.platform.errors import Conflict, NotFound
 from gatepost.storage.cameras import lock_camera, save_health
 from gatepost.storage.database import Transaction
 from gatepost.storage.passages import drop_passage, save_passage, stored_passages
@@ -124,8 +124,11 @@ class LaneSession:
             self.apply(passage, WaitOver(self.ruling(passage)))
 
 
-def _cameras(transaction: Transaction, name: str, record: DecisionRecord | None) -> dict[str, Camera]:
-    cameras = all_settings(transaction, Camera)
+class LaneChanged(Conflict):
+    """A camera or its gate was renamed while the caller waited for the lane's lock."""
+
+
+def _cameras(cameras: dict[str, Camera], name: str, record: DecisionRecord | None) -> dict[str, Camera]:
     if record and (
         name not in cameras or (cameras[name].gate, cameras[name].direction) != (record.gate, record.direction)
     ):
@@ -144,10 +147,14 @@ def open_lane(
 
     The locks are in the database, so callers for one lane take turns in any number of processes.
     """
-    cameras = _cameras(transaction, camera, record)
+    all_cameras = all_settings(transaction, Camera)
+    cameras = _cameras(all_cameras, camera, record)
     health = {name: lock_camera(transaction, name) for name in sorted(cameras)}
     now = site.clock()  # After the wait for the lock, or a pulse could be too old from the start.
-    gate = find_setting(transaction, Gate, cameras[camera].gate) or Gate()
+    gate = find_setting(transaction, Gate, cameras[camera].gate)
+    missing = gate is None or not all(each.last_contact for each in health.values())
+    if missing and all_settings(transaction, Camera) != all_cameras:
+        raise LaneChanged("A camera or a gate was changed at this very moment. Try again.")
     stored = stored_passages(transaction, list(cameras))
     # Once our own clock has been set back, every new frame would seem older than the last and open nothing.
     set_back = any((each.last_frame or now) - now > CLOCK_SLACK for each in health.values())
@@ -155,7 +162,7 @@ def open_lane(
         site,
         transaction,
         now,
-        gate,
+        gate or Gate(),
         cameras,
         {name: each.restarted() if set_back else each.model_copy() for name, each in health.items()},
         {key: each.within(cameras) for key, each in stored.items()},

@@ -1,11 +1,15 @@
 """Use cases for a camera's frames: what a gateway needs before it analyses one, and the decision on it."""
 
 import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
 from uuid import UUID
 
 from gatepost.application.frames import FrameJudge
-from gatepost.application.lanes import LaneSession, open_lane
+from gatepost.application.lanes import LaneChanged, LaneSession, open_lane
 from gatepost.application.site import Site
+from gatepost.application.site_settings import list_settings
 from gatepost.domain.decision import BarrierState, Decision
 from gatepost.domain.lane import Lane
 from gatepost.domain.messages import CameraContext, ConcludeRequest, DecideRequest, DecideResponse
@@ -15,9 +19,10 @@ from gatepost.domain.passages.rulings import as_seen_in
 from gatepost.domain.passages.whereabouts import known_vehicles
 from gatepost.domain.plate_keys import match_key
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.site import Camera, Gate, lane_of
+from gatepost.domain.rules.site import Camera, Gate, cameras_called, lane_of
 from gatepost.domain.verdict import Outcome
 from gatepost.platform import metrics
+from gatepost.platform.errors import NotFound
 from gatepost.storage.appearances import has_fronts
 from gatepost.storage.cameras import stored_health
 from gatepost.storage.database import Transaction
@@ -26,6 +31,7 @@ from gatepost.storage.passages import cameras_with_passages, stored_passages
 from gatepost.storage.site_settings import all_settings, get_setting
 
 log = logging.getLogger(__name__)
+R = TypeVar("R", DecideRequest, ConcludeRequest)
 
 
 def get_camera_context(site: Site, camera: str, known_revision: str) -> CameraContext:
@@ -35,6 +41,7 @@ def get_camera_context(site: Site, camera: str, known_revision: str) -> CameraCo
         stored = {} if revision == known_revision else stored_heads(transaction)
         heads = {network.value: head.data for network, head in stored.items()}
         fronts = revision != known_revision and has_fronts(transaction)
+        camera = next(iter(cameras_called(camera, cameras)), camera)
         if camera not in cameras:
             return CameraContext(revision, heads, Lane(), [], fronts=fronts)
         passages = [*stored_passages(transaction, list(lane_of(camera, cameras))).values()]
@@ -75,6 +82,22 @@ def _answered(site: Site, camera: str, response: DecideResponse) -> DecideRespon
     return response
 
 
+def _surviving_a_renaming(use_case: Callable[[Site, R], DecideResponse]) -> Callable[[Site, R], DecideResponse]:
+    """Tries a frame again if its camera or gate was renamed while it was on its way, since no other may follow."""
+
+    @wraps(use_case)
+    def answer(site: Site, request: R) -> DecideResponse:
+        try:
+            return use_case(site, request)
+        except (LaneChanged, NotFound):
+            if not (names := cameras_called(request.camera, list_settings(site, Camera))):
+                raise
+        return use_case(site, request.model_copy(update={"camera": names[0]}))
+
+    return answer
+
+
+@_surviving_a_renaming
 def decide(site: Site, request: DecideRequest) -> DecideResponse:
     """Adds a frame to its passage and judges it. It returns only once the decision is committed.
 
@@ -115,6 +138,7 @@ def decide(site: Site, request: DecideRequest) -> DecideResponse:
     return _answered(site, request.camera, response)
 
 
+@_surviving_a_renaming
 def conclude(site: Site, request: ConcludeRequest) -> DecideResponse:
     """Returns the answer to a frame that has waited for its lane's other cameras, deciding without them if need be."""
     key = UUID(request.decision)

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from gatepost.application.history import HistoryLoader
 from gatepost.domain.analysis import PlateRead
-from gatepost.domain.names import name_key
 from gatepost.domain.plate_keys import folded, match_key
 from gatepost.domain.rules.context import PolicyContext, Registration
 from gatepost.domain.rules.enrolled import EnrolledClasses
@@ -18,7 +17,7 @@ from gatepost.domain.rules.plate import (
     probabilities,
     telling_part,
 )
-from gatepost.domain.rules.site import Group
+from gatepost.domain.rules.site import Group, groups_by_key
 from gatepost.domain.rules.validity import governing_by_plate
 from gatepost.platform.settings import Settings
 from gatepost.storage import examples
@@ -100,7 +99,7 @@ class PolicyContextLoader:
             wall_clock,
             registry,
             enrolled,
-            groups={name_key(name): each for name, each in groups.items()},
+            groups=groups_by_key(groups),
             on_site=on_site,
             on_site_by_permit=on_site_by_permit(transaction, limited) if limited else {},
             corrected_to=self._corrected_to(transaction, plate, now) if may_be_unknown else None,

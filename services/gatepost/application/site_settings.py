@@ -9,11 +9,12 @@ from gatepost.application.site import Site
 from gatepost.domain.changes import differences
 from gatepost.domain.names import name_key
 from gatepost.domain.naming import checked_name
-from gatepost.domain.rules.site import Camera, Channel, Gate, Group, Setting
-from gatepost.platform.errors import Conflict
+from gatepost.domain.rules.site import Barrier, Camera, Channel, Gate, Group, Setting
+from gatepost.platform.errors import Conflict, FieldError, InvalidFields, NotFound
 from gatepost.platform.validation import invalid_fields
 from gatepost.storage import site_settings as store
 from gatepost.storage.audit import audit
+from gatepost.storage.cameras import lock_all_cameras
 from gatepost.storage.database import Transaction
 
 S = TypeVar("S", bound=Setting)
@@ -30,29 +31,32 @@ def get_setting(site: Site, model: type[S], name: str) -> S:
         return store.get_setting(transaction, model, name)
 
 
-def change_setting(site: Site, model: type[S], name: str, changes: dict[str, Any], by: str) -> S:
-    """Creates or changes a setting. Fields that `changes` leaves out stay as they are."""
+def change_setting(
+    site: Site, model: type[S], name: str, changes: dict[str, Any], by: str, *, create: bool = True
+) -> S:
+    """Changes a setting, or creates it if it may. Fields that `changes` leaves out stay as they are."""
+    name = checked_name(name)
     with site.transaction() as transaction:
-        return _change(transaction, model, checked_name(name), changes, by)
+        lock_all_cameras(transaction)  # A gate is then not renamed or removed between its check and its use.
+        if not create:
+            store.get_setting(transaction, model, name)
+        return apply_changes(transaction, model, name, changes, by, create_gate=create)
 
 
-def remove_setting(site: Site, model: type[Setting], name: str, by: str) -> None:
-    """Removes a setting. A camera's keys go with it, and a gate must have no cameras left."""
+def add_setting(site: Site, model: type[S], name: str, fields: dict[str, Any], by: str) -> S:
+    """Creates a setting, unless its name is in use."""
+    name = checked_name(name)
     with site.transaction() as transaction:
-        store.get_setting(transaction, model, name)
-        if model is Gate:
-            cameras = store.all_settings(transaction, Camera)
-            if own := [each for each, camera in cameras.items() if camera.gate == name]:
-                raise Conflict(f"Move or remove this gate's cameras first: {', '.join(own)}.")
-        audit(transaction, by, f"{model.__name__.lower()}.removed", name)
-        store.delete_setting(transaction, model, name)
+        lock_all_cameras(transaction)
+        claim_name(transaction, model, name)
+        return apply_changes(transaction, model, name, fields, by, create_gate=True)
 
 
 def ensure_camera(transaction: Transaction, name: str, by: str) -> str:
     """Creates a camera, with a gate of the same name, unless it exists. Returns its name as it is stored."""
     name = checked_name(name)
     if store.find_setting(transaction, Camera, name) is None:
-        _change(transaction, Camera, name, {}, by)
+        apply_changes(transaction, Camera, name, {}, by, create_gate=True)
     return name
 
 
@@ -69,32 +73,66 @@ def _merged(old: Any, changes: Any) -> Any:
     return changes
 
 
-def _check_name(transaction: Transaction, model: type[Setting], name: str) -> None:
-    if model is Group and any(
-        other != name and name_key(other) == name_key(name) for other in store.all_settings(transaction, Group)
-    ):
-        raise Conflict(f"A group with another spelling of {name!r} exists.")
+def claim_name(transaction: Transaction, model: type[Setting], name: str, renamed_from: str | None = None) -> None:
+    """Refuses a name that another setting of its kind has, also in another case."""
+    key = name_key if model is Group else str.casefold  # As a registration's group is looked up.
+    for other in store.all_settings(transaction, model).keys() - {renamed_from}:
+        if key(other) == key(name):
+            raise Conflict(f"There is already a {model.__name__.lower()} named {other}.", field="name")
 
 
-def _change(transaction: Transaction, model: type[S], name: str, changes: dict[str, Any], by: str) -> S:
-    _check_name(transaction, model, name)
-    stored = store.lock_setting(transaction, model, name)
-    old = stored or ({"gate": name} if model is Camera else {})
+def _check_hours(setting: Setting) -> None:
+    """This is no rule of `Hours`, since a site may have stored such a span, which must still load."""
+    spans = enumerate(setting.hours if isinstance(setting, Gate | Group) else ())
+    if errors := [
+        FieldError(f"hours.{index}.days", "Choose at least one day.") for index, each in spans if not each.days
+    ]:
+        raise InvalidFields(errors)
+
+
+def _check_password_stays(old: Barrier | None, new: Barrier | None, changes: dict[str, Any]) -> None:
+    """A password that cannot be read back must not be had by naming another address either."""
+    if old and new and new.password and new.device != old.device and "password" not in changes["barrier"]:
+        detail = "The stored password is not sent to a new address. Give the password again, or say that there is none."
+        raise InvalidFields([FieldError("barrier.password", detail)])
+
+
+def with_changes(model: type[S], old: S | None, changes: dict[str, Any]) -> S:
+    """Returns a setting as it would be after these changes, or refuses them field by field."""
     try:
-        setting = model.model_validate(_merged(old, changes))
+        setting = model.model_validate(_merged(old.model_dump(mode="json") if old else {}, changes))
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
+    if "hours" in changes:
+        _check_hours(setting)
+    if isinstance(old, Gate) and isinstance(setting, Gate):
+        _check_password_stays(old.barrier, setting.barrier, changes)
+    return setting
+
+
+def _check_gates_exist(transaction: Transaction, gates: list[str], field: str) -> None:
+    for gate in gates:
+        if store.find_setting(transaction, Gate, gate) is None:
+            raise NotFound(f"There is no gate named {gate!r}.", field=field)
+
+
+def apply_changes(
+    transaction: Transaction, model: type[S], name: str, changes: dict[str, Any], by: str, *, create_gate: bool = False
+) -> S:
+    """Stores a setting with its changes. With `create_gate`, a camera may name a new gate of its own name."""
+    old = store.lock_setting(transaction, model, name)
+    if old is None and model is Group:
+        claim_name(transaction, model, name)
+    setting = with_changes(model, old, {"gate": name} | changes if model is Camera and old is None else changes)
     if isinstance(setting, Camera):
-        if setting.gate == name and not store.find_setting(transaction, Gate, name):
-            _change(transaction, Gate, name, {}, by)
-        store.get_setting(transaction, Gate, setting.gate)
+        if create_gate and setting.gate == name and not store.find_setting(transaction, Gate, name):
+            apply_changes(transaction, Gate, name, {}, by)
+        _check_gates_exist(transaction, [setting.gate], "gate")
     if isinstance(setting, Channel):
         service_of(setting)
     if isinstance(setting, Group | Channel):
-        for gate in setting.gates or ():
-            store.get_setting(transaction, Gate, gate)
-    changed = differences(None if stored is None else model.model_validate(stored), setting)
-    if changed or stored is None:
+        _check_gates_exist(transaction, setting.gates or [], "gates")
+    if (changed := differences(old, setting)) or old is None:
         audit(transaction, by, f"{model.__name__.lower()}.set", name, changes=changed)
     store.save_setting(transaction, name, setting)
     return setting

@@ -7,6 +7,7 @@ from uuid import uuid4
 from gatepost.application.alarms import clear_alarm, raise_alarm
 from gatepost.application.announcements import message_body
 from gatepost.application.site import Site
+from gatepost.application.site_settings import with_changes
 from gatepost.domain.alarms import AlarmKind, Fault
 from gatepost.domain.outbox import LEASE, Receiver
 from gatepost.domain.rules.site import Webhook
@@ -19,11 +20,13 @@ RETRY_AFTER = [timedelta(seconds=5), *(timedelta(minutes=each) for each in (5, 3
 """The wait after each failed attempt. This is the example schedule of the Standard Webhooks specification."""
 
 
-def send_test_message(site: Site, name: str) -> str | None:
-    """Sends one message of the type `test` at once, and returns what went wrong, if anything."""
+def send_test_message(site: Site, name: str, changes: dict[str, Any] | None = None) -> str | None:
+    """Sends one message of the type `test` at once, with any unsaved changes, and returns what went wrong."""
     with site.transaction() as transaction:
-        webhook, now = get_setting(transaction, Webhook, name), site.clock()
-    if not (failure := post(webhook, f"msg_{uuid4().hex}", message_body("test", {}, now), now)):
+        stored, now = get_setting(transaction, Webhook, name), site.clock()
+    webhook = with_changes(Webhook, stored, changes or {})
+    failure = post(webhook, f"msg_{uuid4().hex}", message_body("test", {}, now), now)
+    if not failure and (webhook.url, webhook.secret) == (stored.url, stored.secret):
         with site.transaction() as transaction:
             clear_alarm(transaction, AlarmKind.WEBHOOK_FAILING, name, site.clock())
     return failure

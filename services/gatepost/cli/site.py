@@ -1,6 +1,7 @@
 """The `gatepost site` commands."""
 
 import json
+import math
 from contextlib import suppress
 from enum import StrEnum, auto
 from typing import Annotated, Any
@@ -81,9 +82,22 @@ def show(data: Data = DEFAULT_DATA) -> None:
 
 
 @app.command()
+def rename(kind: Kind, name: Name, new_name: Name, data: Data = DEFAULT_DATA) -> None:
+    """Rename one, with its history and all that refers to it. A camera's old URL and sign-in go on working."""
+    from gatepost.application.renaming import continue_renaming, rename_setting
+    from gatepost.domain.rules.site import KINDS
+
+    site = open_site(data)
+    continue_renaming(site, math.inf)
+    stored = rename_setting(site, KINDS[f"{kind}s"], name, new_name, COMMAND_LINE)
+    continue_renaming(site, math.inf)
+    print(f"Renamed the {kind} {name!r} to {stored!r}.")
+
+
+@app.command()
 def remove(kind: Kind, name: Name, data: Data = DEFAULT_DATA) -> None:
     """Remove one. A camera's keys go with it; its decisions stay."""
-    from gatepost.application.site_settings import remove_setting
+    from gatepost.application.removal import remove_setting
     from gatepost.domain.rules.site import KINDS
 
     remove_setting(open_site(data), KINDS[f"{kind}s"], name, COMMAND_LINE)

@@ -138,3 +138,5 @@ class Identity(BaseModel, frozen=True):
     """The nonce for a Digest challenge, when there is no caller."""
     stale: bool = False
     """The Digest password was right, but its nonce is old or used."""
+    former_names: list[str] = []
+    """A camera's earlier names, one of which its URL may still have."""

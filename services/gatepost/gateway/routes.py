@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from gatepost.domain.access import MODE_HEADER, Role
 from gatepost.domain.decision import Decision
+from gatepost.domain.rules.site import Name
 from gatepost.gateway.dialects import parse_dahua, parse_upload
 from gatepost.gateway.intake import Intake
 from gatepost.web.auth import CAMERAS, CurrentCaller, only
@@ -18,12 +19,12 @@ def gateway_routes(intake: Intake) -> APIRouter:
     router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS], responses=PROBLEMS)
 
     @router.post("/v1/cameras/{camera}/frames")
-    async def judge_frame(camera: str, caller: CurrentCaller, request: Request, response: Response) -> Decision:
+    async def judge_frame(camera: Name, caller: CurrentCaller, request: Request, response: Response) -> Decision:
         """Judges a frame. The body is a picture, raw or in a multipart form, or a Hikvision event."""
-        if caller.name != camera:
+        if camera not in {caller.name, *request.state.former_names}:
             raise HTTPException(403, "This key belongs to another camera.")
         parse = partial(parse_upload, content_type=request.headers.get("content-type", ""))
-        decided = await intake.take(camera, request, parse)
+        decided = await intake.take(caller.name, request, parse)
         response.headers[MODE_HEADER] = decided.mode
         return decided.decision
 

@@ -1,6 +1,6 @@
 """Gates, cameras, groups, webhooks and lookalikes in the database."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 from uuid import uuid4
 
 from sqlalchemy import bindparam, delete, update
@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from gatepost.domain.access import Role
 from gatepost.domain.outbox import Receiver
-from gatepost.domain.rules.site import KINDS, Camera, Channel, Gate, Lookalikes, Setting, Webhook
+from gatepost.domain.rules.site import KIND_OF, Camera, Channel, Gate, Lookalikes, Setting, Webhook
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
 from gatepost.storage.gate_limits import replace_in_limits
@@ -25,13 +25,12 @@ from gatepost.storage.tables import (
 )
 
 S = TypeVar("S", bound=Setting)
-_KIND_OF = {model: kind for kind, model in KINDS.items()}
 _ALL = select(SettingRow.name, SettingRow.data).where(SettingRow.kind == bindparam("kind")).order_by("name")
 _ONE = _ALL.where(SettingRow.name == bindparam("name"))
 
 
 def find_setting(transaction: Transaction, model: type[S], name: str) -> S | None:
-    row = run(transaction, _ONE, kind=_KIND_OF[model], name=name).first()
+    row = run(transaction, _ONE, kind=KIND_OF[model], name=name).first()
     return model.model_validate(row.data) if row else None
 
 
@@ -42,14 +41,14 @@ def get_setting(transaction: Transaction, model: type[S], name: str) -> S:
 
 
 def all_settings(transaction: Transaction, model: type[S]) -> dict[str, S]:
-    rows = run(transaction, _ALL, kind=_KIND_OF[model])
+    rows = run(transaction, _ALL, kind=KIND_OF[model])
     return {row.name: model.model_validate(row.data) for row in rows}
 
 
-def lock_setting(transaction: Transaction, model: type[Setting], name: str) -> dict[str, Any] | None:
-    """Locks a setting until the transaction ends, and returns its fields for changes to be merged into."""
-    row = transaction.get(SettingRow, (_KIND_OF[model], name), with_for_update=True)
-    return row.data if row else None
+def lock_setting(transaction: Transaction, model: type[S], name: str) -> S | None:
+    """Locks a setting until the transaction ends, and returns it."""
+    row = transaction.get(SettingRow, (KIND_OF[model], name), with_for_update=True)
+    return model.model_validate(row.data) if row else None
 
 
 def _outdate_enrolled_classes(transaction: Transaction, model: type[Setting]) -> None:
@@ -61,7 +60,8 @@ def _outdate_enrolled_classes(transaction: Transaction, model: type[Setting]) ->
 def save_setting(transaction: Transaction, name: str, setting: Setting) -> None:
     if isinstance(setting, Camera):
         transaction.add(transaction.get(CameraRow, name) or CameraRow(name=name))
-    transaction.merge(SettingRow(kind=_KIND_OF[type(setting)], name=name, data=setting.model_dump(mode="json")))
+    transaction.merge(SettingRow(kind=KIND_OF[type(setting)], name=name, data=setting.model_dump(mode="json")))
+    transaction.flush()
     _outdate_enrolled_classes(transaction, type(setting))
 
 
@@ -78,4 +78,4 @@ def delete_setting(transaction: Transaction, model: type[Setting], name: str) ->
     if model in {Webhook, Channel}:
         delete_deliveries(transaction, Receiver("webhook" if model is Webhook else "channel", name))
     _outdate_enrolled_classes(transaction, model)
-    transaction.delete(transaction.get_one(SettingRow, (_KIND_OF[model], name)))
+    transaction.delete(transaction.get_one(SettingRow, (KIND_OF[model], name)))

@@ -128,6 +128,17 @@ class SettingRow(SQLModel, table=True):
     data: dict[str, Any] = Field(sa_type=JSON)
 
 
+class RenamingRow(SQLModel, table=True):
+    """A gate or a camera whose older decisions still have its old name."""
+
+    __tablename__ = "renaming"
+    kind: str = Field(primary_key=True)
+    old: str
+    new: str
+    until: datetime
+    """The time of the newest decision that may have it."""
+
+
 class CameraRow(SQLModel, table=True):
     """A camera's health. Locking this row with the others of its lane makes the lane's frames take turns."""
 

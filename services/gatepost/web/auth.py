@@ -64,7 +64,7 @@ async def signed_in(request: Request) -> Caller:
     from_camera = CAMERAS in request.scope["route"].tags
     identity: Identity = await request.app.state.identify(_credentials(request, from_camera))
     if identity.caller:
-        request.state.caller = identity.caller
+        request.state.caller, request.state.former_names = identity.caller, identity.former_names
         return identity.caller
     realm, stale = f'realm="{DIGEST_REALM}"', ", stale=true" * identity.stale
     for_cameras = [f'Digest {realm}, qop="auth", algorithm=MD5, nonce="{identity.nonce}"{stale}', f"Basic {realm}"]

@@ -17,7 +17,7 @@ from gatepost.application.retention import DISK_RESERVE_BYTES
 from gatepost.application.site import Site
 from gatepost.domain.access import Role
 from gatepost.domain.names import name_key
-from gatepost.domain.rules.site import Channel, Gate, Group
+from gatepost.domain.rules.site import Channel, Gate, Group, groups_by_key
 from gatepost.inference.repository import Repository
 from gatepost.inference.runtime import Model, Runtime
 from gatepost.platform.errors import Unavailable, UserError
@@ -150,7 +150,7 @@ def unusable_names(site: Site) -> tuple[list[str], list[str]]:
         return [f"{count} registrations name {name!r}, {fault}, and so go to review." for name, count in unusable]
 
     with site.transaction() as transaction:
-        known, groups = examples.enrolled_classes(transaction), set(map(name_key, all_settings(transaction, Group)))
+        known, groups = examples.enrolled_classes(transaction), set(groups_by_key(all_settings(transaction, Group)))
         by_permit, by_group = count_by(transaction, "permit"), count_by(transaction, "group")
     return (
         faults(by_permit, known.designs - known.retired, "a permit design that is untaught or retired"),

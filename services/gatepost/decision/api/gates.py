@@ -1,6 +1,9 @@
 """Routes for opening gates by hand, testing webhooks, and the cameras' health."""
 
-from fastapi import Response
+from typing import Annotated, Any
+
+from fastapi import Body, Response
+from pydantic import BaseModel
 
 from gatepost.application import gates, pictures, reports, webhooks
 from gatepost.application.reports import CameraHealth
@@ -16,6 +19,12 @@ from gatepost.web.auth import CurrentCaller
 router = api_router("gates")
 
 
+class BarrierChanges(BaseModel, extra="forbid"):
+    """Changes to a gate's barrier, as `PATCH /v1/gates/{name}` takes them."""
+
+    barrier: dict[str, Any] | None = {}
+
+
 @router.post("/gates/{gate}/open", dependencies=needs(Permission.OPEN_GATES))
 def open_gate(gate: Name, caller: CurrentCaller, site: CurrentSite, body: Note | None = None) -> Attempt:
     """Sends one pulse, and says how it went."""
@@ -23,10 +32,17 @@ def open_gate(gate: Name, caller: CurrentCaller, site: CurrentSite, body: Note |
     return Attempt(worked=not failure, message=failure or f"The barrier at {gate} took the pulse.")
 
 
+@router.post("/gates/{gate}/test")
+def test_barrier(gate: Name, caller: CurrentCaller, site: CurrentSite, body: BarrierChanges | None = None) -> Attempt:
+    """Sends one pulse to the barrier, with any changes to it that are not saved yet. It works in shadow mode too."""
+    failure = gates.try_barrier(site, gate, body.barrier if body else {}, caller.by)
+    return Attempt(worked=not failure, message=failure or f"The barrier at {gate} took the pulse.")
+
+
 @router.post("/webhooks/{name}/test")
-def test_webhook(name: Name, site: CurrentSite) -> Attempt:
-    """Sends one signed message of the type `test`, and says how it went."""
-    failure = webhooks.send_test_message(site, name)
+def test_webhook(name: Name, site: CurrentSite, changes: Annotated[dict[str, Any] | None, Body()] = None) -> Attempt:
+    """Sends one signed message of the type `test`, with any changes that are not saved yet, and says how it went."""
+    failure = webhooks.send_test_message(site, name, changes)
     return Attempt(worked=not failure, message=f"It failed with {failure}." if failure else "The receiver took it.")
 
 

@@ -28,14 +28,16 @@ class Credentials(_message.Message):
     def __init__(self, key: _Optional[str] = ..., digest: _Optional[_Mapping[str, str]] = ..., session: _Optional[str] = ...) -> None: ...
 
 class Identity(_message.Message):
-    __slots__ = ("caller", "nonce", "stale")
+    __slots__ = ("caller", "nonce", "stale", "former_names")
     CALLER_FIELD_NUMBER: _ClassVar[int]
     NONCE_FIELD_NUMBER: _ClassVar[int]
     STALE_FIELD_NUMBER: _ClassVar[int]
+    FORMER_NAMES_FIELD_NUMBER: _ClassVar[int]
     caller: Caller
     nonce: str
     stale: bool
-    def __init__(self, caller: _Optional[_Union[Caller, _Mapping]] = ..., nonce: _Optional[str] = ..., stale: _Optional[bool] = ...) -> None: ...
+    former_names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, caller: _Optional[_Union[Caller, _Mapping]] = ..., nonce: _Optional[str] = ..., stale: _Optional[bool] = ..., former_names: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Caller(_message.Message):
     __slots__ = ("name", "role")

@@ -100,6 +100,19 @@ class Passage(Frozen):
         evidence = Evidence(frames=frames, correction=self.evidence.correction)
         return self.model_copy(update={"evidence": evidence, "sightings": sightings})
 
+    def with_camera_renamed(self, old: str, new: str) -> "Passage":
+        def named(camera: str) -> str:
+            return new if camera == old else camera
+
+        frames = [each.model_copy(update={"camera": named(each.camera)}) for each in self.evidence.frames]
+        return self.model_copy(
+            update={
+                "evidence": Evidence(frames=frames, correction=self.evidence.correction),
+                "sightings": {named(camera): each for camera, each in self.sightings.items()},
+                "doubted_by": [named(each) for each in self.doubted_by],
+            }
+        )
+
     @property
     def first_camera(self) -> str:
         return next(iter(self.sightings))

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo, WithJsonSchema, field_validator
 
 from gatepost.domain.lane import Point
-from gatepost.domain.names import model_key
+from gatepost.domain.names import model_key, name_key
 from gatepost.domain.naming import tidy_name
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -63,6 +63,13 @@ WallTime = Annotated[time, AfterValidator(_without_offset), WithJsonSchema({"typ
 
 class Setting(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True, hide_input_in_errors=True):
     """The base of the site's settings, which are immutable and refuse unknown fields."""
+
+
+class Renamable(Setting):
+    """A setting that something outside Gatepost names, and that therefore goes on answering to its earlier names."""
+
+    former_names: list[Name] = []
+    """The names that it had before it was renamed."""
 
 
 class Hours(Setting):
@@ -140,7 +147,7 @@ class Gate(Setting):
     barrier: Barrier | None = None
 
 
-class Camera(Setting):
+class Camera(Renamable):
     """A camera: which gate it watches, and how it sends its frames."""
 
     gate: Name
@@ -173,13 +180,24 @@ def lane_of(camera: str, cameras: Mapping[str, Camera]) -> dict[str, Camera]:
     return {name: each for name, each in cameras.items() if lanes[name] == lanes[camera]}
 
 
-class Group(Setting):
+def cameras_called(name: str, cameras: Mapping[str, Camera]) -> list[str]:
+    """The camera that has this name, if one does, and then those that once had it."""
+    return [name] * (name in cameras) + [each for each, camera in cameras.items() if name in camera.former_names]
+
+
+class Group(Renamable):
     """The gates and hours to which a group of registrations is limited."""
 
     gates: list[Name] | None = None
     """The gates that its members may use. Null means all."""
     hours: list[Hours] = []
     """When its members may enter. Empty means always."""
+
+
+def groups_by_key(groups: Mapping[str, Group]) -> dict[str, Group]:
+    """Each group by the key of its name. A former name counts too, since an imported file may still have it."""
+    former = {name_key(name): each for each in groups.values() for name in each.former_names}
+    return former | {name_key(name): each for name, each in groups.items()}
 
 
 def _signing_secret(secret: str) -> str:
@@ -236,3 +254,4 @@ KINDS: dict[str, type[Setting]] = {
     "channels": Channel,
     "lookalikes": Lookalikes,
 }
+KIND_OF = {model: kind for kind, model in KINDS.items()}

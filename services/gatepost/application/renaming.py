@@ -1,0 +1,69 @@
+"""Use cases for renaming a gate, a camera or another setting, with all that refers to it."""
+
+import time
+from datetime import timedelta
+
+from gatepost.application.site import Site
+from gatepost.application.site_settings import claim_name
+from gatepost.domain.naming import checked_name
+from gatepost.domain.rules.site import Camera, Gate, Group, Renamable, Setting
+from gatepost.platform.errors import Conflict
+from gatepost.storage import renaming as store
+from gatepost.storage.audit import audit
+from gatepost.storage.cameras import lock_all_cameras
+from gatepost.storage.database import Transaction
+from gatepost.storage.site_settings import all_settings, get_setting, save_setting
+
+AT_ONCE = timedelta(hours=24)
+"""The age up to which decisions get a new name in the renaming's own transaction. No review waits longer."""
+STINT_SECONDS = 3
+"""How long a request, or one round of the background job, works on older decisions. Chosen by judgement."""
+PAUSE_SECONDS = 0.02
+"""The pause between two batches, in which a frame can take SQLite's lock. Chosen by judgement."""
+
+
+def _follow_gate(transaction: Transaction, old: str, new: str) -> None:
+    for name, camera in all_settings(transaction, Camera).items():
+        if camera.gate == old:
+            save_setting(transaction, name, camera.model_copy(update={"gate": new}))
+    for name, group in all_settings(transaction, Group).items():
+        if group.gates and old in group.gates:
+            save_setting(transaction, name, group.model_copy(update={"gates": sorted({*group.gates, new} - {old})}))
+
+
+def rename_setting(site: Site, model: type[Setting], old: str, new: str, by: str) -> str:
+    """Renames a setting, and returns its new name as it is stored.
+
+    All that a frame or a guard needs changes in one transaction. A long history follows in batches, since frames
+    would wait for it.
+    """
+    old, new, noun = checked_name(old), checked_name(new), model.__name__.lower()
+    with site.transaction() as transaction:
+        lock_all_cameras(transaction)
+        setting = get_setting(transaction, model, old)
+        if new == old:
+            return new
+        claim_name(transaction, model, new, renamed_from=old)
+        if store.is_renaming(transaction, model):
+            raise Conflict(f"The history of the last {noun} that was renamed is still being changed. Try again soon.")
+        if isinstance(setting, Renamable):
+            former = [each for each in (*setting.former_names, old) if each != new]
+            save_setting(transaction, old, setting.model_copy(update={"former_names": former}))
+        if model is Gate:
+            _follow_gate(transaction, old, new)
+        store.rename_everywhere(transaction, model, old, new)
+        if model in {Gate, Camera}:
+            store.begin_renaming(transaction, model, old, new, site.clock() - AT_ONCE)
+        audit(transaction, by, f"{noun}.renamed", new, changes={"name": (old, new)})
+    continue_renaming(site)
+    return new
+
+
+def continue_renaming(site: Site, seconds: float = STINT_SECONDS) -> None:
+    """Gives older decisions their gate's or camera's new name, until none is left or the time is up."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with site.transaction() as transaction:
+            if not store.continue_renaming(transaction):
+                return
+        time.sleep(PAUSE_SECONDS)

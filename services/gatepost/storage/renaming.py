@@ -1,0 +1,101 @@
+"""Carries a setting's new name to the rows that hold its old one."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, bindparam, delete, update
+from sqlmodel import SQLModel, col, select
+
+from gatepost.domain.access import Role
+from gatepost.domain.names import name_key
+from gatepost.domain.passages.passage import Passage
+from gatepost.domain.rules.site import KIND_OF, KINDS, Camera, Gate, Group, Setting, Webhook
+from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.decisions import is_seen_by
+from gatepost.storage.passages import save_passage
+from gatepost.storage.prepared import run
+from gatepost.storage.registrations import begin_change
+from gatepost.storage.tables import CameraRow, DecisionRow, KeyRow, PassageRow, RenamingRow, SettingRow
+
+COLUMNS: dict[type[Setting], set[str]] = {
+    Gate: {"gate", "shadow_gate"},
+    Camera: {"camera"},
+    Group: {"group"},
+    Webhook: {"webhook"},
+}
+"""A column of any table that has one of these names holds the name of a setting."""
+_UNCHANGED = {"changed": DecisionRow.changed}
+"""Keeps a renamed decision out of the live feed."""
+_SET_OTHER_CAMERAS = update(DecisionRow).where(col(DecisionRow.id) == bindparam("key")).values(_UNCHANGED)
+
+
+def _rename_in_columns(transaction: Transaction, model: type[Setting], old: str, new: str) -> None:
+    tables = (each for each in SQLModel.metadata.sorted_tables if each.name != DecisionRow.__tablename__)
+    for column in (each for table in tables for each in table.columns if each.name in COLUMNS.get(model, ())):
+        spellings = [old]
+        if model is Group:  # A registration may spell its group in any case.
+            found = transaction.exec(select(column).where(column.is_not(None)).distinct())
+            spellings = [each for each in found if name_key(each) == name_key(old)]
+        if column.primary_key:  # What a removed setting of that name has left behind.
+            transaction.exec(delete(column.table).where(column == new))
+        transaction.exec(update(column.table).where(column.in_(spellings)).values({column: new}))
+
+
+def _rename_camera(transaction: Transaction, old: str, new: str) -> None:
+    transaction.exec(update(CameraRow).where(col(CameraRow.name) == old).values(name=new))
+    transaction.exec(update(KeyRow).where(col(KeyRow.name) == old, col(KeyRow.role) == Role.CAMERA).values(name=new))
+    for state in transaction.exec(select(PassageRow.state)).all():
+        if old in (passage := Passage.model_validate_json(state)).sightings:
+            save_passage(transaction, passage.with_camera_renamed(old, new), new=False)
+
+
+def rename_everywhere(transaction: Transaction, model: type[Setting], old: str, new: str) -> None:
+    """Renames a setting, and follows it in every table but those of the decisions and the audit trail."""
+    row = (col(SettingRow.kind) == KIND_OF[model]) & (col(SettingRow.name) == old)
+    transaction.exec(update(SettingRow).where(row).values(name=new))
+    if model is Group:
+        begin_change(transaction)
+    if model is Camera:
+        _rename_camera(transaction, old, new)
+    _rename_in_columns(transaction, model, old, new)
+
+
+def _rename_in_decisions(
+    transaction: Transaction, job: RenamingRow, among: ColumnElement[bool], limit: int | None = None
+) -> datetime | None:
+    """Renames in the newest of these decisions. If it reaches the limit, it returns the time that it got to."""
+    of_gate = KINDS[job.kind] is Gate
+    query = select(DecisionRow.id, DecisionRow.time, DecisionRow.other_cameras)
+    query = query.where(among, col(DecisionRow.gate) == job.old if of_gate else is_seen_by(job.old))
+    rows = transaction.exec(query.order_by(col(DecisionRow.time).desc()).limit(limit)).all()
+    column = col(DecisionRow.gate if of_gate else DecisionRow.camera)
+    for batch in (rows[start : start + BATCH_ROWS] for start in range(0, len(rows), BATCH_ROWS)):
+        these = col(DecisionRow.id).in_([key for key, _, _ in batch])
+        transaction.exec(update(DecisionRow).where(these, column == job.old).values({column: job.new, **_UNCHANGED}))
+    for key, _, others in () if of_gate else rows:
+        if job.old in others:
+            renamed = sorted({*others, job.new} - {job.old})
+            run(transaction, _SET_OTHER_CAMERAS, key=key, other_cameras=renamed)
+    return rows[-1][1] if len(rows) == limit else None
+
+
+def begin_renaming(transaction: Transaction, model: type[Setting], old: str, new: str, since: datetime) -> None:
+    """Renames a gate or a camera in the recent decisions and in those of open passages, and queues the older ones."""
+    transaction.add(job := RenamingRow(kind=KIND_OF[model], old=old, new=new, until=since))
+    _rename_in_decisions(transaction, job, col(DecisionRow.time) >= since)
+    _rename_in_decisions(transaction, job, col(DecisionRow.id).in_(select(PassageRow.id)))
+
+
+def is_renaming(transaction: Transaction, model: type[Setting]) -> bool:
+    return transaction.get(RenamingRow, KIND_OF[model]) is not None
+
+
+def continue_renaming(transaction: Transaction) -> bool:
+    """Renames in one batch of older decisions, and returns whether any work was queued."""
+    if (job := transaction.exec(select(RenamingRow).with_for_update()).first()) is None:
+        return False
+    reached = _rename_in_decisions(transaction, job, col(DecisionRow.time) <= job.until, BATCH_ROWS)
+    this = (col(RenamingRow.kind) == job.kind) & (col(RenamingRow.until) == job.until)
+    transaction.exec(
+        update(RenamingRow).where(this).values(until=reached) if reached else delete(RenamingRow).where(this)
+    )
+    return True
