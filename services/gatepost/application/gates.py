@@ -54,17 +54,16 @@ def open_gate(site: Site, gate: str, note: str, by: str) -> str | None:
     return str(failure) if failure else None
 
 
-def try_barrier(site: Site, gate: str, changes: dict[str, Any] | None, by: str) -> str | None:
+def try_barrier(site: Site, gate: str, changes: dict[str, Any], by: str) -> str | None:
     """Sends one pulse to a gate's barrier as these changes would leave it, and returns what went wrong, if anything.
 
     It saves nothing, and works in shadow mode too, in which an installer wires the relay.
     """
     with site.transaction() as transaction:
         stored = get_setting(transaction, Gate, gate)
-        typed = with_changes(Gate, stored, {"barrier": changes})
-        if (barrier := typed.barrier) is None:
+        if (barrier := with_changes(Gate, stored, changes).barrier) is None:
             raise UserError("Choose a kind of relay, and give its URL.", field="barrier.kind")
-        unsaved = differences(stored, typed)
+        unsaved = differences({"barrier": stored.barrier}, {"barrier": barrier})
         audit(transaction, by, "gate.open_requested", gate, "A test of the barrier", changes=unsaved)
     failure = _pulse(site, gate, barrier)
     with site.transaction() as transaction:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from sqlmodel import col, select
 
+from gatepost.domain.audit import MAX_AUDIT_ID
 from gatepost.domain.decision import BarrierState
 from gatepost.storage.database import Transaction
 from gatepost.storage.tables import AuditRow, DecisionRow
@@ -18,10 +19,15 @@ RECENT_PASSAGES = 1000
 """How many of a gate's passages are searched for a pulse. Chosen by judgement."""
 
 
-def _by_staff(transaction: Transaction, gate: str) -> tuple[datetime, bool] | None:
-    query = select(AuditRow).where(col(AuditRow.action).in_([*WORKED, "gate.set"]), AuditRow.subject == gate)
+def _by_staff(transaction: Transaction, gate: str, before: int = MAX_AUDIT_ID) -> tuple[datetime, bool] | None:
+    actions = col(AuditRow.action).in_([*WORKED, "gate.set", "gate.renamed"])
+    query = select(AuditRow).where(actions, AuditRow.subject == gate, col(AuditRow.id) < before)
     for entry in transaction.exec(query.order_by(col(AuditRow.id).desc())):
-        if entry.action in WORKED or any(name.startswith("barrier") for name in entry.changes):
+        if entry.action == "gate.renamed":
+            return _by_staff(transaction, entry.changes["name"]["old"], entry.id or 0)
+        of_barrier = any(name.startswith("barrier") for name in entry.changes)
+        # A test that has changes tried other settings than the stored ones.
+        if (entry.action in WORKED) != of_barrier:
             return entry.time, WORKED.get(entry.action, False)
     return None
 

@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 from fastapi import Body, Response
-from pydantic import BaseModel
 
 from gatepost.application import gates, pictures, reports, webhooks
 from gatepost.application.reports import CameraHealth
@@ -17,12 +16,7 @@ from gatepost.domain.rules.site import Name
 from gatepost.web.auth import CurrentCaller
 
 router = api_router("gates")
-
-
-class BarrierChanges(BaseModel, extra="forbid"):
-    """Changes to a gate's barrier, as `PATCH /v1/gates/{name}` takes them."""
-
-    barrier: dict[str, Any] | None = {}
+Unsaved = Annotated[dict[str, Any] | None, Body(description="Changes as `PATCH` takes them, which are not saved")]
 
 
 @router.post("/gates/{gate}/open", dependencies=needs(Permission.OPEN_GATES))
@@ -33,14 +27,14 @@ def open_gate(gate: Name, caller: CurrentCaller, site: CurrentSite, body: Note |
 
 
 @router.post("/gates/{gate}/test")
-def test_barrier(gate: Name, caller: CurrentCaller, site: CurrentSite, body: BarrierChanges | None = None) -> Attempt:
+def test_barrier(gate: Name, caller: CurrentCaller, site: CurrentSite, changes: Unsaved = None) -> Attempt:
     """Sends one pulse to the barrier, with any changes to it that are not saved yet. It works in shadow mode too."""
-    failure = gates.try_barrier(site, gate, body.barrier if body else {}, caller.by)
+    failure = gates.try_barrier(site, gate, changes or {}, caller.by)
     return Attempt(worked=not failure, message=failure or f"The barrier at {gate} took the pulse.")
 
 
 @router.post("/webhooks/{name}/test")
-def test_webhook(name: Name, site: CurrentSite, changes: Annotated[dict[str, Any] | None, Body()] = None) -> Attempt:
+def test_webhook(name: Name, site: CurrentSite, changes: Unsaved = None) -> Attempt:
     """Sends one signed message of the type `test`, with any changes that are not saved yet, and says how it went."""
     failure = webhooks.send_test_message(site, name, changes)
     return Attempt(worked=not failure, message=f"It failed with {failure}." if failure else "The receiver took it.")

@@ -36,7 +36,8 @@ def two_bodies_page(render: Render, site: CurrentSite) -> Response:
 
 @router.get("/cameras")
 def cameras_page(render: Render, site: CurrentSite) -> Response:
-    return render("cameras", cameras=list_settings(site, Camera), health=reports.camera_health(site))
+    cameras, gates = list_settings(site, Camera), list_settings(site, Gate)
+    return render("cameras", cameras=cameras, gates=gates, health=reports.camera_health(site))
 
 
 @router.get("/cameras/{name}")
@@ -55,7 +56,8 @@ def camera_page(render: Render, name: Name, request: Request, site: CurrentSite)
 
 @router.get("/gates")
 def gates_page(render: Render, site: CurrentSite) -> Response:
-    return render("gates", gates=list_settings(site, Gate), groups=list_settings(site, Group), days=DAYS)
+    gates, groups = list_settings(site, Gate), list_settings(site, Group)
+    return render("gates", gates=gates, groups=groups, cameras=list_settings(site, Camera), days=DAYS)
 
 
 @router.get("/webhooks")

@@ -3,11 +3,17 @@
 import { ticked } from "./forms.js";
 
 document.addEventListener("click", ({ target }) => {
-  const hours = target.closest("[data-hours]");
   if (!target.matches("[data-add-span], [data-remove-span]")) return;
+  const hours = target.closest("[data-hours]");
   hours.dataset.keep = ""; // A refresh would bring back the rows that are stored.
-  if (target.matches("[data-remove-span]")) return target.closest("[data-span]").remove();
-  target.before(hours.querySelector("template").content.cloneNode(true));
+  if (target.matches("[data-add-span]")) {
+    target.before(hours.querySelector("template").content.cloneNode(true));
+    target.previousElementSibling.querySelector("[type=time]").focus();
+  } else {
+    target.closest("[data-span]").remove();
+    hours.querySelector("[data-add-span]").focus();
+  }
+  hours.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 document.addEventListener("values", ({ target: form, detail: values }) => {

@@ -47,7 +47,8 @@ export function showProblem(form, problem) {
     control.closest("details")?.setAttribute("open", "");
     say(control.closest("label") ?? control, detail, "field-error bad", "small");
   }
-  placed[0]?.control.focus();
+  const first = placed[0]?.control;
+  (first?.querySelector("input") ?? first)?.focus();
   if (placed.length && placed.length === errors.length) return;
   if (form.matches(".inline") || !form.isConnected) toast(problem.message, true);
   else say(form, problem.message, "notice bad").scrollIntoView({ block: "nearest" });

@@ -4,7 +4,7 @@
 import { fetchPage } from "./api.js";
 
 const NAMED = "[id], [data-call], [name], [href], option, [type=checkbox]";
-const USERS_OWN = new Set(["open", "aria-busy", "aria-invalid"]);
+const USERS_OWN = new Set(["open", "aria-busy", "aria-invalid", "data-edited"]);
 const latest = new WeakMap();
 
 const isElement = (node) => node instanceof Element;
