@@ -164,3 +164,24 @@ def test_a_lane_polygon_hides_what_is_outside_it(embedded, fresh, frames):
         lane = [{"x": x, "y": y} for x, y in ((0, 0.5), (right, 0.5), (right, 1), (0, 1))]
         gatepost("site", "set", "camera", fresh.name, f"lane={json.dumps(lane)}", data=embedded.data)
         assert fresh.send_frame(frames["A resident"])["outcome"] == outcome
+
+
+def test_a_renamed_camera_goes_on_with_its_old_url_and_its_digest_password(embedded, admin, frames):
+    def send(name, **sign_in):
+        url = f"{embedded.url}/v1/cameras/{name}/frames"
+        return httpx.post(url, content=frames["Nobody"].read_bytes(), timeout=60, **sign_in)
+
+    old, new = "Süd: Tor 2", "Южные ворота"
+    key, password = (
+        admin.post("/v1/keys", json={"name": old, "role": "camera", "for_digest": each}).json()["secret"]
+        for each in (False, True)
+    )
+    ways = [{"auth": httpx.DigestAuth(old, password)}, {"auth": (old, key)}, {"params": {"token": key}}]
+    assert [send(old, **each).json()["camera"] for each in ways] == [old] * 3
+    gatepost("site", "rename", "camera", old, new, data=embedded.data)
+    admin.post("/v1/cameras", json={"name": old, "gate": old}).raise_for_status()
+    assert [send(name, **each).json()["camera"] for name in (old, new) for each in ways] == [new] * 6
+    assert send("gate", **ways[0]).status_code == 403
+    for path in (f"cameras/{old}", f"cameras/{new}", f"gates/{old}"):
+        admin.delete(f"/v1/{path}").raise_for_status()
+    assert [send(new, **each).status_code for each in ways] == [401] * 3

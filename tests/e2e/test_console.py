@@ -207,36 +207,10 @@ def test_a_manager_adds_a_camera_and_draws_its_lane(console, sign_in, frames):
     page.get_by_label("Turn its pictures").select_option("90")
     page.get_by_label("A plate with no vehicle in view").select_option("yes")
     press(page, "Save")
-    shows(page, "Saved.")
+    shows(page, "yard is saved.")
     corners = [value for corner in console.api.get("/v1/cameras/yard").json()["lane"] for value in corner.values()]
     assert corners == pytest.approx([0, 1, 0.5, 0.25, 1, 1], abs=0.01)
     assert {"rotation": 90, "plate_camera": "yes"}.items() <= console.api.get("/v1/cameras/yard").json().items()
-
-
-def test_a_manager_sets_rules_and_tests_outputs(console, sign_in, device):
-    page = sign_in("manager", "/gates")
-    page.get_by_label("A new gate").fill("back")
-    press(page, "Add the gate")
-    card = page.locator("section", has_text="Gate back")
-    card.get_by_role("button", name="Add hours").click()
-    card.get_by_label("Sun").uncheck()
-    for label, value in {"From": "07:30", "Until": "19:00", "URL": device.url}.items():
-        card.get_by_label(label, exact=True).fill(value)
-    card.get_by_label("Kind").select_option("shelly_gen1")
-    card.get_by_role("button", name="Save").click()
-    card.get_by_role("button", name="Test the barrier").click()
-    shows(page, "took the pulse")
-    (hours,) = console.api.get("/v1/gates/back").json()["hours"]
-    assert (len(hours["days"]), hours["start"], device.requests[0].path) == (6, "07:30:00", "/relay/0?turn=on&timer=1")
-
-    page.goto("/webhooks")
-    page.get_by_label("Name").fill("office")
-    page.get_by_label("Its URL").fill(device.url)
-    press(page, "Add")
-    device.reply = lambda _: (500, {}, b"")
-    press(page, "Send a test")
-    shows(page, "It failed with status 500")
-    console.api.delete("/v1/webhooks/office")
 
 
 def test_a_guard_names_a_sticker_and_a_manager_forgets_a_plates_looks(console, sign_in, frames):

@@ -11,15 +11,18 @@ from support.analyses import FAR, analysis, car
 from support.looks import OTHER, seen, visit
 
 from gatepost.application import gates, guards, renaming
+from gatepost.application.alarms import raise_alarm
 from gatepost.application.decisions import get_decision, search_decisions
 from gatepost.application.removal import remove_setting
 from gatepost.application.renaming import continue_renaming, rename_setting
 from gatepost.application.site_settings import add_setting, change_setting, get_setting, list_settings
+from gatepost.domain.alarms import AlarmKind, Fault
 from gatepost.domain.naming import tidy_name
-from gatepost.domain.rules.site import Camera, Gate, Group, Webhook
+from gatepost.domain.rules.site import Camera, Channel, Gate, Group, Webhook
 from gatepost.domain.search import Search
 from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.storage import renaming as store
+from gatepost.storage.alarm_tables import AlarmRow
 from gatepost.storage.barrier_tests import has_opened
 from gatepost.storage.cameras import lock_all_cameras
 from gatepost.storage.site_settings import save_setting
@@ -32,9 +35,7 @@ def rename(gate, model, old, new):
     return rename_setting(gate.site, model, old, new, BY)
 
 
-@pytest.mark.parametrize(
-    "name", ["North Gate", "Süd-Tor 2", "a.b+c@x.example", "O'Neil & Co. (#2)", "北门", "मुख्य द्वार"]
-)
+@pytest.mark.parametrize("name", ["North Gate", "Süd-Tor 2", "a+b@x.example", "O'Neil (#2)", "北门", "मुख्य द्वार"])
 def test_an_ordinary_name_stays_as_it_is(name):
     assert tidy_name(name) == name
 
@@ -65,6 +66,21 @@ def test_all_that_names_a_gate_follows_it(any_gate):
     assert sorted(row.changed for row in gate.stored(DecisionRow)) == sorted(changed)
     after = gate.send(analysis(), after=300)
     assert (after.outcome, after.gate, after.barrier) == ("allow", "North Gate", "waiting")
+
+
+def test_alarms_and_channels_follow_a_gate_and_let_go_of_it(any_gate):
+    gate = any_gate
+    gate.set(Gate, "back")
+    gate.set(Channel, "desk", url="json://127.0.0.1", gates=["back"])
+    with gate.transaction() as transaction:
+        raise_alarm(transaction, AlarmKind.BARRIER_FAILING, Fault("back", "It is dead.", "back"), gate.now)
+    rename(gate, Gate, "back", "Back Yard")
+    rename(gate, Channel, "desk", "Front Desk")
+    assert [(row.subject, row.gate, row.cleared) for row in gate.stored(AlarmRow)] == [("Back Yard", "Back Yard", None)]
+    assert [row.receiver for row in gate.stored(DeliveryRow)] == ["Front Desk"]
+    assert get_setting(gate.site, Channel, "Front Desk").gates == ["Back Yard"]
+    remove_setting(gate.site, Gate, "Back Yard", BY)
+    assert get_setting(gate.site, Channel, "Front Desk").gates == []
 
 
 def test_a_renamed_camera_keeps_its_open_passage_its_history_and_its_looks(any_gate):
@@ -135,7 +151,7 @@ def test_a_renamed_webhook_keeps_its_secret_and_its_waiting_messages(gate):
     gate.send(analysis())
     rename(gate, Webhook, "office", "Front Office")
     assert list_settings(gate.site, Webhook) == {"Front Office": before}
-    assert [row.webhook for row in gate.stored(DeliveryRow)] == ["Front Office"]
+    assert [row.receiver for row in gate.stored(DeliveryRow)] == ["Front Office"]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """Use cases for opening a gate by hand and holding it open."""
 
+from typing import Any
+
 from gatepost.application.alarms import clear_alarm
 from gatepost.application.barrier_alarms import note_pulse
 from gatepost.application.site import Site
-from gatepost.domain.alarms import AlarmKind
-from typing import Any
-
-from gatepost.application.site import Site
 from gatepost.application.site_settings import with_changes
+from gatepost.domain.alarms import AlarmKind
 from gatepost.domain.changes import differences
 from gatepost.domain.outbox import PULSE_LIFE, Pulse
 from gatepost.domain.rules.site import Barrier, Gate

@@ -2,7 +2,7 @@
 
 from gatepost.application.lanes import open_lane
 from gatepost.application.site import Site
-from gatepost.application.site_settings import apply_changes
+from gatepost.application.site_settings import apply_changes, limited_to
 from gatepost.domain.naming import checked_name
 from gatepost.domain.rules.site import Camera, Gate, Group, Setting
 from gatepost.platform.errors import Conflict
@@ -13,19 +13,14 @@ from gatepost.storage.site_settings import all_settings, delete_setting, get_set
 
 
 def _let_go_of_gate(transaction: Transaction, gate: str, by: str) -> None:
-    """Takes a gate out of its groups. A group with no other gate would be locked out, so it stops the removal."""
+    """Takes a gate out of groups and channels. A group with no other gate would be locked out, so it is refused."""
     if own := [name for name, camera in all_settings(transaction, Camera).items() if camera.gate == gate]:
         raise Conflict(f"Move or remove this gate's cameras first: {', '.join(own)}.")
-    others = all_settings(transaction, Gate).keys() - {gate}
-    left = {
-        name: [each for each in group.gates if each in others]
-        for name, group in all_settings(transaction, Group).items()
-        if group.gates and gate in group.gates
-    }
-    if stranded := [name for name, gates in left.items() if not gates]:
+    others, limited = all_settings(transaction, Gate).keys() - {gate}, limited_to(transaction, gate)
+    if stranded := [name for name, each, gates in limited if isinstance(each, Group) and others.isdisjoint(gates)]:
         raise Conflict(f"These groups may use no other gate. Give them one, or remove them: {', '.join(stranded)}.")
-    for name, gates in left.items():
-        apply_changes(transaction, Group, name, {"gates": gates}, by)
+    for name, each, gates in limited:
+        apply_changes(transaction, type(each), name, {"gates": [other for other in gates if other in others]}, by)
 
 
 def _end_passages(site: Site, transaction: Transaction, camera: str) -> None:

@@ -4,9 +4,9 @@ import time
 from datetime import timedelta
 
 from gatepost.application.site import Site
-from gatepost.application.site_settings import claim_name
+from gatepost.application.site_settings import claim_name, limited_to
 from gatepost.domain.naming import checked_name
-from gatepost.domain.rules.site import Camera, Gate, Group, Renamable, Setting
+from gatepost.domain.rules.site import Camera, Gate, Renamable, Setting
 from gatepost.platform.errors import Conflict
 from gatepost.storage import renaming as store
 from gatepost.storage.audit import audit
@@ -26,9 +26,8 @@ def _follow_gate(transaction: Transaction, old: str, new: str) -> None:
     for name, camera in all_settings(transaction, Camera).items():
         if camera.gate == old:
             save_setting(transaction, name, camera.model_copy(update={"gate": new}))
-    for name, group in all_settings(transaction, Group).items():
-        if group.gates and old in group.gates:
-            save_setting(transaction, name, group.model_copy(update={"gates": sorted({*group.gates, new} - {old})}))
+    for name, each, gates in limited_to(transaction, old):
+        save_setting(transaction, name, each.model_copy(update={"gates": sorted({*gates, new} - {old})}))
 
 
 def rename_setting(site: Site, model: type[Setting], old: str, new: str, by: str) -> str:

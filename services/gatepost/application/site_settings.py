@@ -81,6 +81,15 @@ def claim_name(transaction: Transaction, model: type[Setting], name: str, rename
             raise Conflict(f"There is already a {model.__name__.lower()} named {other}.", field="name")
 
 
+def limited_to(transaction: Transaction, gate: str) -> list[tuple[str, Group | Channel, list[str]]]:
+    """Returns each group and channel whose gates name this one, with its name and those gates."""
+    found: list[tuple[str, Group | Channel]] = [
+        *store.all_settings(transaction, Group).items(),
+        *store.all_settings(transaction, Channel).items(),
+    ]
+    return [(name, each, each.gates) for name, each in found if each.gates and gate in each.gates]
+
+
 def _check_hours(setting: Setting) -> None:
     """This is no rule of `Hours`, since a site may have stored such a span, which must still load."""
     spans = enumerate(setting.hours if isinstance(setting, Gate | Group) else ())

@@ -2,6 +2,7 @@
 
 import logging
 from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
 from gatepost.application.alarms import clear_alarm, raise_alarm

@@ -6,23 +6,32 @@ from sqlalchemy import ColumnElement, bindparam, delete, update
 from sqlmodel import SQLModel, col, select
 
 from gatepost.domain.access import Role
+from gatepost.domain.alarms import AlarmKind
 from gatepost.domain.names import name_key
 from gatepost.domain.passages.passage import Passage
-from gatepost.domain.rules.site import KIND_OF, KINDS, Camera, Gate, Group, Setting, Webhook
+from gatepost.domain.rules.site import KIND_OF, KINDS, Camera, Channel, Gate, Group, Setting, Webhook
+from gatepost.storage.alarm_tables import AlarmRow
 from gatepost.storage.database import BATCH_ROWS, Transaction
 from gatepost.storage.decisions import is_seen_by
 from gatepost.storage.passages import save_passage
 from gatepost.storage.prepared import run
-from gatepost.storage.registrations import begin_change
-from gatepost.storage.tables import CameraRow, DecisionRow, KeyRow, PassageRow, RenamingRow, SettingRow
+from gatepost.storage.registry_plans import begin_change
+from gatepost.storage.tables import CameraRow, DecisionRow, DeliveryRow, KeyRow, PassageRow, RenamingRow, SettingRow
 
 COLUMNS: dict[type[Setting], set[str]] = {
     Gate: {"gate", "shadow_gate"},
     Camera: {"camera"},
     Group: {"group"},
-    Webhook: {"webhook"},
+    Channel: {"channel"},
 }
 """A column of any table that has one of these names holds the name of a setting."""
+ALARMS: dict[type[Setting], set[AlarmKind]] = {
+    Gate: {AlarmKind.HOLD_FAILING, AlarmKind.BARRIER_FAILING},
+    Camera: {AlarmKind.CAMERA_SILENT, AlarmKind.CAMERA_FROZEN},
+    Webhook: {AlarmKind.WEBHOOK_FAILING},
+    Channel: {AlarmKind.CHANNEL_FAILING},
+}
+"""The alarms whose subject is a setting."""
 _UNCHANGED = {"changed": DecisionRow.changed}
 """Keeps a renamed decision out of the live feed."""
 _SET_OTHER_CAMERAS = update(DecisionRow).where(col(DecisionRow.id) == bindparam("key")).values(_UNCHANGED)
@@ -48,6 +57,13 @@ def _rename_camera(transaction: Transaction, old: str, new: str) -> None:
             save_passage(transaction, passage.with_camera_renamed(old, new), new=False)
 
 
+def _rename_in_alarms(transaction: Transaction, model: type[Setting], old: str, new: str) -> None:
+    about, subject = col(AlarmRow.kind).in_(ALARMS.get(model, ())), col(AlarmRow.subject)
+    # A setting of the new name that was removed moments ago may still have an open one.
+    transaction.exec(delete(AlarmRow).where(about, subject == new, col(AlarmRow.cleared).is_(None)))
+    transaction.exec(update(AlarmRow).where(about, subject == old).values(subject=new))
+
+
 def rename_everywhere(transaction: Transaction, model: type[Setting], old: str, new: str) -> None:
     """Renames a setting, and follows it in every table but those of the decisions and the audit trail."""
     row = (col(SettingRow.kind) == KIND_OF[model]) & (col(SettingRow.name) == old)
@@ -56,6 +72,10 @@ def rename_everywhere(transaction: Transaction, model: type[Setting], old: str, 
         begin_change(transaction)
     if model is Camera:
         _rename_camera(transaction, old, new)
+    if model in {Webhook, Channel}:
+        own = col(DeliveryRow.kind) == model.__name__.lower(), col(DeliveryRow.receiver) == old
+        transaction.exec(update(DeliveryRow).where(*own).values(receiver=new))
+    _rename_in_alarms(transaction, model, old, new)
     _rename_in_columns(transaction, model, old, new)
 
 

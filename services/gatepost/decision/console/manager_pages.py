@@ -11,7 +11,7 @@ from gatepost.decision.context import CurrentSite
 from gatepost.decision.fields import Days
 from gatepost.decision.permissions import needs
 from gatepost.domain.access import Permission
-from gatepost.domain.rules.site import DAYS, Camera, Gate, Group, Name, Webhook, lane_of
+from gatepost.domain.rules.site import DAYS, Camera, Event, Gate, Group, Name, Webhook, lane_of
 
 router = page_router()
 PAGE_ROWS = 100
@@ -62,7 +62,8 @@ def gates_page(render: Render, site: CurrentSite) -> Response:
 
 @router.get("/webhooks")
 def webhooks_page(render: Render, site: CurrentSite) -> Response:
-    return render("webhooks", webhooks=list_settings(site, Webhook), events=Webhook.model_fields["events"].default)
+    usual = Webhook.model_fields["events"].default
+    return render("webhooks", webhooks=list_settings(site, Webhook), events=get_args(Event), usual=usual)
 
 
 @router.get("/try")
