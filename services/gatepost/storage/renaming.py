@@ -7,7 +7,7 @@ from sqlmodel import SQLModel, col, select
 
 from gatepost.domain.access import Role
 from gatepost.domain.alarms import AlarmKind
-from gatepost.domain.names import name_key
+from gatepost.domain.names import caseless, name_key
 from gatepost.domain.passages.passage import Passage
 from gatepost.domain.rules.site import KIND_OF, KINDS, Camera, Channel, Gate, Group, Setting, Webhook
 from gatepost.storage.alarm_tables import AlarmRow
@@ -16,7 +16,16 @@ from gatepost.storage.decisions import is_seen_by
 from gatepost.storage.passages import save_passage
 from gatepost.storage.prepared import run
 from gatepost.storage.registry_plans import begin_change
-from gatepost.storage.tables import CameraRow, DecisionRow, DeliveryRow, KeyRow, PassageRow, RenamingRow, SettingRow
+from gatepost.storage.tables import (
+    CameraRow,
+    DecisionRow,
+    DeliveryRow,
+    KeyRow,
+    PassageRow,
+    RegistrationRow,
+    RenamingRow,
+    SettingRow,
+)
 
 COLUMNS: dict[type[Setting], set[str]] = {
     Gate: {"gate", "shadow_gate"},
@@ -77,6 +86,9 @@ def rename_everywhere(transaction: Transaction, model: type[Setting], old: str, 
         transaction.exec(update(DeliveryRow).where(*own).values(receiver=new))
     _rename_in_alarms(transaction, model, old, new)
     _rename_in_columns(transaction, model, old, new)
+    if model is Group:  # A search then finds its members by either name.
+        members = update(RegistrationRow).where(col(RegistrationRow.group) == new)
+        transaction.exec(members.values(search_text=col(RegistrationRow.search_text) + f" {caseless(new)}"))
 
 
 def _rename_in_decisions(

@@ -1,6 +1,7 @@
 """The pages for managers. They read through the use cases, and their forms change things by calling the API."""
 
 from datetime import timedelta
+from typing import get_args
 
 from fastapi import Request, Response
 
