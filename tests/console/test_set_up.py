@@ -2,7 +2,6 @@
 
 import base64
 
-import pytest
 from playwright.sync_api import expect
 from support.analyses import analysis
 from support.browsers import PHONE, fits_a_phone, press, shows
@@ -155,18 +154,15 @@ def test_each_failure_of_a_call_gets_a_true_message(console):
     page.wait_for_url("/sign-in?next=%2Fgates%3Ffrom%3Dhere")
 
 
-@pytest.mark.parametrize(
-    ("query", "field", "words"),
-    [
-        ("since=soon", "since", "Give a date"),
-        ("limit=x", "limit", "whole number"),
-        ("gate=a/b", "gate", "cannot have /"),
-    ],
-)
-def test_a_bad_request_is_refused_in_plain_words(console, query, field, words):
-    problem = console.api.get(f"/v1/decisions?{query}").json()
-    ((found, detail),) = [(each["field"], each["detail"]) for each in problem["errors"]]
-    assert found == field and words in detail and "Unprocessable" not in problem["title"]
-    page = console.as_admin(f"/decisions?{query}")
-    shows(page, words)
-    assert "Unprocessable" not in page.content()
+def test_a_bad_request_is_refused_in_plain_words(console):
+    problem = console.api.get("/v1/decisions?since=soon&limit=0&gate=a/b&cursor=x").json()
+    assert problem["title"] == "That cannot be used"
+    assert {each["field"]: each["detail"] for each in problem["errors"]} == {
+        "gate": "A name cannot have / in it.",
+        "since": "Give a date, with a time if you wish, such as 2027-03-25 or 2027-03-25 14:30.",
+        "limit": "Give 1 or more.",
+        "cursor": "This has a character or a form that cannot be used here.",
+    }
+    page = console.as_admin("/charts?days=many")
+    expect(page.get_by_role("heading", level=1)).to_have_text("That cannot be used")
+    shows(page, "Days: Give a whole number.")
