@@ -10,17 +10,20 @@ from hypothesis import strategies as st
 from support.analyses import FAR, analysis, car
 from support.looks import OTHER, seen, visit
 
-from gatepost.application import gates, guards, renaming
+from gatepost.application import accounts, gates, guards, renaming, single_sign_on
 from gatepost.application.alarms import raise_alarm
 from gatepost.application.decisions import get_decision, search_decisions
 from gatepost.application.removal import remove_setting
 from gatepost.application.renaming import continue_renaming, rename_setting
 from gatepost.application.site_settings import add_setting, change_setting, get_setting, list_settings
+from gatepost.domain.access import Role
+from gatepost.domain.accounts import Person
 from gatepost.domain.alarms import AlarmKind, Fault
 from gatepost.domain.naming import tidy_name
 from gatepost.domain.rules.site import Camera, Channel, Gate, Group, Webhook
 from gatepost.domain.search import Search
 from gatepost.platform.errors import Conflict, NotFound, UserError
+from gatepost.platform.settings import GroupAccess
 from gatepost.storage import renaming as store
 from gatepost.storage.alarm_tables import AlarmRow
 from gatepost.storage.barrier_tests import has_opened
@@ -66,6 +69,15 @@ def test_all_that_names_a_gate_follows_it(any_gate):
     assert sorted(row.changed for row in gate.stored(DecisionRow)) == sorted(changed)
     after = gate.send(analysis(), after=300)
     assert (after.outcome, after.gate, after.barrier) == ("allow", "North Gate", "waiting")
+
+
+def test_guards_keep_a_renamed_gate_also_when_single_sign_on_names_it(gate, monkeypatch):
+    monkeypatch.setitem(gate.site.settings.oidc_roles, "desk", GroupAccess(role="guard", gates=["gate"]))
+    accounts.create_key(gate.site, "intercom", Role.GUARD, BY, gates=frozenset({"gate"}))
+    rename(gate, Gate, "gate", "North Gate")
+    single_sign_on.sign_in(gate.site, Person(subject="1", name="desk@site.example", groups=["desk"]), "127.0.0.1")
+    limited = [*accounts.list_keys(gate.site), *accounts.list_users(gate.site)]
+    assert [each.gates for each in limited] == [["North Gate"]] * 2
 
 
 def test_alarms_and_channels_follow_a_gate_and_let_go_of_it(any_gate):
@@ -144,6 +156,9 @@ def test_a_renamed_group_keeps_its_members_also_when_a_file_has_its_old_name(any
     assert gate.send(analysis()).reasons == ["wrong_gate"]
     gate.register("AB0123", group="Night Shift")
     assert gate.send(analysis(), after=300).reasons == ["wrong_gate"]
+    gate.set(Group, "Night Shift")
+    remove_setting(gate.site, Group, "Night Shift", BY)
+    assert gate.send(analysis(), after=300).outcome == "review"
 
 
 def test_a_renamed_webhook_keeps_its_secret_and_its_waiting_messages(gate):

@@ -12,7 +12,7 @@ from gatepost.auth.passwords import hash_password, password_matches
 from gatepost.auth.tokens import key_id, new_session_token, token_digest
 from gatepost.domain.access import Caller, Credentials, Identity, Role
 from gatepost.domain.accounts import User
-from gatepost.domain.rules.site import Camera, cameras_called
+from gatepost.domain.rules.site import Camera, called
 from gatepost.platform.errors import Conflict, UserError
 from gatepost.storage import keys, users
 from gatepost.storage.audit import audit
@@ -44,8 +44,8 @@ def _identity_of(transaction: Transaction, caller: Caller) -> Identity:
 
 def _identify_by_digest(transaction: Transaction, header: digest.Authorization, now: datetime) -> Identity:
     """A password is hashed with its user name, so a camera that was renamed goes on signing in under its old one."""
-    secret, called = site_secret(transaction), cameras_called(header.username, all_settings(transaction, Camera))
-    camera = next((each for each in called if header.matches(keys.digest_password_hashes(transaction, each))), None)
+    secret, named = site_secret(transaction), called(header.username, all_settings(transaction, Camera))
+    camera = next((each for each in named if header.matches(keys.digest_password_hashes(transaction, each))), None)
     if camera is None or not header.has_our_nonce(secret):
         return Identity(nonce=digest.new_nonce(secret, now))
     if header.is_stale(now) or not keys.claim_digest_response(transaction, header.response, now):

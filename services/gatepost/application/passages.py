@@ -19,7 +19,7 @@ from gatepost.domain.passages.rulings import as_seen_in
 from gatepost.domain.passages.whereabouts import known_vehicles
 from gatepost.domain.plate_keys import match_key
 from gatepost.domain.reasons import Reason
-from gatepost.domain.rules.site import Camera, Gate, cameras_called, lane_of
+from gatepost.domain.rules.site import Camera, Gate, lane_of, present_name
 from gatepost.domain.verdict import Outcome
 from gatepost.platform import metrics
 from gatepost.platform.errors import NotFound
@@ -41,7 +41,7 @@ def get_camera_context(site: Site, camera: str, known_revision: str) -> CameraCo
         stored = {} if revision == known_revision else stored_heads(transaction)
         heads = {network.value: head.data for network, head in stored.items()}
         fronts = revision != known_revision and has_fronts(transaction)
-        camera = next(iter(cameras_called(camera, cameras)), camera)
+        camera = present_name(camera, cameras)
         if camera not in cameras:
             return CameraContext(revision, heads, Lane(), [], fronts=fronts)
         passages = [*stored_passages(transaction, list(lane_of(camera, cameras))).values()]
@@ -90,9 +90,8 @@ def _surviving_a_renaming(use_case: Callable[[Site, R], DecideResponse]) -> Call
         try:
             return use_case(site, request)
         except (LaneChanged, NotFound):
-            if not (names := cameras_called(request.camera, list_settings(site, Camera))):
-                raise
-        return use_case(site, request.model_copy(update={"camera": names[0]}))
+            camera = present_name(request.camera, list_settings(site, Camera))
+            return use_case(site, request.model_copy(update={"camera": camera}))
 
     return answer
 

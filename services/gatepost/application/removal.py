@@ -3,13 +3,14 @@
 from gatepost.application.lanes import open_lane
 from gatepost.application.site import Site
 from gatepost.application.site_settings import apply_changes, limited_to
+from gatepost.domain.names import name_key
 from gatepost.domain.naming import checked_name
-from gatepost.domain.rules.site import Camera, Gate, Group, Setting
+from gatepost.domain.rules.site import Camera, Gate, Group, Renamable, Setting
 from gatepost.platform.errors import Conflict
 from gatepost.storage.audit import audit
 from gatepost.storage.cameras import lock_all_cameras
 from gatepost.storage.database import Transaction
-from gatepost.storage.site_settings import all_settings, delete_setting, get_setting
+from gatepost.storage.site_settings import all_settings, delete_setting, get_setting, save_setting
 
 
 def _let_go_of_gate(transaction: Transaction, gate: str, by: str) -> None:
@@ -21,6 +22,14 @@ def _let_go_of_gate(transaction: Transaction, gate: str, by: str) -> None:
         raise Conflict(f"These groups may use no other gate. Give them one, or remove them: {', '.join(stranded)}.")
     for name, each, gates in limited:
         apply_changes(transaction, type(each), name, {"gates": [other for other in gates if other in others]}, by)
+
+
+def _free_name(transaction: Transaction, model: type[Renamable], name: str) -> None:
+    """Keeps a removed group's members, or a removed gate's guards, from passing to another that once had its name."""
+    for other, each in all_settings(transaction, model).items():
+        kept = [former for former in each.former_names if name_key(former) != name_key(name)]
+        if kept != each.former_names:
+            save_setting(transaction, other, each.model_copy(update={"former_names": kept}))
 
 
 def _end_passages(site: Site, transaction: Transaction, camera: str) -> None:
@@ -38,6 +47,8 @@ def remove_setting(site: Site, model: type[Setting], name: str, by: str) -> None
         get_setting(transaction, model, name)
         if model is Gate:
             _let_go_of_gate(transaction, name, by)
+        if issubclass(model, Gate | Group):
+            _free_name(transaction, model, name)
         if model is Camera:
             _end_passages(site, transaction, name)
         audit(transaction, by, f"{model.__name__.lower()}.removed", name)

@@ -12,6 +12,7 @@ from gatepost.storage import renaming as store
 from gatepost.storage.audit import audit
 from gatepost.storage.cameras import lock_all_cameras
 from gatepost.storage.database import Transaction
+from gatepost.storage.gate_limits import replace_in_limits
 from gatepost.storage.site_settings import all_settings, get_setting, save_setting
 
 AT_ONCE = timedelta(hours=24)
@@ -23,6 +24,7 @@ PAUSE_SECONDS = 0.02
 
 
 def _follow_gate(transaction: Transaction, old: str, new: str) -> None:
+    replace_in_limits(transaction, old, new)
     for name, camera in all_settings(transaction, Camera).items():
         if camera.gate == old:
             save_setting(transaction, name, camera.model_copy(update={"gate": new}))

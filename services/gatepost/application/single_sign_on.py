@@ -9,11 +9,13 @@ from gatepost.application.authentication import start_session
 from gatepost.application.site import Site
 from gatepost.domain.access import Gates, Role
 from gatepost.domain.accounts import STAFF_ROLES, Person, User
+from gatepost.domain.rules.site import Gate, present_name
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import GroupAccess
 from gatepost.storage import users
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
+from gatepost.storage.site_settings import all_settings
 
 PROVIDER = "(single sign-on)"
 """The actor of the changes that follow from someone's groups."""
@@ -55,7 +57,10 @@ def _account_for(transaction: Transaction, person: Person, by_group: Mapping[str
         return "The name that the provider gave for you cannot be used in Gatepost."
     if not known and users.find_user(transaction, name):
         return "Another account in Gatepost has your name."
-    user = User(name=name, role=access[0], gates=access[1], subject=person.subject)
+    role, gates = access
+    if gates:  # The settings may name a gate that has been renamed since.
+        gates = frozenset(present_name(each, all_settings(transaction, Gate)) for each in gates)
+    user = User(name=name, role=role, gates=gates, subject=person.subject)
     if user != known:
         users.save_user(transaction, user)
         audit_user(transaction, PROVIDER, known, user)

@@ -72,6 +72,16 @@ class Renamable(Setting):
     """The names that it had before it was renamed."""
 
 
+def called(name: str, settings: Mapping[str, Renamable]) -> list[str]:
+    """The setting that has this name, if one does, and then those that once had it."""
+    return [name] * (name in settings) + [other for other, each in settings.items() if name in each.former_names]
+
+
+def present_name(name: str, settings: Mapping[str, Renamable]) -> str:
+    """The name that a setting has now. One that no setting ever had stays as it is."""
+    return next(iter(called(name, settings)), name)
+
+
 class Hours(Setting):
     """A span of hours on some days of the week. It ends on the next day unless `end` is later than `start`."""
 
@@ -125,7 +135,7 @@ class Barrier(Setting):
         return parts.scheme, parts.netloc.lower()
 
 
-class Gate(Setting):
+class Gate(Renamable):
     """A gate's rules and its barrier."""
 
     evidence: Literal["all", "permit", "plate"] = "all"
@@ -178,11 +188,6 @@ def lane_of(camera: str, cameras: Mapping[str, Camera]) -> dict[str, Camera]:
     """The cameras that watch the same lane as this one, which is among them."""
     lanes = {name: (each.gate, each.direction, each.lane_name) for name, each in cameras.items()}
     return {name: each for name, each in cameras.items() if lanes[name] == lanes[camera]}
-
-
-def cameras_called(name: str, cameras: Mapping[str, Camera]) -> list[str]:
-    """The camera that has this name, if one does, and then those that once had it."""
-    return [name] * (name in cameras) + [each for each, camera in cameras.items() if name in camera.former_names]
 
 
 class Group(Renamable):
