@@ -9,7 +9,7 @@ from support.registries import edit, stored, sync
 
 def choose(page, file, text):
     file.write_text(text)
-    page.get_by_label("File", exact=True).set_input_files(file)
+    page.locator("[name=file]").set_input_files(file)
 
 
 def test_a_registration_is_added_blocked_and_deleted_and_text_stays_text(console):

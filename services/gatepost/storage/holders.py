@@ -17,7 +17,9 @@ from gatepost.storage.tables import RegistrationRow
 
 _ALL = select(*(getattr(HolderRow, name) for name in Holder.model_fields))
 _UPDATE = update(HolderRow).where(col(HolderRow.id) == bindparam("key"))
-_RENAME = update(RegistrationRow).where(col(RegistrationRow.holder_id) == bindparam("key"))
+_RENAME = update(RegistrationRow).where(
+    col(RegistrationRow.holder_id) == bindparam("key"), col(RegistrationRow.holder) == bindparam("was")
+)
 
 
 def stored_holders(
@@ -55,11 +57,15 @@ def _columns(holder: Entry) -> Entry:
 
 
 def save_holders(transaction: Transaction, changes: Sequence[Change]) -> None:
-    """Adds and updates holders. A new name goes to their registrations too."""
+    """Adds and updates holders. A new name goes to those of their registrations that gave the old one."""
     run_many(transaction, insert(HolderRow), (_columns(each.new) for each in changes if each.new and not each.old))
     updated = [(each.old, each.new) for each in changes if each.old and each.new]
     run_many(transaction, _UPDATE, (_columns(new) | {"key": old["id"]} for old, new in updated))
-    renamed = ({"key": new["id"], "holder": new["name"]} for old, new in updated if old["name"] != new["name"])
+    renamed = (
+        {"key": new["id"], "was": old["name"], "holder": new["name"]}
+        for old, new in updated
+        if old["name"] != new["name"]
+    )
     run_many(transaction, _RENAME, renamed)
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 from uuid import UUID, uuid4
 
+from gatepost.domain.holders import Holder
 from gatepost.domain.names import text_key
 from gatepost.domain.registry import STAFF, Change, Entry
 
 DETAILS = {"holder_kind": "kind", "holder_reference": "reference", "email": "email", "phone": "phone"}
 """The fields of a file's row that are about its holder, and what a holder calls them."""
-_BLANK: Entry = dict.fromkeys((*DETAILS.values(), "note"))
 _TELLING = ("email", "phone")
+_STAND_INS = ("reference", *_TELLING)
+"""What a holder is called whose rows give no name."""
 
 
 def _differ(one: Entry, other: Entry, fields: Iterable[str]) -> bool:
@@ -24,6 +26,7 @@ class HolderBook:
 
     def __init__(self, stored: dict[UUID, Entry], source: str) -> None:
         self._stored, self._source = stored, source
+        self._added: dict[UUID, Entry] = {}
         self._given: dict[UUID, Entry] = {}
         self._by_reference: dict[str, list[UUID]] = {}
         self._by_name: dict[str, UUID | None] = {}  # None where several share the name.
@@ -40,7 +43,7 @@ class HolderBook:
             alike.append(key)
 
     def __getitem__(self, key: UUID) -> Entry:
-        return self._stored.get(key, _BLANK) | self._given.get(key, {})
+        return (self._stored.get(key) or self._added[key]) | self._given.get(key, {})
 
     def _by_its_reference(self, name: str | None, reference: str | None) -> UUID | None:
         """Two sources may give one number to different people, so another source's counts only with the name."""
@@ -62,35 +65,34 @@ class HolderBook:
 
     def resolve(self, entry: Entry, current: UUID | None) -> UUID | None:
         """Returns the holder of a row's vehicle, which is new if nobody fits, and takes in what the row says."""
-        if "holder_id" in entry:
-            return entry["holder_id"]  # type: ignore[no-any-return]
         details = {name: entry[column] for column, name in DETAILS.items() if column in entry}
         if "holder" not in entry and not details:
             return current
         name = entry.get("holder")
         key = self._by_its_reference(name, details.get("reference"))
         if key is None:
-            if "holder" not in entry and current and not _differ(details, self[current], ["reference"]):
-                name = self[current]["name"]
-            name = name or next(filter(None, map(details.get, ("reference", *_TELLING))), None)
-            if name is None:
+            is_still_theirs = current and "holder" not in entry and not _differ(details, self[current], ["reference"])
+            stand_ins = [current and is_still_theirs and self[current]["name"], *map(details.get, _STAND_INS)]
+            if (known_as := name or next(filter(None, stand_ins), None)) is None:
                 return None
-            key = self._by_its_name(name, details, current) or uuid4()
+            key = self._by_its_name(known_as, details, current) or self._add(known_as)
         self._take_in(key, {"name": name} | details)
         return key
 
+    def _add(self, name: str) -> UUID:
+        holder = Holder(id=uuid4(), name=name, source=self._source)
+        self._added[holder.id] = dict(holder)
+        return holder.id
+
     def _take_in(self, key: UUID, details: Entry) -> None:
         """The first row that fills a cell wins, so a holder's further rows may leave it blank."""
-        stored = self._stored.get(key)
-        given = self._given.setdefault(key, {} if stored else {"id": key, "source": self._source})
-        numbered_by_another = stored and stored["reference"] and stored["source"] not in {self._source, STAFF}
-        if numbered_by_another or not details.get("reference"):  # A reference is who they are, so no blank clears it.
-            details.pop("reference", None)
-        else:
-            given["source"] = self._source
-        if stored and text_key(details["name"] or stored["name"]) == text_key(stored["name"]):
-            del details["name"]
-        given |= {name: value for name, value in details.items() if not given.get(name)}
+        holder, given = self[key], self._given.setdefault(key, {})
+        name, reference = details.pop("name"), details.pop("reference", None)  # No blank clears these.
+        if name:
+            given.setdefault("name", holder["name"] if text_key(name) == text_key(holder["name"]) else name)
+        if reference and (not holder["reference"] or holder["source"] == STAFF):
+            given |= {"reference": reference, "source": self._source}
+        given |= {field: value for field, value in details.items() if not given.get(field)}
         self._index(key, self[key])
 
     def changes(self) -> Iterator[Change]:

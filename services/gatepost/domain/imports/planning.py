@@ -127,7 +127,7 @@ def _split(old: Entry, entries: list[Entry]) -> Iterator[tuple[Change, Entry]]:
 def _merged(start: Entry, entry: Entry, listing: Listing, book: HolderBook) -> Entry:
     source = listing.source
     new = start | {name: entry[name] for name in CELLS if name in entry}
-    new["holder_id"] = holder = book.resolve(entry, start["holder_id"])
+    new["holder_id"] = holder = entry.get("holder_id") or book.resolve(entry, start["holder_id"])
     if holder != start["holder_id"] and "holder" not in entry:
         new["holder"] = book[holder]["name"] if holder else None
     if source not in start["sources"] and (source != STAFF or not start["sources"]):  # An edit claims no row.
