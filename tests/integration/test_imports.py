@@ -43,6 +43,19 @@ def test_no_import_lifts_a_block_that_staff_set(any_gate):
     assert visit(gate, "CAR20") == ("allow",)
 
 
+def test_a_block_that_staff_set_while_an_import_is_planned_stays(any_gate, monkeypatch):
+    gate, plan_import, interruptions = any_gate, imports.plan_import, ["blocked"]
+
+    def interrupted(*arguments):
+        if interruptions:
+            edit(gate, "AB0123", status=interruptions.pop())
+        return plan_import(*arguments)
+
+    monkeypatch.setattr(imports, "plan_import", interrupted)
+    sync(gate, "plate,make,status", "AB0123,VW,active")
+    assert [(each.make, each.blocked) for each in stored(gate).values()] == [("VW", True)]
+
+
 def test_a_source_lifts_only_its_own_block(gate):
     sync(gate, "plate,status", "CAR20,blocked", source="Security")
     sync(gate, "plate,status", "CAR20,active", source="hr")

@@ -49,6 +49,7 @@ def add_holder(site: Site, details: Cells, by: str) -> Holding:
     """Adds a holder, even if another has the same name."""
     key = uuid4()
     with site.transaction() as transaction:
+        begin_change(transaction)
         apply_edits(transaction, Plan(holders=[Change(None, _checked({"id": key}, details))]), by)
     return get_holder(site, key)
 

@@ -1,8 +1,7 @@
 """Use cases for imports: showing what one would do, applying it, and undoing it."""
 
-import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from gatepost.application.spreadsheets.columns import Column
 from gatepost.application.spreadsheets.dates import DateOrder
 from gatepost.application.spreadsheets.fields import heading_key
 from gatepost.application.spreadsheets.importing import Import, read_columns, read_import
-from gatepost.domain.imports.differences import fingerprint, in_order, widenings
+from gatepost.domain.imports.differences import WIDENINGS, fingerprint, in_order, widenings
 from gatepost.domain.imports.planning import Listing, needs_force, plan_import
 from gatepost.domain.imports.undoing import plan_undo
 from gatepost.domain.names import name_key
@@ -23,7 +22,8 @@ from gatepost.storage import imports as store
 from gatepost.storage.audit import audit
 from gatepost.storage.database import Transaction
 from gatepost.storage.examples import enrolled_classes
-from gatepost.storage.registry_plans import apply_plan, begin_change, read_all
+from gatepost.storage.registrations import registry_revision
+from gatepost.storage.registry_plans import apply_plan, begin_change, begin_change_of, read_all
 from gatepost.storage.site_settings import all_settings
 
 AUTO = "auto"
@@ -31,7 +31,7 @@ AUTO = "auto"
 NO_EXIT_CAMERA = "No camera watches an exit, so a vehicle keeps its permit's place until staff mark it as gone."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Report:
     """What an import or an undo would do, or has done."""
 
@@ -46,9 +46,10 @@ class Report:
         return in_order(self.plan)
 
     @cached_property
-    def widening(self) -> Counter[str]:
+    def widening(self) -> dict[str, int]:
         """How many vehicles each kind of widening concerns."""
-        return Counter(each for change in self.changes for each in widenings(change))
+        found = Counter(each for change in self.plan.vehicles for each in widenings(change))
+        return {each: found[each] for each in WIDENINGS if each in found}
 
     @property
     def fingerprint(self) -> str:
@@ -126,14 +127,17 @@ def preview_import(site: Site, listing: Listing) -> Report:
 
 def apply_import(site: Site, listing: Listing, by: str, *, force: bool = False, expect: str | None = None) -> Report:
     """Makes all of a listing's changes or none. With a preview's fingerprint as `expect`, they must be those."""
-    with site.transaction() as transaction:
-        begin_change(transaction)
-        report = _planned(site, transaction, listing)
-        _require_as_previewed(report, expect)
+
+    def planned(transaction: Transaction) -> Report:
+        report = _as_previewed(_planned(site, transaction, listing), expect)
         if report.too_many_removed and not force:
             raise Conflict(f"Nothing was changed. {report.too_many_removed} If so, add --force, or `force=true`.")
+        return report
+
+    with site.transaction() as transaction:
+        report = _carry_out(site, transaction, planned, by, None)
         store.save_mapping(transaction, listing.source, listing.mapping)
-        return _carry_out(site, transaction, report, by, None)
+        return report
 
 
 def _planned_undo(transaction: Transaction, number: int) -> Report:
@@ -153,24 +157,32 @@ def preview_undo(site: Site, number: int) -> Report:
 def undo_import(site: Site, number: int, by: str, *, expect: str | None = None) -> Report:
     """Takes back what an import did, apart from what has been changed again since. The undo can be undone too."""
     with site.transaction() as transaction:
-        begin_change(transaction)
-        report = _planned_undo(transaction, number)
-        _require_as_previewed(report, expect)
-        return _carry_out(site, transaction, report, by, number)
+        return _carry_out(
+            site, transaction, lambda each: _as_previewed(_planned_undo(each, number), expect), by, number
+        )
 
 
-def _require_as_previewed(report: Report, expect: str | None) -> None:
+def _as_previewed(report: Report, expect: str | None) -> Report:
     if expect is not None and expect != report.fingerprint:
         raise Conflict("Nothing was changed, because the file or the registry has changed since the preview.")
+    return report
 
 
-def _carry_out(site: Site, transaction: Transaction, report: Report, by: str, undoes: int | None) -> Report:
+def _carry_out(
+    site: Site, transaction: Transaction, planned: Callable[[Transaction], Report], by: str, undoes: int | None
+) -> Report:
+    """Plans before it takes the lock, for which SQLite's frames wait, and again only if someone came between."""
+    revision, report = registry_revision(transaction), planned(transaction)
+    if not begin_change_of(transaction, revision):
+        begin_change(transaction)
+        report = planned(transaction)
     apply_plan(transaction, report.plan)
-    number = store.record_import(transaction, report.plan, report.source, by, site.clock(), undoes)
+    report.number = store.record_import(transaction, report.plan, report.source, by, site.clock(), undoes)
     wider = "".join(f"; {count} {what}" for what, count in report.widening.items())
     detail = f"{f'Undid import {undoes}' if undoes else f'Source {report.source}'}: {report.plan.counts}{wider}"
-    audit(transaction, by, "registry.import_undone" if undoes else "registry.imported", f"import {number}", detail)
-    return dataclasses.replace(report, number=number)
+    action = "registry.import_undone" if undoes else "registry.imported"
+    audit(transaction, by, action, f"import {report.number}", detail)
+    return report
 
 
 def list_imports(site: Site, before: int, limit: int) -> list[PastImport]:

@@ -1,5 +1,6 @@
 """The `gatepost registry` commands."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ from gatepost.application.spreadsheets.dates import DateOrder
 from gatepost.cli.options import DEFAULT_DATA, Data, open_site, print_table
 from gatepost.domain.audit import COMMAND_LINE
 from gatepost.domain.registry import DEFAULT_SOURCE, MAX_IMPORT_NUMBER
+from gatepost.platform.errors import UserError
 from gatepost.platform.progress import console
 
 if TYPE_CHECKING:
@@ -79,14 +81,19 @@ def import_file(
     lifts a block that staff set.
     """
     from gatepost.application import imports
+    from gatepost.application.spreadsheets.columns import UnclearColumns
     from gatepost.application.spreadsheets.sheet import MAX_BYTES
 
     with file.open("rb") as opened:
         content = opened.read(MAX_BYTES + 1)
     site = open_site(data)
-    listing, found = imports.read_listing(
-        site, content, source=source, replace=replace, order=date_order, mapped=mapped or ()
-    )
+    try:
+        listing, found = imports.read_listing(
+            site, content, source=source, replace=replace, order=date_order, mapped=mapped or ()
+        )
+    except UnclearColumns as error:
+        example = f"{error.doubtful[0]}=ignore" if error.doubtful else "HEADING=plate"
+        raise UserError(f"{error} For example: --map {shlex.quote(example)}") from None
     if dry_run:
         report = imports.preview_import(site, listing)
     else:

@@ -1,7 +1,7 @@
 """Reads the registry in the form that a plan compares, and writes a plan's changes."""
 
 from collections.abc import Iterator, Sequence
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from sqlalchemy import bindparam, delete, insert, update
 from sqlmodel import col, select
@@ -24,6 +24,12 @@ _UPDATE = update(RegistrationRow).where(col(RegistrationRow.plate) == bindparam(
 def begin_change(transaction: Transaction) -> None:
     """Locks the registry and gives it a new revision, which outdates all that is cached once the change commits."""
     transaction.exec(update(SiteRow).values(registry_revision=uuid4()))
+
+
+def begin_change_of(transaction: Transaction, revision: UUID) -> bool:
+    """Does as `begin_change` if the registry still has this revision, and returns whether it has."""
+    unchanged = update(SiteRow).where(col(SiteRow.registry_revision) == revision)
+    return bool(transaction.exec(unchanged.values(registry_revision=uuid4())).rowcount)
 
 
 def read_all(transaction: Transaction) -> Stored:
