@@ -15,7 +15,13 @@ from support.clients import Client, new_key
 from support.databases import new_database
 from support.servers import ROOT, gatepost, gatepost_server
 
+from gatepost.application.holders import search_holders
+from gatepost.application.imports import apply_import
+from gatepost.application.registry import list_registrations
+from gatepost.application.site import Site
+from gatepost.domain.imports.planning import Listing
 from gatepost.domain.passages.passage import Passage
+from gatepost.platform.settings import load_settings
 from gatepost.storage.database import migrations
 
 FORMATS = ROOT / "tests/formats"
@@ -203,3 +209,19 @@ def test_a_backup_of_format_0002_restores_and_admits(tmp_path):
     pictures = RELEASED / "resident.jpg", RELEASED / "resident-without-permit.jpg"
     verdicts = map(json.loads, gatepost("check", "--json", *pictures, data=tmp_path, env=ENV).stdout.splitlines())
     assert [(each["outcome"], each["reasons"]) for each in verdicts] == [("allow", []), ("review", ["permit_missing"])]
+
+
+def test_stored_registrations_join_the_default_source_and_their_blocks_are_staffs(load, tmp_path, monkeypatch):
+    more = "INSERT INTO registration (plate, holder, blocked) VALUES ('OLD1', 'Müller', 1), ('OLD2', 'MÜLLER', 0);"
+    _, env = load("0002", released_site(tmp_path / "backup")[0] + more)
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    site = Site(load_settings(tmp_path))
+    (holding,) = search_holders(site, "muller", None, 9)
+    assert [(each.holder, each.sources) for each in holding.vehicles] == [
+        ("Müller", ["default"]),
+        ("MÜLLER", ["default"]),
+    ]
+    apply_import(site, Listing([{"plate": "OLD1", "blocked": False}], replace=True), "a test", force=True)
+    left = {each.plate: each.blocked for each in list_registrations(site)}
+    assert left["OLD1"] and all(left.values())

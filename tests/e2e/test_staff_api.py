@@ -82,11 +82,9 @@ def test_an_import_is_previewed_then_applied_once_and_its_export_changes_nothing
 
     file = "Reg No;Name;Colour\nnew 1;=Unit 9;red\n".encode("utf-16")
     preview = imported(file, replace=True)
-    assert (preview["counts"]["added"], preview["rows"][0]["change"], preview["ignored_columns"]) == (
-        1,
-        "removed",
-        ["Colour"],
-    )
+    assert [each["change"] for each in preview["rows"][:2]] == ["added", "removed"]
+    assert preview["ignored_columns"] == ["Colour"] and "over a tenth" in preview["needs_force"]
+    assert admin.post("/v1/imports?apply=true&replace=true", content=file).status_code == 409
     assert admin.get("/v1/registrations/NEW1").status_code == 404
     assert [imported(file, apply=True)["counts"]["added"] for _ in range(2)] == [1, 0]
     assert admin.get("/v1/registrations/NEW1").json()["weak"]

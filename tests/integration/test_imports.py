@@ -4,7 +4,6 @@ import pytest
 from support.registries import BY, edit, listing, preview, standing, stored, sync, visit
 
 from gatepost.application import holders, imports, registry
-from gatepost.application.audit import list_entries
 from gatepost.application.blocks import block_plate
 from gatepost.application.erasure import erase_plate
 from gatepost.application.registry import Edit
@@ -13,6 +12,7 @@ from gatepost.application.spreadsheets.exporting import exported_rows
 from gatepost.application.spreadsheets.sheet import csv_lines
 from gatepost.domain.imports.differences import differences, subject, widenings
 from gatepost.platform.errors import Conflict, NotFound, UserError
+from gatepost.storage.tables import AuditRow
 
 CARS = [f"CAR{number}" for number in range(20, 40)]
 
@@ -121,7 +121,7 @@ def test_only_what_was_previewed_is_applied(gate):
         imports.apply_import(gate.site, listing(gate, *lines), BY, expect=seen)
     assert "CAR20" not in stored(gate)
     imports.apply_import(gate.site, listing(gate, *lines), BY, expect=preview(gate, *lines).fingerprint)
-    entry = list_entries(gate.site, 1000, 1)[0]
+    entry = gate.stored(AuditRow)[-1]
     assert (entry.subject, entry.detail) == (
         "import 2",
         "Source default: 1 added, 1 updated, 0 unchanged, 0 removed; 1 expiry removed",

@@ -71,8 +71,9 @@ class HolderBook:
         name = entry.get("holder")
         key = self._by_its_reference(name, details.get("reference"))
         if key is None:
-            is_still_theirs = current and "holder" not in entry and not _differ(details, self[current], ["reference"])
-            stand_ins = [current and is_still_theirs and self[current]["name"], *map(details.get, _STAND_INS)]
+            stand_ins = [details.get(each) for each in _STAND_INS]
+            if current and "holder" not in entry and not _differ(details, self[current], ["reference"]):
+                stand_ins.insert(0, self[current]["name"])
             if (known_as := name or next(filter(None, stand_ins), None)) is None:
                 return None
             key = self._by_its_name(known_as, details, current) or self._add(known_as)
