@@ -90,3 +90,11 @@ def test_figures_count_an_answered_review_as_needing_a_guard(settings):
     figures = traffic_statistics(gate.site, days=1)
     assert (figures.by_hour[11:17], figures.without_a_guard) == ([0, 1, 1, 1, 1, 0], 0.5)
     assert figures.review_reasons == {"permit_missing": 2}
+
+
+def test_figures_count_each_passage_in_its_hour_of_the_sites_day(settings):
+    gate = Gatehouse(settings.model_copy(update={"time_zone": ZoneInfo("Asia/Kathmandu")}))
+    gate.send(analysis(), after=15 * 60 - 0.2)  # At 17:59:59.8 there.
+    gate.answer(gate.send(analysis("XY9876"), after=0.2), "allow")
+    figures = traffic_statistics(gate.site, days=1)
+    assert (figures.by_hour[17:19], figures.without_a_guard, figures.review_reasons) == ([1, 1], 0.5, {})

@@ -17,8 +17,9 @@ from gatepost.domain.verdict import Outcome
 from gatepost.storage.alarms import open_alarms
 from gatepost.storage.cameras import stored_health
 from gatepost.storage.database import Transaction
-from gatepost.storage.decisions import records_begun_at, summaries_since
+from gatepost.storage.decisions import records_begun_at
 from gatepost.storage.site_settings import all_settings
+from gatepost.storage.statistics import guarded_passages, passages_by_quarter_hour
 
 MIN_WINDSHIELD_WIDTH = 200
 """The narrowest windshield, in pixels. A permit is about a fourteenth of it and needs 14 pixels: docs/cameras.md."""
@@ -58,12 +59,13 @@ class CameraHealth(BaseModel):
 def traffic_statistics(site: Site, days: int) -> Statistics:
     """Counts the passages of the last days."""
     by_hour, guarded, reviewed = [0] * 24, 0, Counter[str]()
+    since = site.clock() - timedelta(days)
     with site.transaction() as transaction:
-        for time, outcome, tags, overruled in summaries_since(transaction, site.clock() - timedelta(days)):
-            by_hour[time.astimezone(site.settings.time_zone).hour] += 1
-            guarded += outcome == Outcome.REVIEW or overruled is not None
-            if Outcome.REVIEW in (outcome, overruled):
-                reviewed.update(tags.split())
+        for held, tags, count in guarded_passages(transaction, since):
+            guarded += count
+            reviewed.update(dict.fromkeys(tags.split() if held else (), count))
+        for quarter, count in passages_by_quarter_hour(transaction, since).items():
+            by_hour[quarter.astimezone(site.settings.time_zone).hour] += count
     reasons = Counter({reason: reviewed[tag("reason", reason).strip()] for reason in Reason})
     return Statistics(
         passages=sum(by_hour),

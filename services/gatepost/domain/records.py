@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
 from uuid import UUID
 
 from pydantic import NaiveDatetime
@@ -112,13 +111,3 @@ class DecisionRecord:
         """Returns the decision that callers see, with a later frame's verdict in place of its own if one is given."""
         own = {name: value for name, value in vars(self).items() if name in Decision.model_fields}
         return Decision(**dict(self.verdict or ()) | own | {"id": str(self.id)} | dict(verdict or ()))
-
-
-class DecisionSummary(NamedTuple):
-    """The few fields of a decision that the statistics count."""
-
-    time: datetime
-    outcome: str
-    tags: str
-    overruled: str | None
-    """The outcome that it had before a guard answered."""

@@ -1,7 +1,6 @@
 """Decisions in the database."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
@@ -13,7 +12,7 @@ from sqlmodel import col, or_, select
 from gatepost.domain.decision import Answer, BarrierState
 from gatepost.domain.names import caseless
 from gatepost.domain.plate_keys import is_wholly_readable, match_key, plate_key
-from gatepost.domain.records import DecisionRecord, DecisionSummary, EntryThen, Tally
+from gatepost.domain.records import DecisionRecord, EntryThen, Tally
 from gatepost.domain.search import Position, Search, tag
 from gatepost.domain.spellings import grouped_key, named_by
 from gatepost.domain.verdict import Outcome, Verdict
@@ -214,13 +213,3 @@ def claim_unanswered_reviews(transaction: Transaction, since: datetime, until: d
         for record in _records(transaction, query)
         if run(transaction, _UPDATE.where(unreported), key=record.id, notified=True).rowcount
     ]
-
-
-def summaries_since(transaction: Transaction, since: datetime) -> Iterator[DecisionSummary]:
-    """Yields a summary of each passage that was allowed, held or denied."""
-    decided = col(DecisionRow.outcome).in_([Outcome.ALLOW, Outcome.REVIEW, Outcome.DENY])
-    query = select(
-        DecisionRow.time, DecisionRow.outcome, DecisionRow.tags, col(DecisionRow.answer)["overruled"].as_string()
-    )
-    for row in transaction.exec(query.where(DecisionRow.time >= since, decided)):
-        yield DecisionSummary(*row)

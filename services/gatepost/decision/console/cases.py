@@ -3,14 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from gatepost.application import (
-    guards,
-    looks,
-    permits,
-    pictures,
-    registry,
-    vouching,
-)
+from gatepost.application import guards, looks, permits, pictures, registry, vouching
 from gatepost.application.looks import Comparison
 from gatepost.application.site import Site
 from gatepost.decision.registry_schemas import Listed, listed
@@ -42,6 +35,10 @@ class Case:
         """What an answer rests on. If that changes under a guard's eyes, they must look again before they answer."""
         decision = self.decision
         return " ".join([decision.outcome, decision.shown_plate or "", *decision.alerts])
+
+    def sticker(self, index: int) -> str | None:
+        """The URL of a sticker's close-up. Like the picture's, it changes when the picture does."""
+        return self.picture and self.picture.replace("/picture?", f"/stickers/{index}?")
 
 
 def case_of(site: Site, decision: Decision, own_gates: Gates) -> Case:
