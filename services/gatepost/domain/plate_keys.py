@@ -26,6 +26,8 @@ def plate_key(plate: str) -> str:
 
     Letters that look like no Latin one stay, so 京A12345 and 沪A12345 have different keys.
     """
+    if plate.isascii() and plate.isalnum():
+        return plate.upper()
     return unicodedata.normalize("NFC", name_key(plate).upper().translate(_TO_LATIN))
 
 

@@ -36,6 +36,8 @@ class Skipped(NamedTuple):
 
 def why_no_vehicle(row: Row, plate: str, limits: Collection[int], spanned: bool) -> str | None:
     """Says why a row lists no vehicle, if it does not. `limits` are the columns of dates, statuses and permits."""
+    if plate.isupper() and plate.isalnum() and not plate.isalpha():  # Most rows end here.
+        return None
     if plate and is_placeholder(plate) and not is_error(plate):
         return PLACEHOLDER
     texts = [*dict.fromkeys(row.values())]

@@ -5,7 +5,7 @@ from typing import Any
 
 from gatepost.application.spreadsheets.entries import MAX_TEXT_LENGTH
 from gatepost.application.spreadsheets.fields import CONTACT, DATES
-from gatepost.domain.names import name_key
+from gatepost.domain.names import name_key, text_key
 from gatepost.domain.plate_keys import plate_key
 from gatepost.domain.registry import Entry
 from gatepost.domain.spellings import ambiguity, grouping, named_by
@@ -44,7 +44,7 @@ def _distinct(alike: list[Listing], problems: dict[int, str]) -> list[list[Listi
 
 def _identity(row: Entry) -> tuple[str, str] | None:
     serial = row.get("permit_serial")
-    return (name_key(row.get("permit") or ""), serial.casefold()) if serial else None
+    return (name_key(row.get("permit") or ""), text_key(serial)) if serial else None
 
 
 def _permits(vehicles: list[list[Listing]], problems: dict[int, str]) -> dict[tuple[str, str], dict[str, Any]]:

@@ -9,9 +9,6 @@ from gatepost.application.spreadsheets.formats.numbers import STANDARD_FORMATS, 
 from gatepost.application.spreadsheets.grid import NO_VALUE, Merge, Sheet
 from gatepost.platform.errors import UserError
 
-_WRITTEN_BY_XLWT = "None"
-"""The author that xlwt gives. It cannot calculate, and stores empty text as each formula's result."""
-
 
 def read_xls(data: bytes) -> Iterator[Sheet]:
     if "EncryptedPackage".encode("utf-16-le") in data:  # A locked xlsx file comes in the container of an xls file.
@@ -30,7 +27,8 @@ def read_xls(data: bytes) -> Iterator[Sheet]:
                 return str(bool(cell.value)).upper()
             case xlrd.XL_CELL_ERROR:
                 return xlrd.error_text_from_code[int(cell.value)]
-            case xlrd.XL_CELL_TEXT if not cell.value and book.user_name == _WRITTEN_BY_XLWT:
+            # A script's library names no user, and stores empty text for the result that it cannot calculate.
+            case xlrd.XL_CELL_TEXT if not cell.value and not book.user_name:
                 return NO_VALUE
         return str(cell.value)
 
