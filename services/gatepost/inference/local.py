@@ -27,13 +27,14 @@ VERSION_POLL_SECONDS = 2
 """How often the site's folder is checked for another version of a model. Chosen by judgement."""
 
 
-def open_session(path: Path, threads: int = CORES) -> onnxruntime.InferenceSession:
-    """Loads a graph, on a GPU if there is one."""
+def open_session(path: Path, threads: int = CORES, spinning: bool = True) -> onnxruntime.InferenceSession:
+    """Loads a graph, on a GPU if there is one. Threads that spin between its layers are quicker on idle cores."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Each model has a thread pool of its own, and one that spun while idle would starve the next model.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spinning)))
     if CUDA in onnxruntime.get_available_providers():
         for_gpu = path.with_name(FLOAT_FILE)
         providers = [(CUDA, CUDA_OPTIONS), CPU]
@@ -47,6 +48,7 @@ class LocalRuntime:
     def __init__(self, files: dict[Model, Path], for_frames: bool = False) -> None:
         # A frame's models run side by side, and would fight over the cores if each took them all.
         self._threads = max(1, CORES // 2) if for_frames else CORES
+        self._spinning = for_frames  # A job shares the cores with the gates, and spinning would double its cost.
         self._calls = ThreadPoolExecutor(max(CORES, (os.cpu_count() or 1) // 2), "models")
         self.versions: dict[str, str] = {}
         self._files: dict[Model, Path] = {}
@@ -58,7 +60,7 @@ class LocalRuntime:
         """Loads a version of a model. A version that cannot be loaded leaves the one before it running."""
         self._files[model] = path
         try:
-            self._sessions[model] = open_session(path, self._threads)
+            self._sessions[model] = open_session(path, self._threads, self._spinning)
             self.versions[model.value] = path.parent.name
         except Exception as error:  # ONNX Runtime's errors share no base class.
             log.error("%s cannot be loaded: %s", model, error)

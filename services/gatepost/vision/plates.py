@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
 
 from gatepost.domain.analysis import PlateRead
 from gatepost.domain.geometry import Box
@@ -47,7 +46,9 @@ def crops_of(pixels: Pixels, quad: Quad, framings: list[tuple[float, float]]) ->
 
 def readings_of(outputs: Floats) -> dict[str, float]:
     """The probability of each text, upper row first, as the mean over the framings."""
-    rows = softmax(outputs[..., LOGITS].reshape(len(outputs), -1, 2, CLASSES), -1)
+    logits = outputs[..., LOGITS].reshape(len(outputs), -1, 2, CLASSES)
+    rows = np.exp(logits - logits.max(-1, keepdims=True))  # SciPy's softmax would add 0.3 s to every start.
+    rows /= rows.sum(-1, keepdims=True)
     # A blank between the rows keeps a character that ends one from merging with the one that begins the next.
     blank, readings = np.eye(1, CLASSES, dtype=np.float32), defaultdict[str, float](float)
     for each in rows:
@@ -59,7 +60,8 @@ def readings_of(outputs: Floats) -> dict[str, float]:
 def is_cut(plate: PlateCandidate, length: int, outputs: Floats, picture: Box) -> bool:
     """Whether the picture's edge or something in front may hide a part of the plate."""
     reach = box_of(grown(plate.quad, *CLEARANCE))
-    by_reader = float(expit(logsumexp(outputs[..., CUT_LOGIT], 1)).mean())
+    log_odds = np.logaddexp.reduce(outputs[..., CUT_LOGIT], 1)
+    by_reader = float(np.exp(log_odds - np.logaddexp(0, log_odds)).mean())
     bar = MAX_CUT[min(max(length, min(MAX_CUT)), max(MAX_CUT))]
     return reach.intersection(picture) != reach or (by_reader + 1 - plate.whole) / 2 > bar
 

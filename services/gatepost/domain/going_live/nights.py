@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from astral import Observer
 from astral.sun import elevation
-from scipy.optimize import brentq
 
 HORIZON = -0.833
 """The elevation of the sun's centre, in degrees, at sunrise and sunset as almanacs define them."""
@@ -18,6 +17,8 @@ def dusks_and_dawns(place: tuple[float, float], since: datetime, until: datetime
 
     It follows the sun's elevation, since a polar day or night has no sunrise to ask for.
     """
+    from scipy.optimize import brentq  # It takes half a second, which no server's start should pay.
+
     observer = Observer(*place)
 
     def height(seconds: float) -> float:
