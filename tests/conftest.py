@@ -4,6 +4,7 @@ import shutil
 
 import hypothesis
 import pytest
+from filelock import FileLock
 from support.clients import Client, new_key
 from support.databases import new_database
 from support.deployments import Deployment
@@ -19,6 +20,8 @@ from gatepost.vision.picture import encoded
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
+# Containers often set this, and each of the hundreds of commands that the tests start would compile Gatepost anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_addoption(parser):
@@ -47,13 +50,17 @@ def site_files(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def taught_site(tmp_path_factory, site_files):
+def taught_site(tmp_path_factory, site_files, worker_id):
     """The demo's site, set up as its manager would. Tests that change it take `site`."""
-    data, (art, photos, registry) = tmp_path_factory.mktemp("taught"), site_files
-    gatepost("permit", "add", DESIGN, art, data=data)
-    gatepost("train", "mmr", photos, data=data)
-    gatepost("registry", "import", registry, data=data)
-    return data
+    own, (art, photos, registry) = tmp_path_factory.mktemp("taught"), site_files
+    kept = own.parents[0 if worker_id == "master" else 1] / "taught_site"
+    with FileLock(kept.with_suffix(".lock")):  # The first worker to need it teaches it for all.
+        if not kept.exists():
+            gatepost("permit", "add", DESIGN, art, data=own)
+            gatepost("train", "mmr", photos, data=own)
+            gatepost("registry", "import", registry, data=own)
+            shutil.copytree(own, kept)
+    return shutil.copytree(kept, own, dirs_exist_ok=True)
 
 
 @pytest.fixture
@@ -81,7 +88,8 @@ def embedded(taught_site, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def camera(embedded):
-    with Client(embedded.url, new_key("gate", "camera", embedded.data)) as client:
+    key = gatepost("keys", "create", "gate", "--role", "camera", data=embedded.data).stdout.strip()
+    with Client(embedded.url, key) as client:
         yield client
 
 
@@ -125,7 +133,8 @@ def replicated(topology, site_files):
 def settings(request, tmp_path, monkeypatch):
     """An empty site on each database."""
     if request.param == "postgresql":
-        monkeypatch.setenv("GATEPOST_DATABASE_URL", new_database(request.getfixturevalue("postgres")))
+        url = new_database(request.getfixturevalue("postgres"), migrated="any_gate" in request.fixturenames)
+        monkeypatch.setenv("GATEPOST_DATABASE_URL", url)
     return load_settings(tmp_path / "site")
 
 

@@ -2,15 +2,22 @@
 
 import os
 import subprocess
+from contextlib import closing
+from unittest.mock import patch
 
 import httpx
 
-from support.servers import GATEPOST, gatepost
+from gatepost.application.accounts import create_key
+from gatepost.application.site import Site
+from gatepost.domain.access import Role
+from gatepost.domain.audit import COMMAND_LINE
+from gatepost.platform.settings import load_settings
+from support.servers import GATEPOST, TLS
 
 
 class Client(httpx.Client):
     def __init__(self, url, key, camera="gate"):
-        super().__init__(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60)
+        super().__init__(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60, verify=TLS)
         self.route = f"/v1/cameras/{camera}/frames"
 
     def send_frame(self, path):
@@ -21,7 +28,11 @@ class Client(httpx.Client):
 
 
 def new_key(name, role, data, env=None):
-    return gatepost("keys", "create", name, "--role", role, data=data, env=env).stdout.strip()
+    """Does what `gatepost keys create` does, without the second that a new process takes."""
+    with patch.dict(os.environ, env or {}):
+        site = Site(load_settings(data))
+    with closing(site.database):
+        return create_key(site, name, Role(role), COMMAND_LINE)
 
 
 def assert_problem(response, status):

@@ -9,10 +9,7 @@ from uuid import uuid4
 import httpx
 
 from gatepost.demo.site import DESIGN
-from support.servers import wait_until
-
-TLS = httpx.create_ssl_context()
-"""Made once: it would cost each client 20 ms."""
+from support.servers import TLS, wait_until
 
 
 class Deployment:

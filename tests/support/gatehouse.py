@@ -20,6 +20,7 @@ from gatepost.domain.rules.site import Camera, Gate
 from gatepost.domain.verdict import Outcome
 from gatepost.storage.enrolment_tables import ExampleRow
 from gatepost.storage.tables import DecisionRow, PassRow, PresenceRow, PulseRow
+from support.databases import start_migrated
 
 FULL = {"make": "Audi", "model": "A4", "permit": "staff"}
 
@@ -27,6 +28,7 @@ FULL = {"make": "Audi", "model": "A4", "permit": "staff"}
 class Gatehouse:
     def __init__(self, settings, **camera):
         self.now, self._digests = datetime.fromisoformat("2027-03-10T12:00Z"), count()
+        start_migrated(settings)
         self.site = Site(settings, lambda: self.now)
         self.transaction = self.site.transaction
         self.set(Camera, "gate", **camera)

@@ -23,6 +23,8 @@ from PIL import Image
 
 ROOT = Path(__file__).parents[2]
 GATEPOST = Path(sys.executable).with_name("gatepost")
+TLS = httpx.create_ssl_context()
+"""Made once: it would cost each client 20 ms."""
 
 
 def program(name, *also_in):
@@ -111,7 +113,7 @@ def gatepost(*arguments, data, env=None, check=True):
 def gatepost_server(*arguments, data, env=None, probe="readyz", **options):
     url = f"http://127.0.0.1:{(port := free_port())}"
     command = [GATEPOST, *arguments, "--port", port, "--data", data]
-    return Server(command, url, lambda: httpx.get(f"{url}/{probe}").is_success, env=os.environ | (env or {}), **options)
+    return Server(command, url, answers(f"{url}/{probe}"), env=os.environ | (env or {}), **options)
 
 
 def redis_server(folder):
@@ -158,7 +160,18 @@ def postgres_server():
         initdb = [binaries / "initdb", "-D", folder, "-U", "gatepost", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(initdb, check=True, capture_output=True, **as_user)
         url = f"postgresql://gatepost@127.0.0.1:{(port := free_port())}/postgres"
-        command = [binaries / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", port, "-k", folder]
+        command = [
+            binaries / "postgres",
+            "-D",
+            folder,
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port,
+            "-k",
+            folder,
+            "-F",
+        ]  # -F: no fsync.
         with Server(command, url, lambda: psycopg.connect(url).close() is None, **as_user) as server:
             yield server
 
@@ -174,11 +187,15 @@ def triton_server(repository, *options):
         *options,
     ]
     ready = f"http://127.0.0.1:{http_port}/v2/health/ready"
-    return Server(command, f"127.0.0.1:{grpc_port}", lambda: httpx.get(ready).is_success)
+    return Server(command, f"127.0.0.1:{grpc_port}", answers(ready))
 
 
-def listens(port):
-    return lambda: socket.create_connection(("127.0.0.1", port)).close() is None
+def listens(port, address="127.0.0.1"):
+    return lambda: socket.create_connection((address, port)).close() is None
+
+
+def answers(url):
+    return lambda: httpx.get(url, verify=TLS).is_success
 
 
 def mosquitto_server(folder):

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.servers import GATEPOST, ROOT, Server, as_postgres, postgres_binaries, program
+from support.servers import GATEPOST, ROOT, Server, as_postgres, listens, postgres_binaries, program
 
 REPLICAS = {"gateway": 2, "decision": 2}
 SECRETS = {name: secrets.token_hex(16) for name in ("GATEPOST_SERVICE_TOKEN", "POSTGRES_PASSWORD", "REDIS_PASSWORD")}
@@ -73,7 +73,12 @@ class Topology:
         options = {"env": env, "stderr": subprocess.STDOUT, "stdout": log.open("a"), "cwd": self.folder}
         if name == "postgres":
             command, options = command + self._set_up_postgres(env), options | as_postgres()
-        healthy = lambda: subprocess.run(check, env=env, capture_output=True).returncode == 0  # noqa: E731
+
+        def healthy():
+            if name in REPLICAS:  # Their checks start Python, which would take a core from the start itself.
+                listens(service["ports"][0]["target"], address)()
+            return subprocess.run(check, env=env, capture_output=True).returncode == 0
+
         server = Server(command, address, healthy, **options)
         server.log = log
         return server
