@@ -166,6 +166,12 @@ def test_a_lane_polygon_hides_what_is_outside_it(embedded, fresh, frames):
         assert fresh.send_frame(frames["A resident"])["outcome"] == outcome
 
 
+class Utf8Digest(httpx.DigestAuth):
+    def auth_flow(self, request):
+        request.headers.encoding = "utf-8"
+        yield from super().auth_flow(request)
+
+
 def test_a_renamed_camera_goes_on_with_its_old_url_and_its_digest_password(embedded, admin, frames):
     def send(name, **sign_in):
         url = f"{embedded.url}/v1/cameras/{name}/frames"
@@ -176,12 +182,13 @@ def test_a_renamed_camera_goes_on_with_its_old_url_and_its_digest_password(embed
         admin.post("/v1/keys", json={"name": old, "role": "camera", "for_digest": each}).json()["secret"]
         for each in (False, True)
     )
-    ways = [{"auth": httpx.DigestAuth(old, password)}, {"auth": (old, key)}, {"params": {"token": key}}]
-    assert [send(old, **each).json()["camera"] for each in ways] == [old] * 3
+    ways = [{"auth": Utf8Digest(old, password)}, {"auth": httpx.DigestAuth("camera", password)}]
+    ways += [{"auth": (old, key)}, {"params": {"token": key}}]
+    assert [send(old, **each).json()["camera"] for each in ways] == [old] * 4
     gatepost("site", "rename", "camera", old, new, data=embedded.data)
     admin.post("/v1/cameras", json={"name": old, "gate": old}).raise_for_status()
-    assert [send(name, **each).json()["camera"] for name in (old, new) for each in ways] == [new] * 6
+    assert [send(name, **each).json()["camera"] for name in (old, new) for each in ways] == [new] * 8
     assert send("gate", **ways[0]).status_code == 403
     for path in (f"cameras/{old}", f"cameras/{new}", f"gates/{old}"):
         admin.delete(f"/v1/{path}").raise_for_status()
-    assert [send(new, **each).status_code for each in ways] == [401] * 3
+    assert [send(new, **each).status_code for each in ways] == [401] * 4

@@ -218,11 +218,10 @@ def _described(key: StoredKey) -> str:
 
 
 def create_digest_password(site: Site, camera: str, by: str, *, create_camera: bool = True) -> str:
-    """Creates and returns a camera's password for HTTP Digest. The user name is the camera's name."""
+    """Creates and returns a camera's password for HTTP Digest. The user name is the camera's, or `DIGEST_USER`."""
     camera, password = checked_name(camera), digest.new_password()
-    key = StoredKey(
-        digest=digest.ha1(camera, password), name=camera, role=Role.CAMERA, created=site.clock(), for_digest=True
-    )
+    hashes = digest.stored_form(camera, password)
+    key = StoredKey(digest=hashes, name=camera, role=Role.CAMERA, created=site.clock(), for_digest=True)
     with site.transaction() as transaction:
         _add_key(transaction, key, by, create_camera)
     return password

@@ -10,7 +10,7 @@ from gatepost.application.site import Site
 from gatepost.auth import digest
 from gatepost.auth.passwords import hash_password, password_matches
 from gatepost.auth.tokens import key_id, new_session_token, token_digest
-from gatepost.domain.access import Caller, Credentials, Identity, Role
+from gatepost.domain.access import DIGEST_USER, Caller, Credentials, Identity, Role
 from gatepost.domain.accounts import User
 from gatepost.domain.rules.site import Camera, called
 from gatepost.platform.errors import Conflict, UserError
@@ -44,7 +44,8 @@ def _identity_of(transaction: Transaction, caller: Caller) -> Identity:
 
 def _identify_by_digest(transaction: Transaction, header: digest.Authorization, now: datetime) -> Identity:
     """A password is hashed with its user name, so a camera that was renamed goes on signing in under its old one."""
-    secret, named = site_secret(transaction), called(header.username, all_settings(transaction, Camera))
+    secret, cameras = site_secret(transaction), all_settings(transaction, Camera)
+    named = list(cameras) if header.username == DIGEST_USER else called(header.username, cameras)
     camera = next((each for each in named if header.matches(keys.digest_password_hashes(transaction, each))), None)
     if camera is None or not header.has_our_nonce(secret):
         return Identity(nonce=digest.new_nonce(secret, now))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from gatepost.domain.access import DIGEST_REALM
+from gatepost.domain.access import DIGEST_REALM, DIGEST_USER
 
 NONCE_LIFE = timedelta(minutes=5)
 """How long a camera may go on using a nonce. Chosen by judgement."""
@@ -32,9 +32,10 @@ class Authorization(NamedTuple):
     def has_our_nonce(self, secret: str) -> bool:
         return hmac.compare_digest(self.nonce.encode(), _signed(secret, self.nonce.rpartition(".")[0]).encode())
 
-    def matches(self, password_hashes: Iterable[str]) -> bool:
-        """Returns whether the response was made with any of these passwords, each given as its HA1."""
+    def matches(self, passwords: Iterable[str]) -> bool:
+        """Returns whether the response was made with any of these passwords, each in its stored form."""
         request = _md5(self.method, self.uri)
+        password_hashes = (each for stored in passwords for each in stored.split())
         expected = (_md5(each, self.nonce, self.nc, self.cnonce, self.qop, request) for each in password_hashes)
         return any(hmac.compare_digest(each.encode(), self.response.encode()) for each in expected)
 
@@ -61,6 +62,6 @@ def new_password() -> str:
     return secrets.token_hex(12)
 
 
-def ha1(camera: str, password: str) -> str:
-    """Returns the hash of a camera's name and password that the RFC calls HA1."""
-    return _md5(camera, DIGEST_REALM, password)
+def stored_form(camera: str, password: str) -> str:
+    """Returns the hashes that the RFC calls HA1, for the camera's name and for `DIGEST_USER`, with a space between."""
+    return " ".join(_md5(user, DIGEST_REALM, password) for user in (camera, DIGEST_USER))

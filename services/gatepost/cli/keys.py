@@ -34,7 +34,9 @@ def create(
 
 
 @app.command()
-def digest(camera: Annotated[str, typer.Argument(help="Also the user name.")], data: Data = DEFAULT_DATA) -> None:
+def digest(
+    camera: Annotated[str, typer.Argument(help="The user name is this, or the word camera.")], data: Data = DEFAULT_DATA
+) -> None:
     """Print a new password for a camera that signs in with HTTP Digest. A key does not work there."""
     from gatepost.application.accounts import create_digest_password
 

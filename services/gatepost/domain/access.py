@@ -7,6 +7,8 @@ from typing import Self, TypeVar
 from pydantic import BaseModel, Field
 
 DIGEST_REALM = "gatepost"
+DIGEST_USER = "camera"
+"""A user name that works for every camera, since many devices cannot send one such as Süd-Tor 2."""
 MODE_HEADER = "Gatepost-Camera-Mode"
 
 

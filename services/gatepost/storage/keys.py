@@ -35,7 +35,7 @@ def key_owner(transaction: Transaction, digest: str) -> Caller | None:
 
 
 def digest_password_hashes(transaction: Transaction, camera: str) -> Sequence[str]:
-    """Returns the HA1 of each of a camera's Digest passwords."""
+    """Returns the stored form of each of a camera's Digest passwords."""
     return transaction.exec(select(KeyRow.digest).where(KeyRow.name == camera, col(KeyRow.for_digest))).all()
 
 

@@ -76,7 +76,7 @@ class KeyRow(SQLModel, table=True):
     role: str
     created: datetime
     for_digest: bool = False
-    """Whether `digest` is HTTP Digest's HA1, which is as good as the password and so is never taken as a key."""
+    """Whether `digest` holds HTTP Digest's HA1s, which are as good as the password and so are never taken as a key."""
     scopes: list[str] = Field(default_factory=list, sa_type=JSON)
     gates: list[str] | None = Field(default=None, sa_type=JSON)
 

@@ -11,7 +11,7 @@ from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
 from gatepost.decision.fields import Days
 from gatepost.decision.permissions import needs
-from gatepost.domain.access import Permission
+from gatepost.domain.access import DIGEST_USER, Permission
 from gatepost.domain.rules.site import DAYS, Camera, Event, Gate, Group, Name, Webhook, lane_of
 
 router = page_router()
@@ -50,6 +50,7 @@ def camera_page(render: Render, name: Name, request: Request, site: CurrentSite)
         partners=[each for each in lane_of(name, list_settings(site, Camera)) if each != name],
         health=next(each for each in reports.camera_health(site) if each.camera == name),
         gates=list_settings(site, Gate),
+        digest_user=DIGEST_USER,
         snapshot=pictures.find_snapshot_time(site, name),
         address=(site.settings.gateway_address or str(request.base_url)).rstrip("/"),
     )
