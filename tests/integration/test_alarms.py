@@ -192,7 +192,7 @@ def test_a_trigger_camera_is_missed_when_it_would_be_busy(any_gate):
     gate.set(Camera, "wide", gate="gate")
     with_office_traffic(gate, "wide", also_seen_by=["gate"])
     gate.send(EMPTY)
-    assert (much_later(gate, minutes=40), much_later(gate, minutes=60)) == ([], [SILENT])
+    assert (much_later(gate, minutes=40), much_later(gate, minutes=70)) == ([], [SILENT])
     assert camera_health(gate.site)[0].status == "stale"
     gate.send(EMPTY)
     assert (watch(gate), camera_health(gate.site)[0].status) == ([], "ok")
@@ -202,7 +202,7 @@ def test_a_trigger_camera_is_not_missed_over_a_weekend_but_on_monday(gate):
     gate.now += timedelta(days=2, hours=5)
     with_office_traffic(gate)
     gate.send(EMPTY)
-    assert (much_later(gate, hours=63), much_later(gate, hours=2)) == ([], [SILENT])
+    assert (much_later(gate, hours=63), much_later(gate, hours=3)) == ([], [SILENT])
 
 
 def test_a_new_camera_may_be_silent_for_a_long_weekend(gate):

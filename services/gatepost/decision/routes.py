@@ -29,6 +29,7 @@ from gatepost.decision.api import (
 from gatepost.decision.api import site as site_routes
 from gatepost.decision.console import (
     account_pages,
+    alarm_pages,
     audit_page,
     going_live_pages,
     guard_pages,
@@ -59,7 +60,7 @@ def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
         app.state.provider = Provider(site.settings)
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
     pages = (account_pages, audit_page, guard_pages, search_page, manager_pages, going_live_pages)
-    for module in (*api, own_account, holders, imports, registry_pages, alarms, audit, going_live, *pages):
+    for module in (*api, own_account, holders, imports, registry_pages, alarms, alarm_pages, audit, going_live, *pages):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

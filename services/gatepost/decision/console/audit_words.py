@@ -10,6 +10,8 @@ ACTIONS = {
     "camera.removed": "Removed the camera {}",
     "camera.renamed": "Gave a camera the name {}",
     "camera.set": "Set up or changed the camera {}",
+    "channel.removed": "Removed the notification channel {}",
+    "channel.set": "Set up or changed the notification channel {}",
     "decision.allow": "Allowed {}",
     "decision.deny": "Denied {}",
     "decision.marked": "Checked the decision on {}",

@@ -8,7 +8,6 @@ from gatepost.application import (
     guards,
     passes,
     presence,
-    reports,
 )
 from gatepost.application.gate_view import find_vehicle_to_show
 from gatepost.application.site_settings import list_settings
@@ -39,7 +38,6 @@ def live_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Respo
         watched=watched,
         cases={name: case_of(site, each, caller.gates) for name, each in shown.items() if each},
         held=gates.list_held_gates(site),
-        unwell=[each for each in reports.camera_health(site, caller.gates) if each.status in {"stale", "frozen"}],
         recent=decisions.search_decisions(site, Search(gates=caller.gates), RECENT_SHOWN),
     )
 

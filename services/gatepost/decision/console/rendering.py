@@ -14,11 +14,13 @@ from fastapi.routing import iter_route_contexts
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
+from gatepost.application.alarms import list_open_alarms
 from gatepost.application.pictures import close_up_box
 from gatepost.decision.console.badges import look_of
 from gatepost.decision.console.tables import labelled
 from gatepost.decision.permissions import needed_by, needs
 from gatepost.domain.access import Caller, Permission
+from gatepost.domain.alarms import Alarm
 from gatepost.domain.reasons import CHECKS_IN_WORDS, IN_WORDS
 from gatepost.platform.errors import FieldError
 from gatepost.web.auth import COOKIE, PAGES, CurrentCaller, csrf_token
@@ -69,6 +71,11 @@ class Renderer:
         """Returns whether the caller may get a path, which is given as its route spells it."""
         return self.may(*_needs_by_path(self.request.app)[path])
 
+    def _open_alarms(self) -> list[Alarm]:
+        if self.caller is None or not self.may(Permission.READ_ALARMS):
+            return []
+        return list_open_alarms(self.request.app.state.site, self.caller.gates)
+
     def __call__(self, template: str, status: int = 200, /, **values: object) -> Response:
         shared = {
             "request": self.request,
@@ -76,6 +83,8 @@ class Renderer:
             "admin": self.may(Permission.MANAGE_SITE),
             "may": self.may,
             "may_open": self.may_open,
+            # An error's page cannot count on the database. Its script fetches them.
+            "alarms": self._open_alarms() if status == HTTPStatus.OK else [],
             "csrf": csrf_token(self.request.cookies.get(COOKIE, "")),
             "zone": self.request.app.state.site.settings.time_zone,
         }

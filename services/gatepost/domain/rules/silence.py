@@ -14,7 +14,7 @@ MISSED_PASSAGES = 15
 """How many usual passages must fail to come. Chosen with benchmarks/silence.py, like the next three."""
 MISSED_WHILE_LEARNING = 25
 """How many more must fail to come with one week to compare. With two weeks it is half of this, and so on."""
-SLACK = timedelta(minutes=15)
+SLACK = timedelta(minutes=25)
 """How much later a rush may begin, or earlier end, than in other weeks."""
 LEAD_IN = timedelta(hours=3)
 """The time before a silence that shows whether the day is a quiet one, such as a holiday."""
