@@ -65,7 +65,7 @@ def test_live_does_not_say_held_open_while_the_pulses_fail(console, gate, device
     gate.deliver()
     page = console.as_guard()
     card = page.get_by_role("region", name="gate", exact=True)
-    expect(card).to_contain_text("NOT being held open")
+    expect(card).to_contain_text("The emergency switch does not work")
     assert "Held open" not in card.inner_text() and "Allowed" not in page.inner_text("main")
     device.reply = lambda _: (200, {}, b"")
     gate.wait(3)

@@ -14,9 +14,9 @@ from gatepost.application import gates
 from gatepost.application.alarms import acknowledge_alarm, list_alarm_history, list_open_alarms, raise_alarm
 from gatepost.application.editions import set_days
 from gatepost.application.operations.doctor import _alarms
+from gatepost.application.removal import remove_setting
 from gatepost.application.reports import camera_health
 from gatepost.application.retention import forget_old
-from gatepost.application.site_settings import remove_setting
 from gatepost.application.watches import WATCHES, look_for_faults
 from gatepost.application.webhooks import deliver_next, send_test_message
 from gatepost.domain.alarms import TITLES, AlarmKind, Fault

@@ -2,7 +2,6 @@ import json
 import logging
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from email.header import decode_header, make_header
 from io import BytesIO, StringIO
 
@@ -18,11 +17,12 @@ from gatepost.application.channels import notify_next, send_test_notification
 from gatepost.application.erasure import erase_plate
 from gatepost.application.pictures import store_evidence
 from gatepost.application.rehearsal import throw_away_copy
+from gatepost.application.removal import remove_setting
 from gatepost.application.site import Site
-from gatepost.application.site_settings import list_settings, readable_fields, remove_setting
+from gatepost.application.site_settings import list_settings, readable_fields
 from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.notices import Link, Notice
-from gatepost.domain.rules.site import Camera, Channel, Gate, Webhook
+from gatepost.domain.rules.site import Channel, Gate, Webhook
 from gatepost.outputs.channels import send, service_name
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import load_settings
@@ -116,6 +116,8 @@ def test_a_rush_of_reviews_is_sent_together_and_none_is_lost(gate, device):
     sent += phone.news(60)
     assert len(sent) <= 13 and sent[-1]["message"].count("https://") <= 5
     assert sum(1 + int(each["title"].split()[-2] if "more" in each["title"] else 0) for each in sent) == 40
+    delivery_van(gate, after=-86400)  # A clock that is set back does not silence the channel for as long.
+    assert len(phone.news() + phone.news(60)) == 1
 
 
 def test_a_failing_channel_is_retried_raises_an_alarm_and_gives_nothing_away(any_gate, device, monkeypatch):
@@ -206,16 +208,3 @@ def test_text_stays_text_in_a_chat(url, monkeypatch):
     (sent,) = map(json.dumps, bodies)
     assert "https://console.example/review?show=0a-1b" in sent
     assert not any(each in sent for each in ("<at>", "<!channel>", "<a href=", *["[B]("] * (url == TEAMS)))
-
-
-def test_an_unknown_plate_is_still_denied_for_any_other_reason_and_never_outweighed(gate):
-    gate.set(Camera, "close", gate="gate")
-    gate.set(Gate, "gate", unknown_plates="review")
-    gate.register("OLD1234", valid_until=datetime.fromisoformat("2020-01-01"))
-    both = gate.together(gate=analysis("AB0123"), close=analysis("VAN1234"))
-    assert "allow" not in [each.outcome for each in both] and gate.pulses == 0
-    assert gate.together(gate=analysis("OLD1234"))[0].outcome == "deny"
-    (van,) = gate.together(gate=analysis("VAN5678"))
-    assert (van.outcome, van.reasons, gate.answer(van, "allow").barrier) == ("review", ["plate_unknown"], "waiting")
-    gate.set(Gate, "gate", hours=[{"start": "01:00", "end": "02:00"}])
-    assert gate.together(gate=analysis("XYZ9999"))[0].outcome == "deny"

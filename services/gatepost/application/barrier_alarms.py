@@ -15,7 +15,7 @@ def note_pulse(transaction: Transaction, gate: str, failure: PulseFailed | None,
         detail = f"{failure} Let vehicles through by hand. Once the relay is mended, open the gate once."
         raise_alarm(transaction, AlarmKind.BARRIER_FAILING, Fault(gate, detail, gate), now)
     if failure and gate in held_gates(transaction):
-        detail = f"The emergency switch is on, but its pulses fail. {failure} Open the barrier by hand."
+        detail = f"It is on, but its pulses fail, so the barrier may be shut. {failure} Open the barrier by hand."
         raise_alarm(transaction, AlarmKind.HOLD_FAILING, Fault(gate, detail, gate), now)
     if not failure:
         clear_alarm(transaction, AlarmKind.BARRIER_FAILING, gate, now)

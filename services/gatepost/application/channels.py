@@ -88,7 +88,7 @@ def _notice(site: Site, transaction: Transaction, delivery: Delivery, now: datet
 def _take_news(site: Site, transaction: Transaction, name: str, now: datetime) -> dict[Delivery, Notice]:
     """Leases a channel's due messages, if its pace allows one more notification, and drops those that are stale."""
     due = outbox.due_deliveries(transaction, Receiver("channel", name), now, BATCH_ROWS)
-    if not due or not outbox.lock_pace(transaction, name, now, now + (BURST - 1) * PACE):
+    if not due or (rest := outbox.lock_pace(transaction, name, now, BURST * PACE)) > (BURST - 1) * PACE:
         return {}
     news = {}
     for delivery in sorted(due, key=lambda each: get_args(ChannelEvent).index(referred_to(each)[0])):
@@ -98,7 +98,7 @@ def _take_news(site: Site, transaction: Transaction, name: str, now: datetime) -
             else:
                 outbox.delete_delivery(transaction, delivery.id)
     if news:
-        outbox.use_pace(transaction, name, now, PACE)
+        outbox.set_pace(transaction, name, now + rest + PACE)
     return news
 
 

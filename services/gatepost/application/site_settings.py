@@ -31,11 +31,18 @@ def get_setting(site: Site, model: type[S], name: str) -> S:
         return store.get_setting(transaction, model, name)
 
 
+def _check_url(model: type[Setting], changes: dict[str, Any]) -> None:
+    """Checks a channel's new URL before any camera is locked, since Apprise may have yet to load."""
+    if model is Channel and "url" in changes:
+        service_of(with_changes(Channel, None, {"url": changes["url"]}))
+
+
 def change_setting(
     site: Site, model: type[S], name: str, changes: dict[str, Any], by: str, *, create: bool = True
 ) -> S:
     """Changes a setting, or creates it if it may. Fields that `changes` leaves out stay as they are."""
     name = checked_name(name)
+    _check_url(model, changes)
     with site.transaction() as transaction:
         lock_all_cameras(transaction)  # A gate is then not renamed or removed between its check and its use.
         if not create:
@@ -46,6 +53,7 @@ def change_setting(
 def add_setting(site: Site, model: type[S], name: str, fields: dict[str, Any], by: str) -> S:
     """Creates a setting, unless its name is in use."""
     name = checked_name(name)
+    _check_url(model, fields)
     with site.transaction() as transaction:
         lock_all_cameras(transaction)
         claim_name(transaction, model, name)
@@ -137,8 +145,6 @@ def apply_changes(
         if create_gate and setting.gate == name and not store.find_setting(transaction, Gate, name):
             apply_changes(transaction, Gate, name, {}, by)
         _check_gates_exist(transaction, [setting.gate], "gate")
-    if isinstance(setting, Channel):
-        service_of(setting)
     if isinstance(setting, Group | Channel):
         _check_gates_exist(transaction, setting.gates or [], "gates")
     if (changed := differences(old, setting)) or old is None:

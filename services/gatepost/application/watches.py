@@ -85,10 +85,10 @@ def _silent_cameras(look: Round, alarms: Open) -> Iterator[Fault]:
     for name, camera, health in look.cameras:
         if health.last_frame is None:
             continue
-        if why := _silence(look, name, camera, health, health.last_frame):
-            yield Fault(name, f"{why} Check its power, its network and its key.", camera.gate)
-        elif (alarm := alarms.get(name)) and (health.last_heard(camera) or alarm.raised) <= alarm.raised:
+        if (alarm := alarms.get(name)) and (health.last_heard(camera) or alarm.raised) <= alarm.raised:
             yield Fault(name, alarm.detail, camera.gate)
+        elif why := _silence(look, name, camera, health, health.last_frame):
+            yield Fault(name, f"{why} Check its power, its network and its key.", camera.gate)
 
 
 def _frozen_cameras(look: Round, alarms: Open) -> Iterator[Fault]:

@@ -24,7 +24,7 @@ class AlarmKind(StrEnum):
 
 
 TITLES = {
-    AlarmKind.HOLD_FAILING: "The gate {} is NOT being held open",
+    AlarmKind.HOLD_FAILING: "The emergency switch does not work at {}",
     AlarmKind.BARRIER_FAILING: "The barrier at {} does not open",
     AlarmKind.MODELS_SILENT: "The models do not answer",
     AlarmKind.CAMERA_SILENT: "The camera {} is silent",

@@ -73,14 +73,13 @@ def delete_deliveries(transaction: Transaction, receiver: Receiver) -> None:
         transaction.exec(delete(PaceRow).where(col(PaceRow.channel) == receiver.name))
 
 
-def lock_pace(transaction: Transaction, channel: str, now: datetime, rested_by: datetime) -> bool:
-    """Returns whether a channel will have rested by that time. If so, other replicas wait for this transaction."""
+def lock_pace(transaction: Transaction, channel: str, now: datetime, longest: timedelta) -> timedelta:
+    """Locks a channel until the transaction ends, and returns how much rest it needs."""
     insert_unless_present(transaction, PaceRow(channel=channel, rested=now))
-    lock = update(PaceRow).where(col(PaceRow.channel) == channel, col(PaceRow.rested) <= rested_by)
-    return bool(transaction.exec(lock.values(channel=channel)).rowcount)
+    row = transaction.get_one(PaceRow, channel, with_for_update=True)
+    row.rested = min(row.rested, now + longest)  # Our clock may have been set back.
+    return max(row.rested - now, timedelta())
 
 
-def use_pace(transaction: Transaction, channel: str, now: datetime, rest: timedelta) -> None:
-    """Adds to the rest that a locked channel needs."""
-    row = transaction.get_one(PaceRow, channel)
-    row.rested = max(row.rested, now) + rest
+def set_pace(transaction: Transaction, channel: str, rested: datetime) -> None:
+    transaction.get_one(PaceRow, channel).rested = rested

@@ -12,6 +12,7 @@ from gatepost.decision.context import CurrentSite
 from gatepost.decision.permissions import ADMINS
 from gatepost.domain.access import Permission
 from gatepost.domain.rules.site import Channel, Gate
+from gatepost.platform.errors import UserError
 from gatepost.web.auth import CurrentCaller
 
 router = page_router(Permission.READ_ALARMS)
@@ -31,13 +32,21 @@ def alarm_banner(render: Render) -> Response:
     return render("alarm_banner")
 
 
+def _service(channel: Channel) -> str:
+    """A newer Apprise may refuse a stored URL, and this page is where it is replaced."""
+    try:
+        return service_of(channel)
+    except UserError:
+        return "Needs a new URL"
+
+
 @router.get("/channels", dependencies=ADMINS)
 def channels_page(render: Render, site: CurrentSite) -> Response:
     channels = list_settings(site, Channel)
     return render(
         "channels",
         channels=channels,
-        services={name: service_of(each) for name, each in channels.items()},
+        services={name: _service(each) for name, each in channels.items()},
         new=Channel.model_construct(),
         gates=list_settings(site, Gate),
         has_links=bool(site.settings.console_address),

@@ -11,6 +11,7 @@ ACTIONS = {
     "camera.renamed": "Gave a camera the name {}",
     "camera.set": "Set up or changed the camera {}",
     "channel.removed": "Removed the notification channel {}",
+    "channel.renamed": "Gave a notification channel the name {}",
     "channel.set": "Set up or changed the notification channel {}",
     "decision.allow": "Allowed {}",
     "decision.deny": "Denied {}",
