@@ -13,7 +13,9 @@ def cell(heading, text):
     return entry
 
 
-@pytest.mark.parametrize("gap", [" / ", "/", "\n", "\r\n", ", ", ";", " & ", " and ", " or ", " + ", " | ", " ", " - "])
+@pytest.mark.parametrize(
+    "gap", [" / ", "/", "\n", "\r\n", ", ", ";", " & ", " and ", " or ", " + ", " | ", " ", " - ", "-"]
+)
 def test_two_plates_in_a_cell_are_two_vehicles_with_the_rows_limits(gap):
     found = entries(f'plate,status,make\n"AB12 CDE{gap}XY34 ZZZ",blocked,Audi / Ford\n')
     assert found == [
@@ -29,6 +31,8 @@ def test_two_plates_in_a_cell_are_two_vehicles_with_the_rows_limits(gap):
         ("123456, 654321,", ["123456", "654321"]),
         ("AB12CDE / TBC", ["AB12CDE"]),
         ("AB12CDE, N/A", ["AB12CDE"]),
+        ("123456 654321", ["123456", "654321"]),
+        ("123456.000", ["123456"]),
         ("123456.0", ["123456"]),
         ('=""012345""', ["012345"]),
         *((each, [each]) for each in ["KA/01/AB/1234", "12/34567", "B&B 1", "AN/A 12", "51A-123.00", "123.000"]),
@@ -51,7 +55,8 @@ def test_a_cell_that_may_be_one_plate_or_two_is_refused(text):
         *(f"Unit 2,{each},active" for each in ["N/A", "n.a.", "TBC", "none", "No car", "-", "???", "0", "XXXX"]),
         *["Total,3,", "TOTAL:,3,3", ",Total,", ",Total: 3,", "Grand total,,12", "3 vehicles,,", "Total vehicles: 3"],
         *["Page 1 of 1", ",Printed 04/01/2027,", "Last updated 3 Dec,,", "*** End of report ***", "Block B,,"],
-        ",Ask the office about changes,",
+        *(f"Unit 2,{each},active" for each in ["Awaiting reg", "TBC - new car", "N/A (no car)", "Not yet known"]),
+        *[",Ask the office about changes,", "Total permits issued,,3", "Key:,,blocked = unpaid", ",1,"],
     ],
 )
 def test_a_row_that_lists_no_vehicle_is_skipped_and_named(row):

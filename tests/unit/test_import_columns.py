@@ -37,6 +37,9 @@ def test_a_plain_heading_wins_over_a_rarer_one():
     ("heading", "text"),
     [
         *((each, "") for each in ["Lease End", "contractEndDate", "MOT expiry", "Access revoked?", "HR_STATUS"]),
+        *((each, "1") for each in ["Locked", "Gate access"]),
+        *((each, "2020-01-01") for each in ["Badge good for", "Hire return"]),
+        ("Flag", "0"),
         *(
             ("Good for", each)
             for each in ["2020-01-01", "31/12/20", "3 Dec 2020", "Dec 3, 2020", "20201231", "12/2020"]
@@ -76,6 +79,11 @@ def test_too_many_and_too_long_own_cells_are_left_out_with_a_warning():
     found = read(f"plate,{','.join(headings)}\nA1,{'a' * 300}{',b' * (len(headings) - 1)}\n")
     assert found.own_columns == headings[:-2] and found.entries[0]["extra"]["Q0"] == "a" * 200
     assert "2 were left out, from 'Q50' on" in found.warnings[0] and found.warnings[1].endswith("characters: Q0.")
+
+
+def test_a_header_of_thousands_of_columns_is_read():
+    headings = ",".join(f"Question {number}" for number in range(12_000))
+    assert entries(f"plate,{headings}\nA1{',' * 12_000}\n") == [{"plate": "A1", "extra": {}}]
 
 
 def test_two_own_columns_of_one_name_are_both_kept():

@@ -60,7 +60,10 @@ def test_a_workbook_that_libreoffice_saved_is_read_as_it_shows(kind):
         (13, "Ask at the "),
     ]
     assert found.own_columns == ["Colour"]
-    assert found.warnings == ["These rows are hidden in the sheet, and were read like the others: 9."]
+    assert found.warnings == [
+        "These rows are hidden in the sheet, and were read like the others: 9.",
+        "These plates are unusually long, and may be two that have run together: 123456789012.",
+    ]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -132,6 +135,7 @@ LAYOUTS = {
     ),
     "a banner between the rows": xlsx(["Plate", "Permit", "From", "To"], ["Block A"], ROW, merged=["A2:D2"]),
     "a margin": xlsx([], [None, "Plate", "Permit", "From", "To"], [None, *ROW]),
+    "a date in a footer": xlsx(["Permit", "Plate", "From", "To"], ["staff", ROW[0], *ROW[2:]], ["Printed", date.max]),
     "a total that was never calculated": xlsx(["Plate", "Permit", "From", "To"], ROW, ["Total", "=COUNTA(A2)"]),
 }
 

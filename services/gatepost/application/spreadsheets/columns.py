@@ -22,13 +22,16 @@ VALUES_JUDGED = 200
 _LIMIT_HEADING = re.compile(
     r"expir|valid|until|status|blocked|suspen|revok|terminat|cancel|(black|block|deny) ?list|renew|ablauf|gültig|sperr"
     r"|\b(exp|till|thru|ends?|starts?|leaving|leaver|lapsed?|ban|banned|barred|denied|(in|de)?activ(e|ated)"
-    r"|enabled|allowed|authori[sz]ed|approved|stolen)\b"
+    r"|enabled|disabled|locked|allowed|authori[sz]ed|approved|stolen|through|due|last day|to date|move out)\b"
+    r"|\baccess\s*$"
 )
-_HARMLESS_HEADING = re.compile(
-    r"birth|\b(dob|born|created|updated|modified|edited|added|entered|issued?|applied|application|registered|"
-    r"registration|joined|hired?|purchased?|seen|timestamp|ev|electric|hybrid|newsletter|marketing|consent|badge)\b"
+_HARMLESS_DATES = re.compile(
+    r"birth|\b(dob|born|created|updated|modified|edited|added|entered|issued?|applied|application|joined|hired"
+    r"|(registration|hire) date|registered( on)?$|purchased?|seen|timestamp)\b"
 )
-"""Columns of dates, or of yes and no, that say nothing about access."""
+_HARMLESS_FLAGS = re.compile(
+    r"\b(ev|electric|hybrid|newsletter|marketing|consent|blue badge|floor|level|count|cars|spaces|children)\b"
+)
 _LIMITS = (*DATES, *STATUSES)
 
 
@@ -117,17 +120,18 @@ def _limit_shown(heading: str, values: dict[str, int]) -> str | None:
     if _LIMIT_HEADING.search(words):
         return "a date limit or a status"
     counts = {text: count for text, count in values.items() if not is_nothing(text)}
-    if not counts or _HARMLESS_HEADING.search(words):
-        return None
-    for what, shows in {"a date limit": looks_like_date, "a status": _looks_like_status}.items():
-        if 2 * sum(count for text, count in counts.items() if shows(text)) >= sum(counts.values()):
-            return what
-    return None
+    dates = sum(count for text, count in counts.items() if looks_like_date(text))
+    statuses = sum(count for text, count in counts.items() if _looks_like_status(text))
+    half = max(1, sum(counts.values())) / 2
+    if dates >= half and not _HARMLESS_DATES.search(words):
+        return "a date limit"
+    is_flag = statuses >= half or ("0" in counts and {*counts} <= {"0", "1"})
+    return "a status" if is_flag and not _HARMLESS_FLAGS.search(words) else None
 
 
 def _looks_like_status(text: str) -> bool:
-    """0, 1, F and T are as likely to be a floor or a block of flats."""
-    return says_blocked(text) is not None or (says_yes(text) is not None and text.upper() not in ("0", "1", "F", "T"))
+    """Some that could be a status are as likely to be a floor, a block of flats or a remark."""
+    return text.upper() not in ("0", "1", "F", "T", "OK") and (says_blocked(text), says_yes(text)) != (None, None)
 
 
 def _lost_limits(columns: dict[int, Column], known: Headings) -> list[tuple[list[Column], str]]:

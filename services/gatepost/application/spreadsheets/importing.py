@@ -10,13 +10,21 @@ from gatepost.application.spreadsheets.entries import MAX_TEXT_LENGTH
 from gatepost.application.spreadsheets.fields import DATES, IGNORE, KEEP, STATUSES, Headings
 from gatepost.application.spreadsheets.grid import MAX_ROWS, NO_VALUE, Row, Sheet, too_many_rows
 from gatepost.application.spreadsheets.header import Header, find_header, is_other_header, plate_columns
-from gatepost.application.spreadsheets.remarks import NOTE, Skipped, announces_blocks, footer_kind, why_no_vehicle
+from gatepost.application.spreadsheets.plate_cells import LONGEST_PLATE
+from gatepost.application.spreadsheets.remarks import (
+    NOTE,
+    TOTAL,
+    Skipped,
+    announces_blocks,
+    footer_kind,
+    why_no_vehicle,
+)
 from gatepost.application.spreadsheets.rows import RowReader
 from gatepost.application.spreadsheets.sheet import read_sheet
 from gatepost.application.spreadsheets.truncation import may_be_cut
 from gatepost.application.spreadsheets.vehicles import Listing, combine
 from gatepost.application.spreadsheets.words import is_nothing
-from gatepost.domain.plate_keys import is_wholly_readable, match_key
+from gatepost.domain.plate_keys import is_wholly_readable, match_key, readable_part
 from gatepost.domain.registry import Entry
 from gatepost.platform.errors import UserError
 
@@ -120,16 +128,20 @@ def _read_rows(
     """Reads each row or skips it, and adds to the rows' problems."""
     limits = {at for at, column in reader.columns.items() if column.use in (*DATES, *STATUSES, "permit")}
     listings, skipped = list[Listing](), list[Skipped]()
+    max_number = max(body, default=0)
     for number, row in body.items():
         plate = reader.plate_cell(row)
+        if not any(map(str.isdigit, plate)) and is_other_header(row, known):
+            problems[number] = "it is a second header, with other columns; give each table a file of its own"
+            continue
         why = why_no_vehicle(row, plate, limits, number in sheet.spanned)
+        if not why and number == max_number and [*row.values()] == [str(len(listings))]:
+            why = TOTAL  # A count of the rows, without a label.
         # A footer need not be as wide as the header, but only its words tell it from a row that was cut off.
         if why and (number not in problems or footer_kind(row[min(row)])):
             problems.pop(number, None)
             text = ", ".join(dict.fromkeys(row[at] for at in sorted(row)))
             skipped.append(Skipped(number, " ".join(text.split())[:MAX_TEXT_LENGTH], why))
-        elif not any(map(str.isdigit, plate)) and is_other_header(row, known):
-            problems[number] = "it is a second header, with other columns; give each table a file of its own"
         elif number not in problems:
             try:
                 listings += ((number, entry) for entry in reader.entries(row))
@@ -171,9 +183,12 @@ def _about_rows(sheet: Sheet, listings: list[Listing], reader: RowReader) -> dic
 
 def _about_plates(vehicles: list[list[Entry]]) -> dict[str, Iterable[object]]:
     """Says which plates a camera cannot admit on their own. Each inner list holds the entries of one key."""
-    entries = (entry for alike in vehicles for entry in alike if not entry["plate"].isascii())
+    entries = [entry for alike in vehicles for entry in alike]
     foreign = [entry for entry in entries if not is_wholly_readable(entry["plate"])]
     return {
+        "These plates are unusually long, and may be two that have run together": [
+            entry["plate"] for entry in entries if len(readable_part(entry["plate"])) > LONGEST_PLATE
+        ],
         "No camera can match these plates, as they have no Latin-looking letter or digit": [
             entry["plate"] for entry in foreign if not match_key(entry["plate"])
         ],

@@ -9,7 +9,7 @@ LONGEST_PLATE = 11
 """The most letters and digits of a usual plate, which India's have. A longer cell may hold two."""
 SURE_LENGTH = 5
 """From how many letters and digits a part of a cell is a plate of its own, however it is set off. By judgement."""
-_WHOLE_NUMBER = re.compile(r"(\d+)[.,]00?")
+_WHOLE_NUMBER = re.compile(r"(\d+(?=[.,]00?$)|\d{4,})[.,]0+")
 _LIST = re.compile(r"\s*[\n\r,;|、\uff0c\uff1b]\s*|\s+\+\s+")
 _JOINER = re.compile(r"\s*(?:[&\\\uff0f]|(?<!\bN)/|/(?!A\b))\s*|\s+(?:and|or)\s+", re.IGNORECASE)
 """Marks that may part two plates, or two groups of one. The stroke of N/A is neither."""
@@ -34,7 +34,7 @@ def listed(text: str) -> list[str]:
 
 def plates_in(text: str) -> list[str]:
     """Returns the plates in a cell, as typed. Raises a ValueError if it could be one plate or several."""
-    if text.isalnum():
+    if text.isalnum() or not text:
         return [text]
     if _DATE.fullmatch(text):
         raise ValueError(f"its plate is the date {text}; format the column as text and type the plate again")
@@ -54,19 +54,20 @@ def plates_in(text: str) -> list[str]:
 
 
 def _parted_by_spaces(text: str) -> list[str]:
-    """Parts an overlong cell where that leaves two plates of letters and digits."""
+    """Parts an overlong cell where that leaves two plates."""
     if len(text) <= LONGEST_PLATE or len(plate_key(text)) <= LONGEST_PLATE:
         return [text]
-    groups = [each for each in text.split() if plate_key(each)]
-    halves = [[" ".join(groups[:at]), " ".join(groups[at:])] for at in range(1, len(groups))]
-    found = [pair for pair in halves if all(map(_is_sure, pair))]
+    halves = [[text[: gap.start()], text[gap.end() :]] for gap in re.finditer(r"[\s-]+", text)]
+    found = [pair for pair in halves if _are_two_plates(pair)]
     if len(found) > 1:
         raise _unclear(text)
     return found[0] if found else [text]
 
 
-def _is_sure(text: str) -> bool:
-    return looks_like_plate(text) and len(plate_key(text)) >= SURE_LENGTH and any(map(str.isalpha, text))
+def _are_two_plates(halves: list[str]) -> bool:
+    """A plate may be a town's name and a number, so both halves must have letters, or neither."""
+    are_alike = len({any(map(str.isalpha, each)) for each in halves}) == 1
+    return are_alike and all(looks_like_plate(each) and len(plate_key(each)) >= SURE_LENGTH for each in halves)
 
 
 def _unclear(text: str) -> ValueError:

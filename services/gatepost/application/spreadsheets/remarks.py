@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from gatepost.application.spreadsheets.dates import looks_like_date
 from gatepost.application.spreadsheets.grid import NO_VALUE, Row
 from gatepost.application.spreadsheets.plate_cells import LONGEST_PLATE, looks_like_plate
 from gatepost.application.spreadsheets.words import is_error, is_placeholder, says_blocked
@@ -18,9 +19,10 @@ _TOTAL = re.compile(
 )
 _NOTE = re.compile(
     r"\W*(page \d|printed|generated|exported|created|prepared|produced|(last )?updated|as (of|at)\b|end of\b|"
-    r"confidential|notes?\b|source\b|report\b|signed\b|©|copyright).*|[*#=].*",
+    r"confidential|notes?\b|source\b|report\b|signed\b|key:|legend\b|©|copyright).*|[*#=].*",
     re.IGNORECASE | re.DOTALL,
 )
+_EXCUSE = re.compile(r"\b(tb[acd]|n/[ak]|no|none|not|unknown|awaiting|pending|see|same as|ditto)\b", re.IGNORECASE)
 _SUM = re.compile(rf"[\d.,]+|{NO_VALUE}")
 LONGEST_VANITY_PLATE = 8
 """Up to how many letters and digits a text in capitals, such as PAGE 1, is a plate whatever it says. By judgement."""
@@ -46,16 +48,21 @@ def why_no_vehicle(row: Row, plate: str, limits: Collection[int], spanned: bool)
         return footer_kind(texts[0]) or NOTE
     if plate.isupper() and ":" not in plate and len(plate_key(plate)) <= LONGEST_VANITY_PLATE and plate != NO_VALUE:
         return TOTAL if plate_key(plate) in ("TOTAL", "TOTALS", "SUBTOTAL") else None
+    if not plate:
+        return footer_kind(texts[0])
+    if _EXCUSE.search(plate) and not any(map(str.isdigit, plate)) and not is_error(plate):
+        return PLACEHOLDER
     if any(at in limits and not _SUM.fullmatch(text) and text != texts[0] for at, text in row.items()):
         return None
-    if _SUM.fullmatch(plate):
+    if _SUM.fullmatch(plate):  # It may as well be the plate of a firm that is called Total something.
         return TOTAL if _TOTAL.fullmatch(texts[0]) else None
-    return None if is_error(plate) else footer_kind(plate or texts[0])
+    return footer_kind(texts[0] if looks_like_date(plate) else plate) if not is_error(plate) else None
 
 
 def footer_kind(text: str) -> str | None:
     """Says whether text is worded as a total or a footer is."""
-    return TOTAL if _TOTAL.fullmatch(text) else NOTE if _NOTE.fullmatch(text) else None
+    is_total = _TOTAL.fullmatch(text) or text.casefold().startswith("total ")
+    return TOTAL if is_total else NOTE if _NOTE.fullmatch(text) else None
 
 
 def _is_prose(text: str) -> bool:

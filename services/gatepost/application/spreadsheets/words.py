@@ -20,7 +20,7 @@ _BLOCKING = keys(
     "blocked, inactive, not active, suspended, terminated, banned, barred, revoked, cancelled, canceled, expired, "
     "lapsed, disabled, deactivated, denied, refused, rejected, withdrawn, void, invalid, not valid, blacklisted, "
     "closed, ended, left, leaver, former, moved out, archived, deleted, removed, stolen, lost, sold, on hold, pending, "
-    "not allowed, not approved, unauthorised, unauthorized"
+    "not allowed, not approved, unauthorised, unauthorized, unpaid, resigned, retired, dismissed, graduated"
 )
 _NOTHING = keys("n/a, none, nil, null, nan, not applicable")
 _NO_LIMIT = keys(

@@ -42,6 +42,8 @@ def _records(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
     try:
         yield from reader
     except csv.Error as error:
+        if not strict:  # With a wrong separator, a long line is one overlong cell.
+            return
         raise UserError(
             f"Line {reader.line_num}: {error}. Look for a stray quote on or above it, or the file may be cut off."
         ) from error
