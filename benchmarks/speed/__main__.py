@@ -16,6 +16,7 @@ class Part(StrEnum):
 
     FRAMES = auto()
     DECISIONS = auto()
+    REPORTS = auto()
     START = auto()
     SOAK = auto()
 
@@ -27,14 +28,16 @@ def main(
 ):
     import decisions
     import frames
+    import reports
     import soak
     import start
     from bench import Bench
 
+    modules = {"frames": frames, "decisions": decisions, "reports": reports, "start": start, "soak": soak}
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(sets, Path(folder), minutes)
         for part in parts or (Part.FRAMES, Part.DECISIONS, Part.START):
-            {"frames": frames, "decisions": decisions, "start": start, "soak": soak}[part].measure(bench)
+            modules[part].measure(bench)
             print(flush=True)
 
 

@@ -17,6 +17,8 @@ secret: {}
 
 # The zone in which registrations and hours begin and end.
 timeZone: UTC
+# "latitude,longitude", which say when it is night. By default, those of the time zone's city.
+location: ""
 # More GATEPOST_* variables for the gateway and the decision service.
 settings: {}
 

@@ -8,7 +8,7 @@ from sqlalchemy import insert
 from gatepost.storage.tables import DecisionRow, PictureRow
 
 
-def store_passages(gate, rng, count, pictured=True, over=timedelta(days=1), **columns):
+def store_passages(gate, rng, count, /, pictured=True, over=timedelta(days=1), **columns):
     """Stores passages that are spread over the time before now, allowed unless the columns say otherwise."""
     outcome = columns.get("own_outcome", "allow")
     usual = DecisionRow(

@@ -114,6 +114,7 @@ lifecycle:
 - { name: GATEPOST_TRITON_URL, value: "{{ include "gatepost.name" . }}-triton:8001" }
 - { name: GATEPOST_METRICS_PORT, value: "9100" }
 - { name: GATEPOST_TIME_ZONE, value: {{ .Values.timeZone | quote }} }
+- { name: GATEPOST_LOCATION, value: {{ .Values.location | quote }} }
 {{- if .Values.tls.existingSecret }}
 - { name: GATEPOST_TLS_DIR, value: /tls }
 {{- end }}

@@ -10,6 +10,7 @@ from gatepost.application import (
     presence,
 )
 from gatepost.application.gate_view import find_vehicle_to_show
+from gatepost.application.going_live.marks import get_marking
 from gatepost.application.site_settings import list_settings
 from gatepost.decision.console.cases import case_of
 from gatepost.decision.console.rendering import Render, page_router
@@ -58,7 +59,8 @@ def review_page(render: Render, caller: CurrentCaller, site: CurrentSite, show: 
 
 @router.get("/decisions/{decision_id}")
 def decision_page(render: Render, caller: CurrentCaller, decision_id: DecisionId, site: CurrentSite) -> Response:
-    return render("decision", case=case_of(site, decisions.get_decision(site, decision_id), caller.gates))
+    case = case_of(site, decisions.get_decision(site, decision_id), caller.gates)
+    return render("decision", case=case, marking=get_marking(site, decision_id))
 
 
 @router.get("/on-site")
