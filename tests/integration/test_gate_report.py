@@ -12,12 +12,14 @@ from support.traffic import store_passages
 from typer.testing import CliRunner
 
 from gatepost.application.accounts import create_key, set_user
-from gatepost.application.gates import open_gate
+from gatepost.application.alarms import raise_alarm
+from gatepost.application.gates import open_gate, try_barrier
 from gatepost.application.going_live.checklist import checklist
 from gatepost.application.going_live.marks import draw_sample, mark_decision
 from gatepost.application.going_live.report import gate_report
 from gatepost.cli import app
 from gatepost.domain.access import Role
+from gatepost.domain.alarms import AlarmKind, Fault
 from gatepost.domain.going_live.marks import Judgement
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.platform.settings import load_settings
@@ -173,6 +175,32 @@ def test_a_ready_gate_is_unready_again_when_the_site_changes(ready):
     assert missing(gate) == ["permits", "groups", "camera", "admissions", "barrier"]
     gate.set(Gate, "gate", shadow=False)
     assert checklist(gate.site, 14).gates[0].summary.startswith("Live, but not ready.")
+
+
+@pytest.mark.parametrize(
+    ("kind", "at", "blocks"),
+    [
+        ("barrier_failing", "gate", True),
+        ("barrier_failing", "other", False),
+        ("models_silent", None, True),
+        ("webhook_failing", None, False),
+    ],
+)
+def test_only_an_alarm_that_stops_this_gate_keeps_it_from_being_ready(gate, kind, at, blocks):
+    with gate.transaction() as transaction:
+        raise_alarm(transaction, AlarmKind(kind), Fault(at or "", "", at), gate.now)
+    assert ("alarms" in missing(gate)) == blocks
+
+
+def test_a_barrier_counts_as_tested_only_with_the_settings_that_are_saved(gate, device):
+    typed = {"barrier": {"url": device.url}}
+    assert try_barrier(gate.site, "gate", typed, "a test") is None and "barrier" in missing(gate)
+    gate.set(Gate, "gate", shadow=True, **typed)
+    assert "barrier" not in missing(gate)
+    gate.set(Gate, "gate", barrier={"pulse_seconds": 2})
+    assert "barrier" in missing(gate)
+    try_barrier(gate.site, "gate", {}, "a test")
+    assert "barrier" not in missing(gate)
 
 
 def test_a_good_day_does_not_hide_a_bad_night(ready):

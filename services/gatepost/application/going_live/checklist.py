@@ -4,50 +4,55 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from gatepost.application import accounts
+from gatepost.application.alarms import list_open_alarms
 from gatepost.application.going_live.period import night_in_words, place_of
 from gatepost.application.going_live.report import gate_report
 from gatepost.application.operations.doctor import unusable_names
-from gatepost.application.reports import CameraHealth, camera_health
+from gatepost.application.reports import camera_health
 from gatepost.application.retention import has_room_for_pictures
 from gatepost.application.site import Site
 from gatepost.application.site_settings import list_settings
 from gatepost.domain.access import Role
+from gatepost.domain.alarms import AlarmKind
 from gatepost.domain.going_live.checklist import Checklist, GateChecklist, State, Step
 from gatepost.domain.going_live.criteria import evidence_steps
-from gatepost.domain.rules.site import Camera, Gate
+from gatepost.domain.going_live.report import GateReport
+from gatepost.domain.rules.site import Camera, Channel, Gate
 from gatepost.storage.barrier_tests import has_opened
 from gatepost.storage.examples import enrolled_classes
 from gatepost.storage.registrations import count_by, count_registrations
+
+CAMERA_FAULTS = {"never_seen": "It has sent nothing yet.", "stale": "It is silent.", "frozen": "Its picture is frozen."}
+LESSER_ALARMS = {AlarmKind.WEBHOOK_FAILING, AlarmKind.CHANNEL_FAILING, AlarmKind.PERMIT_ENDING}
+"""The alarms under which a gate still decides and opens as it should."""
 
 
 def checklist(site: Site, days: int, gate: str | None = None) -> Checklist:
     """Returns the site's steps, and those of one gate or of each. Traffic counts from the last days."""
     reports, gates = gate_report(site, days, gate).gates, list_settings(site, Gate)
     of_site = [_clock(site), *_registry(site), _staff(site), *_pictures(site), _any_gate(gates)]
-    cameras, health, lists = list_settings(site, Camera), camera_health(site), []
-    for report in (each for each in reports if each.gate in gates):
-        own = {
-            each.camera: each for each in health if each.camera in cameras and cameras[each.camera].gate == report.gate
-        }
-        rules = gates[report.gate]
-        only_lets_out = bool(own) and rules.free_exit and all(cameras[name].direction == "exit" for name in own)
-        steps = [
-            *_cameras(site, rules, own, cameras),
-            *([] if only_lets_out else evidence_steps(report, days)),
-            _barrier(site, report.gate, rules),
-        ]
-        missing = [each.title for each in (*of_site, *steps) if each.state is State.MISSING]
-        live = rules.barrier is not None and not rules.shadow
-        lists.append(
-            GateChecklist(
-                gate=report.gate,
-                shadow=rules.shadow,
-                live=live,
-                steps=[*_shadow(rules, missing), *steps],
-                missing=missing,
-            )
-        )
-    return Checklist(days=days, site=of_site, gates=lists)
+    of_gates = [_of_gate(site, gates[each.gate], each, days, of_site) for each in reports if each.gate in gates]
+    return Checklist(days=days, site=of_site, gates=of_gates)
+
+
+def _of_gate(site: Site, gate: Gate, report: GateReport, days: int, of_site: list[Step]) -> GateChecklist:
+    name = report.gate
+    cameras = {key: each for key, each in list_settings(site, Camera).items() if each.gate == name}
+    only_lets_out = gate.free_exit and {each.direction for each in cameras.values()} == {"exit"}
+    steps = [
+        *_cameras(site, name, gate, cameras),
+        *([] if only_lets_out else evidence_steps(report, days)),
+        _barrier(site, name, gate),
+        *_alarms(site, name),
+    ]
+    missing = [each.title for each in (*of_site, *steps) if each.state is State.MISSING]
+    return GateChecklist(
+        gate=name,
+        shadow=gate.shadow,
+        live=gate.barrier is not None and not gate.shadow,
+        steps=[_shadow(gate), *steps] if missing else steps,
+        missing=missing,
+    )
 
 
 def _step(key: str, title: str, page: str | None, done: str, missing: str = "", advice: str = "") -> Step:
@@ -104,39 +109,34 @@ def _any_gate(gates: dict[str, Gate]) -> Step:
     return _step("gates", "Add a gate", "/gates", f"Gates: {len(gates)}.", "" if gates else "There is none yet.")
 
 
-def _shadow(gate: Gate, missing: list[str]) -> Iterator[Step]:
-    """Shadow mode matters only until the gate is ready."""
-    if missing:
-        risk = (
-            "It opens its barrier although it is not ready."
-            if gate.barrier
-            else "Do so before you connect the barrier."
-        )
-        done = "It decides and records, but opens nothing."
-        yield _step("shadow", "Turn shadow mode on", "/gates", done, advice="" if gate.shadow else risk)
+def _shadow(gate: Gate) -> Step:
+    risk = "It opens its barrier although it is not ready." if gate.barrier else "Do so before you connect the barrier."
+    done = "It decides and records, but opens nothing."
+    return _step("shadow", "Turn shadow mode on", "/gates", done, advice="" if gate.shadow else risk)
 
 
-def _cameras(site: Site, gate: Gate, own: dict[str, CameraHealth], cameras: dict[str, Camera]) -> Iterator[Step]:
-    if not own:
+def _cameras(site: Site, name: str, gate: Gate, cameras: dict[str, Camera]) -> Iterator[Step]:
+    if not cameras:
         yield _step("camera", "Add a camera", "/cameras", "", "No camera watches this gate.")
     with_key = {key.name for key in accounts.list_keys(site) if key.role is Role.CAMERA}
-    for name, health in own.items():
-        faults = {
-            "never_seen": "It has sent nothing yet.",
-            "stale": "It has gone silent.",
-            "frozen": "Its picture is frozen.",
-        }
-        missing = faults.get(health.status, "") if name in with_key else "It has no key, so its frames are refused."
-        sees_permits = gate.evidence != "plate" and cameras[name].direction == "entry"
+    for health in (each for each in camera_health(site, frozenset({name})) if each.camera in cameras):
+        camera, page = health.camera, f"/cameras/{quote(health.camera, safe='')}"
+        missing = CAMERA_FAULTS.get(health.status, "") if camera in with_key else "It has no key yet."
+        sees_permits = gate.evidence != "plate" and cameras[camera].direction == "entry"
         advice = (health.notice or "") if sees_permits else ""
-        yield _step(
-            "camera",
-            f"Connect the camera {name}",
-            f"/cameras/{quote(name, safe='')}",
-            "It is sending frames.",
-            missing,
-            advice,
-        )
+        yield _step("camera", f"Connect the camera {camera}", page, "It is sending frames.", missing, advice)
+
+
+def _alarms(site: Site, name: str) -> Iterator[Step]:
+    told = any(each.wants("alarm.raised", name) for each in list_settings(site, Channel).values())
+    nobody = "" if told else "Nobody hears of a fault here unless they have the console open."
+    yield _step("notifications", "Have alarms sent to someone", "/channels", "A channel sends them.", advice=nobody)
+    alarms = [each for each in list_open_alarms(site) if each.gate in {None, name}]
+    grave, other = (
+        " ".join(f"{each.title}." for each in alarms if (each.kind in LESSER_ALARMS) == lesser)
+        for lesser in (False, True)
+    )
+    yield _step("alarms", "Clear the alarms", "/alarms", "None is open.", grave, other)
 
 
 def _barrier(site: Site, name: str, gate: Gate) -> Step:
