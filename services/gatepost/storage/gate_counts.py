@@ -21,6 +21,9 @@ from gatepost.storage.tables import DecisionRow
 DECISION = DecisionRow.metadata.tables["decision"].c
 MARK = MarkRow.metadata.tables["mark"].c
 MARK_APPLIES = and_(MARK.decision == DECISION.id, MARK.decided == DECISION.own_outcome)
+IS_MARKED = DECISION.id.in_(select(MarkRow.metadata.tables["mark"].alias().c.decision))
+UNINDEXED_GATE = DECISION.gate.concat("")
+"""With these two, SQLite starts from the few marks or pictures, and not from all of the gate's decisions."""
 _STOPS = [Outcome.REVIEW, Outcome.DENY]
 _VEHICLE = func.coalesce(DECISION.registration, DECISION.corrected_plate, DECISION.plate)
 
@@ -50,14 +53,10 @@ def is_night(period: Period) -> ColumnElement[bool]:
     return case((DECISION.dark, true()), else_=_sun_is_down(period.dusks_and_dawns))
 
 
-def counted(gate: str, period: Period, by_index: bool = True) -> ColumnElement[bool]:
-    """The condition that a passage counts in a gate's report. A free exit is no decision, and would flatter it.
-
-    Without `by_index` the gate is an expression, so that the database starts from the smaller table of a join.
-    """
-    at_gate = (DECISION.gate if by_index else DECISION.gate.concat("")) == gate
+def counted(gate: str, period: Period, column: ColumnElement[str] = DECISION.gate) -> ColumnElement[bool]:
+    """The condition that a passage counts in a gate's report. A free exit is no decision, and would flatter it."""
     decided = DECISION.own_outcome.in_([Outcome.ALLOW, *_STOPS])
-    return and_(at_gate, decided, DECISION.time >= period.since, ~DECISION.free_exit)
+    return and_(column == gate, decided, DECISION.time >= period.since, ~DECISION.free_exit)
 
 
 def _facts(period: Period) -> list[ColumnElement[Any]]:
@@ -81,7 +80,9 @@ def count_marked(transaction: Transaction, gate: str, period: Period) -> Counter
     """Returns how many of the marked passages have each set of facts."""
     columns = [*_facts(period), MARK.judgement, (MARK.sampled & ~MARK.due).label("sampled")]
     query = select(*columns, func.count()).select_from(MarkRow).join(DecisionRow, MARK_APPLIES)
-    query = query.where(counted(gate, period, False), MARK.judgement.is_not(None)).group_by(*columns)
+    query = query.where(IS_MARKED, counted(gate, period, UNINDEXED_GATE), MARK.judgement.is_not(None)).group_by(
+        *columns
+    )
     return Counter(
         {
             _as_facts(facts)._replace(judgement=Judgement(judgement), sampled=bool(sampled)): count
@@ -116,7 +117,7 @@ def most_stopped(transaction: Transaction, gate: str, period: Period, least: int
         ).all()
         reason, _, last = reasons[0]
         latest = select(DECISION.id, DECISION.camera).where(own, DECISION.time == last, DECISION.own_reason == reason)
-        passages = select(stops).where(DECISION.registration == plate, counted(gate, period, False))
+        passages = select(stops).where(DECISION.registration == plate, counted(gate, period, UNINDEXED_GATE))
         if row := run(transaction, latest).first():  # Unless it has been erased meanwhile.
             total, by_night = run(transaction, passages).scalar_one(), sum(each[1] for each in reasons)
             found.append(Stopped(plate, max(total, count), count, by_night, Reason(reason), *row))

@@ -13,13 +13,13 @@ from gatepost.domain.going_live.report import Period
 from gatepost.domain.verdict import Outcome
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
-from gatepost.storage.gate_counts import DECISION, MARK, MARK_APPLIES, counted, is_night
+from gatepost.storage.gate_counts import DECISION, IS_MARKED, MARK, MARK_APPLIES, UNINDEXED_GATE, counted, is_night
 from gatepost.storage.mark_tables import MarkRow
 from gatepost.storage.prepared import run
 from gatepost.storage.tables import DecisionRow, PassageRow, PictureRow
 
 _COLUMNS = select(DECISION.id, DECISION.own_outcome, DECISION.own_reason, DECISION.own_entry, MarkRow)
-_MARKED = _COLUMNS.select_from(MarkRow).join(DecisionRow, MARK_APPLIES)
+_MARKED = _COLUMNS.select_from(MarkRow).join(DecisionRow, MARK_APPLIES).where(IS_MARKED)
 
 
 def _marking(row: Row[*tuple[Any, ...]]) -> Marking:
@@ -62,12 +62,12 @@ def save_marking(transaction: Transaction, marking: Marking, due: bool) -> None:
 
 def due_markings(transaction: Transaction, gates: Collection[str], since: datetime) -> list[Marking]:
     """Returns the drawn decisions that wait for a mark, in the order of their ids, which is a random one."""
-    query = _MARKED.where(MARK.due, DECISION.gate.concat("").in_(gates), DECISION.time >= since)
+    query = _MARKED.where(MARK.due, UNINDEXED_GATE.in_(gates), DECISION.time >= since)
     return _markings(transaction, query.order_by(MARK.decision))
 
 
 def marked_wrong(transaction: Transaction, gate: str, since: datetime, limit: int) -> list[Marking]:
-    query = _MARKED.where(MARK.judgement == Judgement.WRONG, DECISION.gate.concat("") == gate, DECISION.time >= since)
+    query = _MARKED.where(MARK.judgement == Judgement.WRONG, gate == UNINDEXED_GATE, DECISION.time >= since)
     return _markings(transaction, query.order_by(DECISION.time.desc()).limit(limit))
 
 
@@ -81,7 +81,12 @@ def undrawn(transaction: Transaction, gate: str, period: Period, limit: int) -> 
     place = func.row_number().over(partition_by=(night, DECISION.own_outcome), order_by=DECISION.id)
     ranked = (
         select(DECISION.id, night.label("night"), DECISION.own_outcome, place.label("place"))
-        .where(DECISION.id.in_(select(col(PictureRow.decision))), counted(gate, period, False), is_final, ~in_sample)
+        .where(
+            DECISION.id.in_(select(col(PictureRow.decision))),
+            counted(gate, period, UNINDEXED_GATE),
+            is_final,
+            ~in_sample,
+        )
         .subquery()
     )
     found: dict[Stratum, list[UUID]] = {}
