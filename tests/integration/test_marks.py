@@ -58,7 +58,8 @@ def test_a_mark_is_about_the_outcome_that_was_seen(stream):
 def test_a_marking_keeps_what_the_registry_said_then(gate):
     allowed = gate.send(analysis())
     gate.register("AB0123", make="Fiat", model="Panda")
-    assert get_marking(gate.site, UUID(allowed.id)).registry.make == "Audi"
+    said = get_marking(gate.site, UUID(allowed.id)).registry
+    assert (said.make, said.model, said.designs) == ("Audi", "A4", ["staff"])
 
 
 def test_marks_go_with_their_decision(any_gate):

@@ -32,7 +32,8 @@ class EntryThen(Frozen):
 
     make: str | None = None
     model: str | None = None
-    permit: str | None = None
+    designs: list[str] = []
+    """The permit designs of which it had to show one."""
     valid_from: NaiveDatetime | None = None
     valid_until: NaiveDatetime | None = None
     blocked: bool = False

@@ -143,4 +143,5 @@ def _barrier(site: Site, name: str, gate: Gate) -> Step:
     with site.transaction() as transaction:
         untested = "" if has_opened(transaction, name) else "It has not opened since it was set up. Test it."
     missing = untested if gate.barrier else "The gate has no barrier, so it can open nothing."
-    return _step("barrier", "Connect and test the barrier", "/gates", "Its relay took the last pulse.", missing)
+    page = f"/gates#gate-{quote(name, safe='')}"
+    return _step("barrier", "Connect and test the barrier", page, "Its relay took the last pulse.", missing)

@@ -10,6 +10,11 @@ from gatepost.domain.rules.policy import DENYING
 from gatepost.domain.verdict import Outcome, Verdict
 
 
+def _as_it_was(entry: Registration) -> EntryThen:
+    designs = sorted({each.permit for each in (entry, *entry.alternatives) if each.permit})
+    return EntryThen.model_validate(dict(entry) | {"designs": designs})
+
+
 def note_own_verdict(
     record: DecisionRecord, verdict: Verdict, seen: FrameAnalysis, entry: Registration | None, now: datetime
 ) -> None:
@@ -18,7 +23,7 @@ def note_own_verdict(
         return
     denying = [each for each in verdict.reasons if each in DENYING and verdict.outcome is Outcome.DENY]
     record.own_outcome, record.own_reason = verdict.outcome, next(iter(denying or verdict.reasons), None)
-    record.own_entry = EntryThen.model_validate(entry, from_attributes=True) if entry else None
+    record.own_entry = _as_it_was(entry) if entry else None
     record.dark = seen.dark or seen.greyscale
     record.free_exit = verdict.outcome is Outcome.ALLOW and not verdict.checks
     if verdict.outcome is Outcome.ALLOW:
