@@ -11,7 +11,8 @@ from support.traffic import store_passages
 
 from gatepost.application.accounts import create_key
 from gatepost.application.going_live.marks import get_marking
-from gatepost.application.site_settings import get_setting, remove_setting
+from gatepost.application.removal import remove_setting
+from gatepost.application.site_settings import get_setting
 from gatepost.domain.access import Role
 from gatepost.domain.going_live.remedies import REMEDIES, remedy_for
 from gatepost.domain.rules.site import Camera, Gate
