@@ -107,6 +107,30 @@ def test_a_second_tap_lands_on_nothing_and_the_result_stays_until_the_guard_move
     assert (len(device.requests), gate.pulses, reloads) == (tapped == "Allow", 0, [])
 
 
+def test_a_late_or_lost_reply_brings_no_other_car(console, gate, hold):
+    hold("NEXT22")
+    first = hold("FIRST1")
+    page, late = console.as_guard("/review"), []
+    page.context.set_offline(True)
+    page.get_by_role("row", name="NEXT22").get_by_role("link").click()
+    button(page, "Allow").click()
+    shows(page, "Check whether this was done")
+    page.context.set_offline(False)
+    expect(on_show(page)).to_contain_text("FIRST1")
+
+    with page.expect_request(f"**/review?show={first.id}"):
+        page.route(f"**/review?show={first.id}", lambda route: late.append(route))
+        gate.answer(first, "deny")
+    page.get_by_role("row", name="NEXT22").get_by_role("link").click()
+    expect(on_show(page)).to_contain_text("NEXT22")
+    page.get_by_label("Note").fill("For the second car")
+    with page.expect_request(page.url):
+        gate.correct(first, "FIRST2")
+        late[0].continue_()
+    expect(page.get_by_label("Note")).to_have_value("For the second car")
+    assert gate.pulses == 0
+
+
 def test_a_dead_relay_is_never_green_and_the_guard_can_try_again(console, gate, hold, device):
     hold("FIRST1")
     device.reply = lambda _: (500, {}, b"")

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 from support.analyses import analysis
-from support.browsers import PASSWORD, SMALL_PHONE, fits_a_phone, press
+from support.browsers import PASSWORD, SMALL_PHONE, fits_a_phone, press, shows
+from support.clients import assert_problem
 
 UNNAMED_CONTROLS = """() => [...document.querySelectorAll("input:not([type=hidden], [hidden]), select, textarea")]
     .filter((each) => !each.labels.length && !each.ariaLabel).map((each) => each.outerHTML)"""
@@ -21,6 +22,14 @@ def test_every_page_names_its_controls_and_fits_a_phone(console, gate):
         assert page.goto(path).ok, path
         fits_a_phone(page)
         assert page.evaluate(UNNAMED_CONTROLS) == page.evaluate(SCROLLED_SIDEWAYS) == [], path
+
+
+def test_a_mistyped_address_gets_a_page_in_a_browser_and_a_problem_elsewhere(console):
+    page = console.signed_out()
+    assert page.goto("/reveiw").status == 404
+    shows(page, "There is no such page.")
+    assert_problem(console.api.get("/reveiw"), 404)
+    assert_problem(console.api.get("/v1/reveiw", headers={"Accept": "text/html"}), 404)
 
 
 def test_a_phone_keeps_the_menu_behind_a_button(console):

@@ -48,12 +48,20 @@ def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     return 500, "The server failed. Its log has the cause.", None
 
 
+def _wants_a_page(request: Request) -> bool:
+    """Whether this is one of the console's pages, or an address that a browser has mistaken for one."""
+    if route := request.scope.get("route"):
+        return PAGES in getattr(route, "tags", ())
+    is_browsing = "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/v1/")
+    return is_browsing and hasattr(request.app.state, "error_page")
+
+
 async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = invalid_fields(error.errors(), skip=1)
     status, detail, headers = _described(error)
     title, errors = TITLES.get(status, HTTPStatus(status).phrase), error.errors if isinstance(error, UserError) else ()
-    if PAGES in getattr(request.scope.get("route"), "tags", ()):
+    if _wants_a_page(request):
         page: Response = request.app.state.error_page(request, status, title, detail, errors)
         return page
     if status == HTTPStatus.METHOD_NOT_ALLOWED:  # Starlette names only the first route at this path.

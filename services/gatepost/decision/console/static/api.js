@@ -59,6 +59,6 @@ export async function fetchPage(url) {
   if (response.status === 401 || new URL(response.url).pathname === SIGN_IN) throw signInAgain();
   const page = new DOMParser().parseFromString(await response.text().catch(lost), "text/html");
   if (response.ok) return page;
-  const why = page.querySelector("[data-problem]")?.textContent;
+  const why = page.querySelector("[data-problem]")?.textContent.trim();
   throw new Problem(why ?? `The server answered with an error (status ${response.status}).`, response.status);
 }

@@ -70,8 +70,10 @@ document.addEventListener("values", ({ target: form, detail: values }) => {
 document.addEventListener("reply", ({ target: form, detail: reply }) => {
   if (!reply.version || reply.id !== shown.decision) return;
   ownVersion = reply.version;
-  if (form.id !== "answer") form.querySelector(":focus")?.blur(); // Or the next key would be typed into the plate.
   noteCard(); // The live feed may have been quicker than this reply.
+  if (form.id === "answer") return;
+  form.querySelector(":focus")?.blur(); // Or the next key would be typed into the corrected plate.
+  scrollTo(0, 0); // To the new verdict.
 });
 
 document.addEventListener("problem", async (event) => {
