@@ -19,8 +19,8 @@ AT_ONCE = timedelta(hours=24)
 """The age up to which decisions get a new name in the renaming's own transaction. No review waits longer."""
 STINT_SECONDS = 3
 """How long a request, or one round of the background job, works on older decisions. Chosen by judgement."""
-PAUSE_SECONDS = 0.02
-"""The pause between two batches, in which a frame can take SQLite's lock. Chosen by judgement."""
+PAUSE_SECONDS = 0.12
+"""The pause between two batches. A frame that waits for SQLite's lock tries it at least every 0.1 seconds."""
 
 
 def _follow_gate(transaction: Transaction, old: str, new: str) -> None:

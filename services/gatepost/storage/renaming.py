@@ -1,8 +1,10 @@
 """Carries a setting's new name to the rows that hold its old one."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, delete, update
+from sqlalchemy import Row, bindparam, delete, update
 from sqlmodel import SQLModel, col, select
 
 from gatepost.domain.access import Role
@@ -41,6 +43,7 @@ ALARMS: dict[type[Setting], set[AlarmKind]] = {
     Channel: {AlarmKind.CHANNEL_FAILING},
 }
 """The alarms whose subject is a setting."""
+_NAMES = select(*(col(getattr(DecisionRow, each)) for each in ("id", "time", "gate", "camera", "other_cameras")))
 _UNCHANGED = {"changed": DecisionRow.changed}
 """Keeps a renamed decision out of the live feed."""
 _SET_OTHER_CAMERAS = update(DecisionRow).where(col(DecisionRow.id) == bindparam("key")).values(_UNCHANGED)
@@ -91,30 +94,24 @@ def rename_everywhere(transaction: Transaction, model: type[Setting], old: str, 
         transaction.exec(members.values(search_text=col(RegistrationRow.search_text) + f" {caseless(new)}"))
 
 
-def _rename_in_decisions(
-    transaction: Transaction, job: RenamingRow, among: ColumnElement[bool], limit: int | None = None
-) -> datetime | None:
-    """Renames in the newest of these decisions. If it reaches the limit, it returns the time that it got to."""
-    of_gate = KINDS[job.kind] is Gate
-    query = select(DecisionRow.id, DecisionRow.time, DecisionRow.other_cameras)
-    query = query.where(among, col(DecisionRow.gate) == job.old if of_gate else is_seen_by(job.old))
-    rows = transaction.exec(query.order_by(col(DecisionRow.time).desc()).limit(limit)).all()
-    column = col(DecisionRow.gate if of_gate else DecisionRow.camera)
-    for batch in (rows[start : start + BATCH_ROWS] for start in range(0, len(rows), BATCH_ROWS)):
-        these = col(DecisionRow.id).in_([key for key, _, _ in batch])
-        transaction.exec(update(DecisionRow).where(these, column == job.old).values({column: job.new, **_UNCHANGED}))
-    for key, _, others in () if of_gate else rows:
-        if job.old in others:
-            renamed = sorted({*others, job.new} - {job.old})
-            run(transaction, _SET_OTHER_CAMERAS, key=key, other_cameras=renamed)
-    return rows[-1][1] if len(rows) == limit else None
+def _rename_in_decisions(transaction: Transaction, job: RenamingRow, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
+    """Updates by id alone. Given the old name too, SQLite would walk through all of that name's decisions."""
+    column = "gate" if KINDS[job.kind] is Gate else "camera"
+    named = [row.id for row in rows if getattr(row, column) == job.old]
+    for start in range(0, len(named), BATCH_ROWS):
+        batch = update(DecisionRow).where(col(DecisionRow.id).in_(named[start : start + BATCH_ROWS]))
+        run(transaction, batch.values({column: job.new, **_UNCHANGED}))
+    for row in rows:
+        if column == "camera" and job.old in row.other_cameras:
+            renamed = sorted({*row.other_cameras, job.new} - {job.old})
+            run(transaction, _SET_OTHER_CAMERAS, key=row.id, other_cameras=renamed)
 
 
 def begin_renaming(transaction: Transaction, model: type[Setting], old: str, new: str, since: datetime) -> None:
     """Renames a gate or a camera in the recent decisions and in those of open passages, and queues the older ones."""
     transaction.add(job := RenamingRow(kind=KIND_OF[model], old=old, new=new, until=since))
-    _rename_in_decisions(transaction, job, col(DecisionRow.time) >= since)
-    _rename_in_decisions(transaction, job, col(DecisionRow.id).in_(select(PassageRow.id)))
+    for among in (col(DecisionRow.time) >= since, col(DecisionRow.id).in_(select(PassageRow.id))):
+        _rename_in_decisions(transaction, job, run(transaction, _NAMES.where(among)).all())
 
 
 def is_renaming(transaction: Transaction, model: type[Setting]) -> bool:
@@ -125,9 +122,13 @@ def continue_renaming(transaction: Transaction) -> bool:
     """Renames in one batch of older decisions, and returns whether any work was queued."""
     if (job := transaction.exec(select(RenamingRow).with_for_update()).first()) is None:
         return False
-    reached = _rename_in_decisions(transaction, job, col(DecisionRow.time) <= job.until, BATCH_ROWS)
-    this = (col(RenamingRow.kind) == job.kind) & (col(RenamingRow.until) == job.until)
-    transaction.exec(
-        update(RenamingRow).where(this).values(until=reached) if reached else delete(RenamingRow).where(this)
-    )
+    named = col(DecisionRow.gate) == job.old if KINDS[job.kind] is Gate else is_seen_by(job.old)
+    query = _NAMES.where(named, col(DecisionRow.time) <= job.until).order_by(col(DecisionRow.time).desc())
+    rows = run(transaction, query.limit(BATCH_ROWS)).all()
+    _rename_in_decisions(transaction, job, rows)
+    this = col(RenamingRow.kind) == job.kind, col(RenamingRow.until) == job.until
+    if len(rows) == BATCH_ROWS:
+        transaction.exec(update(RenamingRow).where(*this).values(until=rows[-1].time))
+    else:
+        transaction.exec(delete(RenamingRow).where(*this))
     return True
