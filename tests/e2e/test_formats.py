@@ -184,6 +184,8 @@ def test_stored_decisions_get_their_holders_and_audit_entries_their_links(load, 
     holders = {row["plate"]: row["holder"] for row in rows["visitor_pass"] + rows["registration"]}
     named = {row["registration"]: row["holder"] for row in rows["decision"] if row["registration"]}
     assert any(named.values()) and named == {plate: holders.get(plate) for plate in named}
+    ids = {row["name"]: row["id"] for row in rows["holder"]}
+    assert all(row["holder_id"] == ids.get(row["holder"]) for row in rows["decision"])
     linked = {row["action"]: (row["plate"], bool(row["decision"]), row["has_note"]) for row in rows["audit"]}
     assert linked["decision.plate_corrected"] == ("WJ73NXF", True, False)
     assert linked["plate.blocked"] == ("BL55KED", False, True)

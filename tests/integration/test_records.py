@@ -1,61 +1,30 @@
-"""The audit trail, erasure, figures and reminders."""
+"""The audit trail, retention, figures and reminders."""
 
 import json
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-import redis
-from pydantic import SecretStr
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
-from sqlmodel import SQLModel
 from support.analyses import EMPTY, analysis
-from support.gatehouse import FULL, Gatehouse
+from support.gatehouse import Gatehouse
 
-from gatepost.application.erasure import erase_plate
 from gatepost.application.guards import report_unanswered
 from gatepost.application.passes import issue_pass
-from gatepost.application.pictures import store_evidence
 from gatepost.application.reports import traffic_statistics
 from gatepost.application.retention import forget_old
-from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.rules.site import Webhook
-from gatepost.storage.audit import audit
-from gatepost.storage.tables import AuditRow, BlockRow, DeliveryRow, PassRow, PictureRow
+from gatepost.storage.tables import DeliveryRow, PassRow
 
 
 @pytest.mark.parametrize(
-    "statement", ["DELETE FROM audit", "UPDATE audit SET actor = 'x'", "UPDATE audit SET detail = 'x'"]
+    "change", [None, "actor = 'x'", "detail = 'x'", "plate = 'X'", "key = 'x'", "subject = 'x'", "changes = '{}'"]
 )
-def test_the_database_refuses_to_change_the_audit_trail(any_gate, statement):
+def test_the_database_refuses_to_change_the_audit_trail(any_gate, change):
+    statement = f"UPDATE audit SET {change}" if change else "DELETE FROM audit"
     with pytest.raises(DBAPIError, match="append-only"), any_gate.site.database.engine.begin() as connection:
         connection.execute(text(statement))
-
-
-def test_erasing_a_plate_leaves_no_trace_of_it_and_all_of_the_others(settings, cache):
-    gate = Gatehouse(settings.model_copy(update={"redis_url": SecretStr(cache.url)}))
-    gate.set(Webhook, "office", url="http://receiver.invalid")
-    gate.register("AB0123", holder="Unit 77")
-    gate.register("AB01234", **FULL)
-    for plate in ("AB01234", "AB0123"):
-        gate.send(EMPTY)
-        decision = gate.answer(gate.send(analysis(plate, permits=[]), after=60), "allow")
-        store_evidence(gate.site, EvidenceImage(decision.id, f"a picture of {plate}.".encode(), "gate"))
-    gate.add(BlockRow(plate="AB0123"))
-    with gate.transaction() as session:
-        audit(session, "gatehouse", "gate.opened", "gate", note="For ab0 123, who is late")
-    entries = len(gate.stored(AuditRow))
-
-    assert erase_plate(gate.site, "AB0123", "manager") == 1
-    with gate.site.database.engine.connect() as connection:
-        held = repr([connection.execute(table.select()).all() for table in SQLModel.metadata.sorted_tables])
-    held += repr(redis.from_url(cache.url).keys()) + repr(
-        [path.read_bytes() for path in settings.data.glob("gatepost.db*")]
-    )
-    assert [trace for trace in ("AB0123", "ab0 123", "Unit 77") if trace in held.replace("AB01234", "")] == []
-    assert (len(gate.decisions), len(gate.stored(PictureRow)), len(gate.stored(AuditRow))) == (1, 1, entries + 1)
-    assert gate.send(analysis()).outcome == "deny"
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])

@@ -240,7 +240,7 @@ def test_erasure_covers_every_spelling(settings, cache):
     blocks.block_plate(gate.site, "XY9876", "Came with ørn 1", BY)
     blocks.unblock_plate(gate.site, "XY9876", BY)
     export_decisions(gate.site, Search(plate_part="ØRN 1"), "ØRN 1", BY)
-    assert erase_plate(gate.site, "Ørn1", BY) == 3
+    assert erase_plate(gate.site, "Ørn1", BY).counts["decision"] == 3
     held = (everything(gate) + repr(redis.from_url(cache.url).keys())).upper()
     assert [trace for trace in ("RN1", "RNI", "RN 1", "RN I", "RN-1", "UNIT 77") if trace in held] == []
 
@@ -259,7 +259,7 @@ def test_erasure_spares_another_registration_that_reads_the_same(any_gate, erase
     visit(gate, reads[0])
     kept = visit(gate, reads[1], **GOLF)
     blocks.block_plate(gate.site, spared, "", BY)
-    assert erase_plate(gate.site, erased, BY) == 1
+    assert erase_plate(gate.site, erased, BY).counts["decision"] == 1
     with suppress(Conflict):  # A second try must not take the one that is left for the one that was meant.
         erase_plate(gate.site, erased, BY)
     assert [trace for trace in (erased, "Unit 1") if trace in everything(gate)] == []

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatepost.application.spreadsheets.importing import read_import
+from gatepost.domain.mentions import mentions
 from gatepost.domain.plate_keys import match_key, plate_key, readable_part, typed_plate
-from gatepost.domain.spellings import grouped_key, grouping, mentions, named_by
+from gatepost.domain.spellings import grouped_key, grouping, named_by
 from gatepost.platform.errors import UserError
 
 FORMS = {"A": "AaАаΑÄåＡ", "B": "BbВвΒ", "D": "DĐđ", "I": "IiİıІΙ", "L": "LŁł", "O": "OoØøÖОΟ", "U": "UüÜ", "1": "1１"}
@@ -132,20 +133,6 @@ def test_a_plate_that_no_camera_can_match_is_named_and_does_not_refuse_the_file(
     found = read("AB123", "ЖД-Ы")
     assert len(found.entries) == 2
     assert found.warnings == ["No camera can match these plates, as they have no Latin-looking letter or digit: ЖД-Ы."]
-
-
-@pytest.mark.parametrize(
-    ("note", "plate", "found"),
-    [
-        ("车辆京A·12345迟到", "京A12345", True),
-        ("Пропустить а123вс 77.", "A123BC77", True),
-        ("For 0rn-1", "ORN1", True),
-        ("For XORN1 and ORN12", "ORN1", False),
-        ("沪A12345", "京A12345", False),
-    ],
-)
-def test_a_note_mentions_a_plate_in_any_spelling(note, plate, found):
-    assert bool(list(mentions(note, plate))) is found
 
 
 @pytest.mark.parametrize(

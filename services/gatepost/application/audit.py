@@ -1,11 +1,13 @@
 """Use cases for reading the audit trail, and for recording who has looked at what."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from uuid import UUID
 
 from gatepost.application.site import Site
 from gatepost.domain.audit import AuditEntry, AuditSearch
 from gatepost.domain.plate_keys import plate_key
+from gatepost.domain.rules.context import Registration
 from gatepost.domain.search import Search
 from gatepost.storage import audit as store
 from gatepost.storage.decisions import get_record
@@ -37,6 +39,14 @@ def audit_search(site: Site, search: Search, by: str) -> None:
         with site.transaction() as transaction:
             note = search.holder or ""
             store.audit_once(transaction, SAME_LOOK, by, "decisions.searched", plate, note=note, plate=plate or None)
+
+
+def audit_registry_search(site: Site, text: str, found: Iterable[Registration], by: str) -> None:
+    """Records a search of the registry, under the plate that it spells if it found one."""
+    plate = next((each.plate for each in found if plate_key(each.plate) == plate_key(text)), None)
+    if text.strip():
+        with site.transaction() as transaction:
+            store.audit_once(transaction, SAME_LOOK, by, "registry.searched", "", note=text.strip(), plate=plate)
 
 
 def audit_picture(site: Site, decision: UUID, by: str, *, live: bool = False) -> None:

@@ -131,22 +131,20 @@ class EffectHandler:
         ):
             return False
         if record.verdict is None or _judged_by(record.verdict) != _judged_by(verdict):
-            record.holder = self._holder(verdict, record.time)
+            record.holder, record.holder_id = self._holder(verdict, record.time)
         record.outcome, record.verdict = outcome, verdict
         record.tags = tags_of(verdict, lineage(VEHICLE_TREE, verdict.vehicle.type if verdict.vehicle else None))
         return True
 
-    def _holder(self, verdict: Verdict, time: datetime) -> str | None:
+    def _holder(self, verdict: Verdict, time: datetime) -> tuple[str | None, UUID | None]:
         """A pass names the holder, unless the vehicle has a valid registration that does."""
-        if verdict.registered_plate is None:
-            return None
-        registered = registered_alike(self.transaction, verdict.registered_plate).get(verdict.registered_plate)
-        own = registered.holder if registered else None
-        if verdict.visitor_pass is None or (
-            own and registered and not lapse(registered, self.context_loader.wall_clock(time))
+        plate = verdict.registered_plate
+        entry = registered_alike(self.transaction, plate).get(plate) if plate else None
+        if verdict.visitor_pass and (
+            not entry or not entry.holder or lapse(entry, self.context_loader.wall_clock(time))
         ):
-            return own
-        return holder_of_pass(self.transaction, UUID(verdict.visitor_pass))
+            return holder_of_pass(self.transaction, UUID(verdict.visitor_pass)), None
+        return (entry.holder, entry.holder_id) if entry else (None, None)
 
     def _note_barrier(self, record: DecisionRecord, state: BarrierState) -> None:
         """A gate that opens nothing says so, in place of saying that its barrier is or will be open."""

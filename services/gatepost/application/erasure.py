@@ -1,45 +1,53 @@
-"""Use cases for making the site forget a plate, or how its vehicle looks."""
+"""Use cases for making the site forget a plate, a holder or a passage, or how a vehicle looks."""
 
+from datetime import UTC, datetime
+
+from gatepost.application.decisions import RECENT
+from gatepost.application.personal_data import holdings_of, plate_subject
 from gatepost.application.retraining import relearn_plates
 from gatepost.application.site import Site
 from gatepost.domain.audit import ERASED
-from gatepost.domain.erasure import ErasedPlate
-from gatepost.domain.plate_keys import match_key
-from gatepost.domain.spellings import may_spell, stored_as
-from gatepost.platform.errors import Conflict
+from gatepost.domain.personal_data import Holdings, Subject
+from gatepost.domain.spellings import stored_as
 from gatepost.storage.appearances import delete_appearances
 from gatepost.storage.audit import audit
 from gatepost.storage.cameras import lock_all_cameras
-from gatepost.storage.database import Transaction
-from gatepost.storage.erasure import delete_plate, is_recorded
+from gatepost.storage.erasure import delete_records
+from gatepost.storage.free_text import find_mentions, remove_mentions
+from gatepost.storage.personal_data import decisions_changed_since, find_records, likely_decisions
 from gatepost.storage.registrations import registered_alike
+from gatepost.storage.registry_plans import begin_change
 
 
-def erase_plate(site: Site, plate: str, by: str) -> int:
-    """Erases all that is held about a plate, in any spelling, and returns how many decisions were deleted.
+def erase(site: Site, subject: Subject, by: str, *, everyday_too: bool = False) -> Holdings:
+    """Erases all that is held about a subject, and returns what went. The trail keeps who acted, but not on what.
 
-    The audit trail keeps who acted and when, but not on what.
+    The long searches come first, so that the gates wait only for the deleting.
     """
-    cache = site.context_loader.cache
+    begun = datetime.now(UTC)
+    with site.transaction() as transaction:
+        likely, mentioning = likely_decisions(transaction, subject), find_mentions(transaction, subject)
     with site.transaction() as transaction:
         lock_all_cameras(transaction)
-        decisions = delete_plate(transaction, _to_erase(transaction, plate))
+        begin_change(transaction)
+        records = find_records(transaction, subject, likely | decisions_changed_since(transaction, begun - RECENT))
+        gone = holdings_of(transaction, records, mentioning)
+        delete_records(transaction, records)
+        remove_mentions(transaction, mentioning, subject, everyday_too)
         relearn_plates(transaction)  # The head may have learned from crops of this plate that have since expired.
-        audit(transaction, by, "plate.erased", ERASED, f"{decisions} decisions")
-    if cache:
-        cache.forget(match_key(plate))
+        if everyday_too:
+            gone = gone.model_copy(
+                update={"notes": [each.model_copy(update={"everyday": False}) for each in gone.notes]}
+            )
+        audit(transaction, by, f"{subject.kind}.erased", ERASED, ", ".join(gone.in_words) or "Nothing was held.")
+    if cache := site.context_loader.cache:
+        cache.forget_all()
     site.database.purge_log()
-    return decisions
+    return gone
 
 
-def _to_erase(transaction: Transaction, plate: str) -> ErasedPlate:
-    """Erasing cannot be undone, so a registration that the plate only resembles is neither guessed at nor ignored."""
-    alike = registered_alike(transaction, plate)
-    key = stored_as(plate, alike)
-    resembled = [each.typed_plate for each in alike.values() if may_spell(plate, each.plate)]
-    if resembled and key not in alike and not is_recorded(transaction, key):
-        raise Conflict(f"Nothing was erased. {plate} is not registered. Do you mean {' or '.join(resembled)}?")
-    return ErasedPlate(key, frozenset(alike.keys() - {key}))
+def erase_plate(site: Site, plate: str, by: str) -> Holdings:
+    return erase(site, plate_subject(site, plate), by)
 
 
 def forget_appearance(site: Site, plate: str, by: str) -> None:

@@ -8,7 +8,8 @@ from gatepost.application.site import Site
 from gatepost.auth.digest import NONCE_LIFE
 from gatepost.storage import retention as store
 from gatepost.storage.alarms import delete_cleared_alarms
-from gatepost.storage.registry_erasure import delete_old_imports
+from gatepost.storage.audit import forget_whom
+from gatepost.storage.imports import delete_old_imports
 
 DISK_RESERVE_BYTES = 200_000_000
 """The free space below which no picture is stored, so that decisions still can be. Chosen by judgement."""
@@ -43,6 +44,7 @@ def forget_old(site: Site) -> None:
         delete_cleared_alarms(transaction, oldest)
         store.delete_plate_crops(transaction, oldest_picture)
         delete_old_imports(transaction, oldest)
+        forget_whom(transaction, oldest)
         store.delete_older_than(
             transaction,
             snapshots=oldest_picture,

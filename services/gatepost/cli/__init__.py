@@ -8,13 +8,13 @@ import typer
 from gatepost.cli import (
     check,
     demo,
-    erase,
     evaluate,
     go_live,
     keys,
     models,
     operations,
     permit,
+    personal_data,
     registry,
     replay,
     serve,
@@ -42,7 +42,8 @@ for command in (
     serve.gateway,
     serve.decision,
     watch.watch,
-    erase.erase,
+    personal_data.export,
+    personal_data.erase,
 ):
     app.command()(command)
 for chore in (operations.doctor, operations.backup, operations.restore, operations.migrate):

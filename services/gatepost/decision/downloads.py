@@ -11,6 +11,10 @@ CHUNK_LINES = 1000
 """How many lines of CSV are sent at a time. Chosen by judgement."""
 
 
+def download(name: str, chunks: Iterable[str | bytes], kind: str) -> Response:
+    return StreamingResponse(chunks, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=kind)
+
+
 def csv_download(name: str, rows: Iterable[Iterable[object]]) -> Response:
     """Streams rows as a CSV attachment."""
 
@@ -19,9 +23,7 @@ def csv_download(name: str, rows: Iterable[Iterable[object]]) -> Response:
         while chunk := "".join(line for _, line in zip(range(CHUNK_LINES), lines, strict=False)):
             yield chunk
 
-    return StreamingResponse(
-        chunks(), headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type="text/csv"
-    )
+    return download(name, chunks(), "text/csv")
 
 
 def jpeg(data: bytes) -> Response:

@@ -22,6 +22,7 @@ from gatepost.decision.api import (
     models,
     own_account,
     permits,
+    personal_data,
     plates,
     registry,
     stickers,
@@ -34,6 +35,7 @@ from gatepost.decision.console import (
     going_live_pages,
     guard_pages,
     manager_pages,
+    privacy_page,
     registry_pages,
     rendering,
     search_page,
@@ -59,8 +61,20 @@ def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
 
         app.state.provider = Provider(site.settings)
     api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
-    pages = (account_pages, audit_page, guard_pages, search_page, manager_pages, going_live_pages)
-    for module in (*api, own_account, holders, imports, registry_pages, alarms, alarm_pages, audit, going_live, *pages):
+    pages = (account_pages, audit_page, privacy_page, guard_pages, search_page, manager_pages, going_live_pages)
+    for module in (
+        *api,
+        own_account,
+        holders,
+        imports,
+        registry_pages,
+        alarms,
+        alarm_pages,
+        audit,
+        personal_data,
+        going_live,
+        *pages,
+    ):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

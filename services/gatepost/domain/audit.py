@@ -11,6 +11,8 @@ COMMAND_LINE = "command line"
 """The actor of every change that a `gatepost` command makes."""
 ERASED = "(erased)"
 """What stands in place of a plate or a name that has been erased."""
+LOOKS = ("picture.opened", "decisions.searched", "registry.searched", "plate.looked_up", "holder.looked_up")
+"""The actions that change nothing. What they were about is kept only as long as decisions are."""
 MAX_AUDIT_ID = 2**31 - 1
 """The highest id that an entry can have, which is the limit of PostgreSQL's integer type."""
 

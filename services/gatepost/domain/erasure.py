@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gatepost.domain.plate_keys import match_key
-from gatepost.domain.spellings import grouped_key, may_spell, mentions, named_by
+from gatepost.domain.spellings import may_spell, named_by
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,6 @@ class ErasedPlate:
     def is_surely(self, text: str) -> bool:
         """Whether a stored plate is this one, and cannot be a spared registration as well."""
         return self.is_spelled(text) and not named_by(text, self.spared)
-
-    def is_in_audit_entry(self, subject: str, detail: str) -> bool:
-        """A plate is a subject only as a key, so that a user called bob is not taken for the plate B0B."""
-        if self.is_spelled(subject) and subject == grouped_key(subject):
-            return True
-        return self.match_key in match_key(detail) and any(map(self.is_spelled, mentions(detail, self.plate)))
 
     def covers(self, known_as: list[str], reads: list[str]) -> bool:
         """Whether a decision is this plate's, given the plates that a guard or the registry gave it, and its reads."""

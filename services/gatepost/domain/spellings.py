@@ -4,9 +4,8 @@ A plate is normally stored under its key, such as MAB123, which every spacing of
 only in grouping are stored under grouped keys instead, such as M-AB123 and MA-B123.
 """
 
-import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from gatepost.domain.plate_keys import folded, match_key, plate_key
 from gatepost.platform.errors import Conflict
@@ -66,12 +65,3 @@ def stored_as(plate: str, known: Collection[str]) -> str:
 def may_spell(text: str, plate: str) -> bool:
     """Whether a text is this plate, or its readable part, in any spacing and with O for 0 or I for 1."""
     return folded(plate_key(text)) in {folded(plate_key(plate)), match_key(plate) or None}
-
-
-def mentions(text: str, plate: str) -> Iterator[str]:
-    """Yields each spelling of a plate that a free text, such as a note, holds."""
-    spaced = _spaced(text)
-    for key in {folded(plate_key(plate)), match_key(plate)} - {""}:
-        start = r"(?<!\w)" if key[0].isascii() else ""  # Chinese has no spaces between its words.
-        for found in re.finditer(f"{start}{' *'.join(key)}(?![A-Z0-9])", folded(spaced)):
-            yield spaced[found.start() : found.end()]

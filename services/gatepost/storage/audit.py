@@ -4,17 +4,20 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement, func, update
 from sqlmodel import col, or_, select
 
 from gatepost.domain.access import key_of
-from gatepost.domain.audit import AuditEntry, AuditSearch
+from gatepost.domain.audit import ERASED, LOOKS, AuditEntry, AuditSearch
 from gatepost.domain.changes import Changes, without_secrets
 from gatepost.domain.plate_keys import match_key
 from gatepost.storage.database import Transaction, take_turns
-from gatepost.storage.tables import AuditRow, DecisionRow
+from gatepost.storage.tables import AuditRow, DecisionRow, RegistrationRow
 
 REPEATS_LOCK = 0x6761746580  # Any number that all replicas share.
+_UNLINKED = dict.fromkeys(("plate", "match_key", "holder", "decision"))
+BLANK_ENTRY = {"subject": ERASED, "detail": "", "changes": {}} | _UNLINKED
+"""What erasing writes over an entry."""
 
 
 def _link(transaction: Transaction, row: AuditRow, decision: UUID) -> None:
@@ -57,6 +60,8 @@ def audit(
     )
     if decision:
         _link(transaction, row, decision)
+    elif plate and not holder:
+        row.holder = transaction.exec(select(RegistrationRow.holder_id).where(RegistrationRow.plate == plate)).first()
     row.match_key = row.plate and match_key(row.plate)
     transaction.add(row)
 
@@ -70,6 +75,7 @@ def audit_once(
     *,
     note: str = "",
     plate: str | None = None,
+    holder: UUID | None = None,
     decision: UUID | None = None,
 ) -> None:
     """Adds an entry unless the same one was added lately. It must be the transaction's first change."""
@@ -78,7 +84,7 @@ def audit_once(
     if transaction.exec(earlier).first() is None:
         take_turns(transaction, REPEATS_LOCK)  # A page asks for a picture and its close-ups at the same moment.
         if transaction.exec(earlier).first() is None:
-            audit(transaction, actor, action, subject, note=note, plate=plate, decision=decision)
+            audit(transaction, actor, action, subject, note=note, plate=plate, holder=holder, decision=decision)
 
 
 def _condition(field: str, value: str | datetime) -> ColumnElement[bool]:
@@ -101,15 +107,11 @@ def _cases(text: str) -> set[str]:
     return {text, text.lower(), text.upper(), text.title()}
 
 
-def as_entry(row: AuditRow) -> AuditEntry:
-    return AuditEntry(**row.model_dump())
-
-
 def search_entries(transaction: Transaction, search: AuditSearch, before: int, limit: int) -> list[AuditEntry]:
     """Returns the entries that match and have an id below `before`, newest first."""
     conditions = [_condition(field, value) for field, value in search if value]
     query = select(AuditRow).where(col(AuditRow.id) < before, *conditions).order_by(col(AuditRow.id).desc())
-    return [as_entry(row) for row in transaction.exec(query.limit(limit))]
+    return [AuditEntry(**row.model_dump()) for row in transaction.exec(query.limit(limit))]
 
 
 def values_in_use(transaction: Transaction, field: Literal["actor", "action"]) -> list[str]:
@@ -119,3 +121,11 @@ def values_in_use(transaction: Transaction, field: Literal["actor", "action"]) -
 def count_recent(transaction: Transaction, action: str, subject: str, period: timedelta) -> int:
     same = AuditRow.action == action, AuditRow.subject == subject, AuditRow.time > datetime.now(UTC) - period
     return transaction.exec(select(func.count()).where(*same)).one()
+
+
+def forget_whom(transaction: Transaction, before: datetime) -> None:
+    """Keeps old entries from telling of passages that have expired. A detail keeps its plate, to be erased by."""
+    old, action = update(AuditRow).where(col(AuditRow.time) < before), col(AuditRow.action)
+    transaction.exec(old.where(action.in_(LOOKS), col(AuditRow.subject) != ERASED).values(BLANK_ENTRY))
+    bare = action.startswith("decision."), col(AuditRow.detail) == "", col(AuditRow.plate).is_not(None)
+    transaction.exec(old.where(*bare).values(_UNLINKED))

@@ -88,9 +88,7 @@ class Database:
         self.engine = _engine(settings)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         with self.transaction() as session:
-            if (
-                self.is_sqlite
-            ):  # Alembic alters a table by dropping it, which would cascade to the rows that refer to it.
+            if self.is_sqlite:  # Alembic alters a table by dropping it, which would cascade to other tables.
                 session.connection().exec_driver_sql("PRAGMA foreign_keys=OFF")
             take_turns(session, MIGRATION_LOCK)  # Processes may start together.
             config = migrations()

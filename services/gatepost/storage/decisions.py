@@ -1,6 +1,7 @@
 """Decisions in the database."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
@@ -17,7 +18,7 @@ from gatepost.domain.search import Position, Search, tag
 from gatepost.domain.spellings import grouped_key, named_by
 from gatepost.domain.verdict import Outcome, Verdict
 from gatepost.platform.errors import NotFound
-from gatepost.storage.database import Transaction
+from gatepost.storage.database import Transaction, batches
 from gatepost.storage.enrolment_tables import SampleRow
 from gatepost.storage.prepared import run
 from gatepost.storage.registrations import contains_key, registered_alike
@@ -96,6 +97,11 @@ def get_record(transaction: Transaction, decision: UUID) -> DecisionRecord:
     if (record := find_record(transaction, decision)) is None:
         raise NotFound("There is no such decision.")
     return record
+
+
+def records_of(transaction: Transaction, decisions: Iterable[UUID]) -> list[DecisionRecord]:
+    queries = (select(DecisionRow).where(col(DecisionRow.id).in_(batch)) for batch in batches(decisions))
+    return [record for query in queries for record in _records(transaction, query)]
 
 
 def add_record(transaction: Transaction, record: DecisionRecord) -> None:

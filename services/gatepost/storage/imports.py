@@ -7,18 +7,19 @@ from itertools import chain
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Row, insert
+from sqlalchemy import Row, delete, insert
 from sqlmodel import col, select
 
 from gatepost.domain.holders import Holder
 from gatepost.domain.plate_keys import match_key
-from gatepost.domain.registry import Change, Entry, PastImport, Plan
+from gatepost.domain.registry import STAFF, Change, Entry, PastImport, Plan
 from gatepost.domain.rules.context import Registration
 from gatepost.platform.errors import NotFound
 from gatepost.storage.database import Transaction
 from gatepost.storage.prepared import run, run_many
 from gatepost.storage.registrations import as_entry
-from gatepost.storage.registry_tables import ImportChangeRow, ImportRow, SourceRow
+from gatepost.storage.registry_tables import HolderRow, ImportChangeRow, ImportRow, SourceRow
+from gatepost.storage.tables import RegistrationRow
 
 _NEWEST = select(ImportRow).order_by(col(ImportRow.id).desc())
 
@@ -108,3 +109,13 @@ def all_mappings(transaction: Transaction) -> dict[str, dict[str, str]]:
 
 def save_mapping(transaction: Transaction, source: str, mapping: dict[str, str]) -> None:
     transaction.merge(SourceRow(name=source, mapping=mapping))
+
+
+def delete_old_imports(transaction: Transaction, before: datetime) -> None:
+    """Deletes old imports, and the holders that only those imports still name. A source's mapping stays."""
+    old = select(ImportRow.id).where(ImportRow.time < before)
+    run(transaction, delete(ImportChangeRow).where(col(ImportChangeRow.import_id).in_(old)))
+    if run(transaction, delete(ImportRow).where(col(ImportRow.time) < before)).rowcount:
+        in_use = RegistrationRow.holder_id, ImportChangeRow.holder_id, ImportChangeRow.former_holder_id
+        unused = [col(HolderRow.id).not_in(select(each).where(col(each).is_not(None))) for each in in_use]
+        run(transaction, delete(HolderRow).where(col(HolderRow.source) != STAFF, *unused))

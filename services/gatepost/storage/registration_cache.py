@@ -13,6 +13,7 @@ from redis.retry import Retry
 from gatepost.domain.rules.context import Registration
 from gatepost.platform import metrics
 from gatepost.platform.errors import UserError
+from gatepost.storage.database import BATCH_ROWS, batches
 
 log = logging.getLogger(__name__)
 Found = dict[str, Registration]
@@ -37,11 +38,11 @@ class RegistrationCache:
             raise UserError("GATEPOST_REDIS_URL is not a URL such as redis://host:6379/0") from None
         self._retry_at = 0.0
 
-    def forget(self, match_key: str) -> None:
-        """Deletes every entry for a match key."""
+    def forget_all(self) -> None:
+        """Deletes every entry. Any of them may mention an erased plate, and an erasure outdates them all."""
         try:
-            for key in self._redis.scan_iter(f"gatepost:registrations:*{match_key}*"):
-                self._redis.delete(key)
+            for keys in batches(self._redis.scan_iter("gatepost:registrations:*", count=BATCH_ROWS)):
+                self._redis.delete(*keys)
         except RedisError:
             log.warning("Redis failed, so its entries for an erased plate stay until they expire, within a day")
 

@@ -1,6 +1,6 @@
 """Reads the registry in the form that a plan compares, and writes a plan's changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID, uuid4
 
 from sqlalchemy import bindparam, delete, insert, update
@@ -92,3 +92,10 @@ def apply_plan(transaction: Transaction, plan: Plan) -> None:
     run_many(transaction, insert(RegistrationRow), added)
     _save_permits(transaction, plan.vehicles)
     delete_holders(transaction, [each.old["id"] for each in plan.holders if each.old and not each.new])
+
+
+def index_again(transaction: Transaction, plates: Collection[str], holders: Collection[UUID]) -> None:
+    """Brings the search texts of these registrations and holders up to date with their stored fields."""
+    entries = (stored_entries(transaction, [match_key(plate)]).get(plate) for plate in plates)
+    run_many(transaction, _UPDATE, [_columns(each) | {"key": each["plate"]} for each in entries if each])
+    save_holders(transaction, [Change(each, each) for each in stored_holders(transaction, keys=holders).values()])

@@ -86,9 +86,3 @@ def mark_as_gone(site: CurrentSite, plate: PlateText, caller: CurrentCaller) -> 
 def forget_appearance(site: CurrentSite, plate: PlateText, caller: CurrentCaller) -> None:
     """Forgets how a plate's vehicle looked, so that a respray or a change of car does not count against it."""
     erasure.forget_appearance(site, plate, caller.by)
-
-
-@router.delete("/plates/{plate}", status_code=204, dependencies=needs(Permission.PERSONAL_DATA))
-def erase(plate: PlateText, caller: CurrentCaller, site: CurrentSite) -> None:
-    """Erases all that is held about a plate, a block included."""
-    erasure.erase_plate(site, plate, caller.by)

@@ -4,6 +4,7 @@ from fastapi import Response
 from pydantic import Field
 
 from gatepost.application import registry
+from gatepost.application.audit import audit_registry_search
 from gatepost.application.spreadsheets.exporting import exported_rows
 from gatepost.decision.context import CurrentSite, api_router, returns
 from gatepost.decision.downloads import csv_download
@@ -36,13 +37,17 @@ class Saved(Listed):
 
 
 @router.get("/registrations", dependencies=needs(Permission.READ_REGISTRY))
-def list_registrations(site: CurrentSite, search: Text = "", after: Text = "", limit: Limit = 100) -> list[Listed]:
+def list_registrations(
+    site: CurrentSite, caller: CurrentCaller, search: Text = "", after: Text = "", limit: Limit = 100
+) -> list[Listed]:
     """Lists registrations in order of plate.
 
     `search` is part of a plate, of a holder's name or details, or of any other text. `after` takes the last plate of
     the previous page.
     """
-    return with_standings(site, registry.search_registrations(site, search, after, limit))
+    found = registry.search_registrations(site, search, after, limit)
+    audit_registry_search(site, search, found, caller.by)
+    return with_standings(site, found)
 
 
 @router.get("/registrations.csv", **returns("text/csv"))

@@ -5,6 +5,7 @@ from uuid import UUID
 from fastapi import Response
 
 from gatepost.application import blocks, holders, imports, issued_permits, permits, registry
+from gatepost.application.audit import audit_registry_search
 from gatepost.application.site import Site
 from gatepost.application.site_settings import list_settings
 from gatepost.application.spreadsheets.fields import USES
@@ -17,6 +18,7 @@ from gatepost.domain.access import Permission
 from gatepost.domain.imports.differences import differences
 from gatepost.domain.registry import DEFAULT_SOURCE, MAX_IMPORT_NUMBER, STAFF
 from gatepost.domain.rules.site import Group
+from gatepost.web.auth import CurrentCaller
 
 router = page_router(Permission.READ_REGISTRY)
 IMPORTERS = needs(Permission.CHANGE_REGISTRY)
@@ -31,8 +33,11 @@ def _designs(site: Site) -> list[str]:
 
 
 @router.get("/registrations")
-def registrations_page(render: Render, site: CurrentSite, search: Text = "", after: Text = "") -> Response:
+def registrations_page(
+    render: Render, site: CurrentSite, caller: CurrentCaller, search: Text = "", after: Text = ""
+) -> Response:
     found = registry.search_registrations(site, search, after, PAGE_ROWS + 1)
+    audit_registry_search(site, search, found, caller.by)
     rows, more = with_standings(site, found[:PAGE_ROWS]), len(found) > PAGE_ROWS
     return render("registrations", rows=rows, more=more, search=search, blocks=blocks.list_blocks(site))
 

@@ -107,3 +107,8 @@ def upgrade() -> None:
         registration = table("registration", column("plate"), column("holder_id", Uuid), column("search_text"))
         connection.execute(registration.update().where(registration.c.plate == bindparam("key")), vehicles)
     op.create_index("ix_registration_holder_id", "registration", ["holder_id"])
+    op.execute("""
+        UPDATE decision SET holder_id = (
+            SELECT holder_id FROM registration WHERE plate = decision.registration AND holder = decision.holder
+        ) WHERE holder IS NOT NULL
+    """)
