@@ -67,7 +67,7 @@ def due_markings(transaction: Transaction, gates: Collection[str], since: dateti
 
 
 def marked_wrong(transaction: Transaction, gate: str, since: datetime, limit: int) -> list[Marking]:
-    query = _MARKED.where(MARK.judgement == Judgement.WRONG, gate == UNINDEXED_GATE, DECISION.time >= since)
+    query = _MARKED.where(MARK.judgement == Judgement.WRONG, UNINDEXED_GATE.in_([gate]), DECISION.time >= since)
     return _markings(transaction, query.order_by(DECISION.time.desc()).limit(limit))
 
 
