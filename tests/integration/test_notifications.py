@@ -7,6 +7,8 @@ from io import BytesIO, StringIO
 
 import pytest
 import requests
+from hypothesis import given
+from hypothesis import strategies as st
 from support.alarms import Phone, open_alarms, pulse, watch
 from support.analyses import analysis
 from support.gatehouse import Gatehouse
@@ -23,7 +25,7 @@ from gatepost.application.site_settings import list_settings, readable_fields
 from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.notices import Link, Notice
 from gatepost.domain.rules.site import Channel, Gate, Webhook
-from gatepost.outputs.channels import send, service_name
+from gatepost.outputs.channels import SERVICES, send, service_name
 from gatepost.platform.errors import UserError
 from gatepost.platform.settings import load_settings
 from gatepost.storage.tables import AuditRow, DeliveryRow
@@ -208,3 +210,14 @@ def test_text_stays_text_in_a_chat(url, monkeypatch):
     (sent,) = map(json.dumps, bodies)
     assert "https://console.example/review?show=0a-1b" in sent
     assert not any(each in sent for each in ("<at>", "<!channel>", "<a href=", *["[B]("] * (url == TEAMS)))
+
+
+@given(
+    st.sampled_from(["mailtos", "ntfy", "tgram", "slack", "workflows", "json", "https"]),
+    st.lists(st.sampled_from([*"/:@?&=#%[]. \n\x00é", "a.example", "1:a", "to=", "mode=", "port=", "xoxb-1", "9" * 9])),
+)
+def test_any_url_is_taken_or_refused_in_words(scheme, parts):
+    try:
+        assert service_name(f"{scheme}://{''.join(parts)}") in SERVICES.values()
+    except UserError as refusal:
+        assert [each.field for each in refusal.errors] == ["url"]
