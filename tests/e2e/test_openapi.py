@@ -6,7 +6,8 @@ import httpx
 from support.clients import new_key
 from support.servers import GATEPOST, gatepost_server
 
-# These would call out to whatever URL had been generated, or never end. Without frames, no webhook has news.
+# These would call out to whatever URL had been generated, or never end. Without frames, and without a permit
+# edition's last day to raise an alarm, no webhook or channel has news.
 LEFT_OUT = r"/open$|/test$|/holds/|/live$|/frames$|/NotificationInfo"
 
 
@@ -15,6 +16,7 @@ def test_the_api_passes_schemathesis(site, tmp_path):
     with gatepost_server("serve", data=site) as server:
         command = [GATEPOST.with_name("schemathesis"), "run", f"{server.url}/v1/openapi.json", "--header", header]
         command += ["--exclude-path-regex", LEFT_OUT, "--exclude-operation-id", "revoke_key_v1_keys__key_id__delete"]
+        command += ["--exclude-name", "PUT /v1/permits/{key}/editions/{edition}"]
         # A schema cannot say that a plate must be a plate, or that a gate must exist.
         command += ["--checks", "all", "--exclude-checks", "positive_data_acceptance"]
         command += ["--phases", "examples,coverage,fuzzing", "--max-examples", "8", "--generation-deterministic"]
