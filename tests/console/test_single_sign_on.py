@@ -92,6 +92,12 @@ def test_nobody_without_a_group_gets_in_and_losing_it_ends_the_sessions(sso, cli
     assert any(row.action == "user.sign_in_failed" and "ben from" in row.detail for row in sso.gate.stored(AuditRow))
 
 
+def test_groups_that_the_id_token_lacks_are_sought_in_the_user_info(sso, client, caplog):
+    caplog.set_level("INFO", "httpx2")
+    assert "None of your groups" in sign_in(sso, client, "bea").text
+    assert re.search(r'/userinfo "HTTP/1.1 200', caplog.text)
+
+
 def test_a_name_takes_over_no_account_of_either_kind(sso, client):
     accounts.set_user(sso.gate.site, "manager", Role.ADMIN, PASSWORD, "a test")
     sign_in(sso, client, "cleo", "security-leads")

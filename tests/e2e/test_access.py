@@ -1,27 +1,18 @@
-"""Who may call what."""
+"""Sessions and passwords."""
 
 import re
 from datetime import timedelta
 
 import httpx
 import pytest
-from fastapi import FastAPI
-from fastapi.routing import iter_route_contexts
 from support.servers import gatepost
 
 from gatepost.application import accounts, authentication
-from gatepost.bootstrap.wiring import add_staff
 from gatepost.domain.access import Credentials, Role
 from gatepost.platform.errors import Conflict, TooManyAttempts, UserError
 from gatepost.storage.tables import SessionRow, SignInRow, UserRow
 
 PASSWORD = "correct horse battery"
-OPEN = {"GET /sign-in", "POST /sign-in", "GET /sign-in/sso", "GET /sign-in/callback"}
-FOR_GUARDS = re.compile(
-    r"GET /(|waiting|review|decisions.*|on-site|passes|sample|my-account)$|POST /sign-out"
-    r"|\w+ /v1/(decisions(?!/x/new-vehicle)|live|passes|on-site|holds|gates/x/open|camera-health|openapi.json)"
-    r"|GET /v1/(block-list|registrations(/x)?)$|\w+ /v1/(sample|account)"
-)
 
 
 @pytest.fixture
@@ -33,25 +24,6 @@ def signed_in(embedded):
         ]
         browser.csrf = {"X-CSRF-Token": re.search(r'csrf-token" content="(\w+)', browser.get("/").text)[1]}
         yield browser
-
-
-def test_every_route_refuses_the_wrong_caller(embedded, camera, signed_in, gate):
-    add_staff(app := FastAPI(openapi_url=None), gate.site)
-    routes = {
-        f"{method} {re.sub('{.*?}', 'x', route.path)}"
-        for route in iter_route_contexts(app.routes)
-        for method in route.methods or ()
-    }
-    assert len(routes) > 70 and {"GET /v1/live", "GET /v1/decisions/x/picture", "GET /v1/cameras/x/snapshot"} <= routes
-    with httpx.Client(base_url=embedded.url) as nobody:
-        for route in sorted(routes - OPEN - {"POST /sign-out"}):
-            method, path = route.split()
-            assert nobody.request(method, path).status_code == (401 if "/v1/" in path else 303), route
-            assert camera.request(method, path).status_code == 403, route
-            with signed_in.stream(method, path, headers=signed_in.csrf) as as_guard:
-                assert (as_guard.status_code != 403) == bool(FOR_GUARDS.match(route)), route
-            if method != "GET":
-                assert signed_in.request(method, path).status_code == 403, f"{route} works without a CSRF token"
 
 
 def test_a_session_is_hidden_from_scripts_and_other_sites_and_ends_at_sign_out(embedded, signed_in):

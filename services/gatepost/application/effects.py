@@ -95,7 +95,9 @@ class EffectHandler:
                     self._open(record)
                 case Count():
                     if not self._gate(record).shadow:
-                        tallies.count(self.transaction, record, passage, effect.plate, self._context(passage), self.now)
+                        tallies.count(
+                            self.transaction, record, passage, effect.plate, self._context(record, passage), self.now
+                        )
                 case GiveBack():
                     tallies.give_back(self.transaction, record)
                 case Learn():
@@ -117,8 +119,9 @@ class EffectHandler:
     def _gate(self, record: DecisionRecord) -> Gate:
         return find_setting(self.transaction, Gate, record.gate) or Gate()
 
-    def _context(self, passage: Passage) -> PolicyContext:
-        return self.context_loader.load(self.transaction, passage.evidence.plate_to_judge, self.now)
+    def _context(self, record: DecisionRecord, passage: Passage) -> PolicyContext:
+        entering = record.gate if record.direction == "entry" else None
+        return self.context_loader.load(self.transaction, passage.evidence.plate_to_judge, self.now, entering)
 
     def _write(self, record: DecisionRecord, effect: Record) -> bool:
         """Unless a verdict says something new, the record keeps that of the frame whose picture it has."""

@@ -58,7 +58,8 @@ class LaneSession:
     def contexts(self, passage: Passage, as_of: datetime | None = None) -> dict[str, PolicyContext]:
         """Loads what the rules need to judge each camera's view of a passage, now or at an earlier time."""
         evidence, grant = passage.evidence, passage.grant
-        base = self.site.context_loader.load(self.transaction, evidence.plate_to_judge, as_of or self.now)
+        entering = next((each.gate for each in self.cameras.values() if each.direction == "entry"), None)
+        base = self.site.context_loader.load(self.transaction, evidence.plate_to_judge, as_of or self.now, entering)
         admitted_as = grant.plate if grant and passage.is_admitted else None
         base = replace(
             base.only_for(evidence.correction) if evidence.correction else base,

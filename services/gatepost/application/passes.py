@@ -5,6 +5,8 @@ from uuid import UUID, uuid4
 
 from gatepost.application.registry import require_readable
 from gatepost.application.site import Site
+from gatepost.domain.access import Gates
+from gatepost.domain.accounts import listed_gates
 from gatepost.domain.plate_keys import match_key, plate_key
 from gatepost.domain.plates import VisitorPass
 from gatepost.domain.rules.site import Group
@@ -27,9 +29,12 @@ def issue_pass(
     valid_until: datetime | None,
     entries: int | None,
     by: str,
+    gates: Gates = None,
 ) -> VisitorPass:
-    """Issues a pass. By default it begins now and ends with the day on which it begins."""
+    """Issues a pass for these gates. By default it begins now and ends with the day on which it begins."""
     require_readable(plate)
+    if gates is not None and not gates:
+        raise Conflict("You have no gate, so this pass would admit nobody.")
     zone = site.settings.time_zone
     start = (valid_from or site.clock()).astimezone(zone)
     end = valid_until.astimezone(zone) if valid_until else datetime.combine(start.date(), time.max, zone)
@@ -47,6 +52,7 @@ def issue_pass(
         valid_from=start,
         valid_until=end,
         entries_left=entries,
+        gates=listed_gates(gates),
     )
     with site.transaction() as transaction:
         if group:
@@ -66,14 +72,20 @@ def _require_unblocked(site: Site, transaction: Transaction, plate: str) -> None
         raise Conflict(f"{plate} is blocked, so a pass would not let it in. An admin can unblock it.", field="plate")
 
 
-def list_passes(site: Site) -> list[VisitorPass]:
-    """Returns the passes that have not ended."""
-    with site.transaction() as transaction:
-        return store.unexpired_passes(transaction, site.clock(), site.settings.time_zone)
+def _holds_at(pass_gates: list[str] | None, gates: Gates) -> bool:
+    return gates is None or pass_gates is None or not gates.isdisjoint(pass_gates)
 
 
-def withdraw_pass(site: Site, pass_id: UUID, by: str) -> None:
+def list_passes(site: Site, gates: Gates = None) -> list[VisitorPass]:
+    """Returns the passes that have not ended, and that hold at any of these gates."""
     with site.transaction() as transaction:
-        if (plate := store.delete_pass(transaction, pass_id)) is None:
+        current = store.unexpired_passes(transaction, site.clock(), site.settings.time_zone)
+    return [each for each in current if _holds_at(each.gates, gates)]
+
+
+def withdraw_pass(site: Site, pass_id: UUID, by: str, gates: Gates = None) -> None:
+    with site.transaction() as transaction:
+        withdrawn = store.take_pass(transaction, pass_id, site.settings.time_zone)
+        if withdrawn is None or not _holds_at(withdrawn.gates, gates):
             raise NotFound("There is no such pass.")
-        audit(transaction, by, "pass.withdrawn", plate, plate=plate)
+        audit(transaction, by, "pass.withdrawn", withdrawn.plate, plate=withdrawn.plate)

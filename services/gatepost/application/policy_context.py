@@ -53,11 +53,13 @@ class PolicyContextLoader:
         """Returns the time on the site's clock, without a zone."""
         return now.astimezone(self.zone).replace(tzinfo=None)
 
-    def governing_entries(self, transaction: Transaction, keys: list[str], now: datetime) -> dict[str, Registration]:
+    def governing_entries(
+        self, transaction: Transaction, keys: list[str], now: datetime, entering: str | None = None
+    ) -> dict[str, Registration]:
         """Returns the registration, visitor pass or block of each vehicle with one of these match keys, by plate."""
         load = partial(find_registrations, transaction, keys)
         registered = self.cache.find(registry_revision(transaction), keys, load) if self.cache else load()
-        return governing_by_plate(registered, passes_and_blocks(transaction, keys), self.wall_clock(now))
+        return governing_by_plate(registered, passes_and_blocks(transaction, keys, entering), self.wall_clock(now))
 
     def _density(self, transaction: Transaction, fits: dict[str, float]) -> float:
         """Returns the registry's density around the likeliest plate. Most reads are too clear for it to matter."""
@@ -79,8 +81,10 @@ class PolicyContextLoader:
                 return entry
         return None
 
-    def load(self, transaction: Transaction, plate: PlateRead | None, now: datetime) -> PolicyContext:
-        """Returns the context for every plate that this read might be."""
+    def load(
+        self, transaction: Transaction, plate: PlateRead | None, now: datetime, entering: str | None = None
+    ) -> PolicyContext:
+        """Returns the context for every plate that this read might be, at the gate that it is `entering`."""
         current, keys = examples.heads_revision(transaction), sorted(plate.candidates if plate else ())
         wall_clock = self.wall_clock(now)
         revision, enrolled = self._enrolled
@@ -89,7 +93,7 @@ class PolicyContextLoader:
             self._enrolled = current, enrolled
         if plate is None:
             return PolicyContext(wall_clock, {}, enrolled)
-        registry = self.governing_entries(transaction, keys, now)
+        registry = self.governing_entries(transaction, keys, now, entering)
         groups = all_settings(transaction, Group) if any(entry.group for entry in registry.values()) else {}
         on_site = plates_on_site(transaction, keys)
         limited = {each.key for entry in registry.values() for each in entry.permits if each.max_on_site}

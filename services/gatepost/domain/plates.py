@@ -32,6 +32,8 @@ class VisitorPass(AboutPlate):
     valid_from: datetime
     valid_until: datetime
     entries_left: int | None
+    gates: list[str] | None = None
+    """The only gates at which it lets a vehicle in, which are those of whoever issued it. Null is all."""
 
 
 class Block(AboutPlate):

@@ -19,6 +19,10 @@ def _period(source: VisitorPass | PassRow, zone: ZoneInfo | None) -> dict[str, d
     }
 
 
+def _as_pass(row: PassRow, zone: ZoneInfo) -> VisitorPass:
+    return VisitorPass(**row.model_dump() | _period(row, zone))
+
+
 def add_pass(transaction: Transaction, visitor_pass: VisitorPass) -> None:
     values = visitor_pass.model_dump() | _period(visitor_pass, None)
     transaction.add(PassRow.model_validate(values, update={"match_key": visitor_pass.match_key}))
@@ -28,19 +32,19 @@ def unexpired_passes(transaction: Transaction, now: datetime, zone: ZoneInfo) ->
     """Returns the passes that have not ended, in the order in which they begin."""
     query = select(PassRow).where(PassRow.valid_until >= now.astimezone(zone).replace(tzinfo=None))
     rows = transaction.exec(query.order_by("valid_from"))
-    return [VisitorPass(**row.model_dump() | _period(row, zone)) for row in rows]
+    return [_as_pass(row, zone) for row in rows]
 
 
 def holder_of_pass(transaction: Transaction, pass_id: UUID) -> str | None:
     return transaction.exec(select(PassRow.holder).where(PassRow.id == pass_id)).first()
 
 
-def delete_pass(transaction: Transaction, pass_id: UUID) -> str | None:
-    """Deletes a pass and returns its plate, or None if there is no such pass."""
+def take_pass(transaction: Transaction, pass_id: UUID, zone: ZoneInfo) -> VisitorPass | None:
+    """Deletes a pass and returns it, or None if there is no such pass."""
     if (row := transaction.get(PassRow, pass_id)) is None:
         return None
     transaction.delete(row)
-    return row.plate
+    return _as_pass(row, zone)
 
 
 def use_entry(transaction: Transaction, pass_id: UUID) -> bool:

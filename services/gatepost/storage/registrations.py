@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, String, func
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, or_, select
 
+from gatepost.domain.access import is_among
 from gatepost.domain.names import caseless
 from gatepost.domain.plate_keys import folded, match_key, plate_key
 from gatepost.domain.registry import Entry
@@ -76,10 +77,12 @@ def count_registrations(transaction: Transaction, keys: Sequence[str] | None = N
     return int(counted.scalar_one())
 
 
-def passes_and_blocks(transaction: Transaction, keys: Sequence[str]) -> list[Registration]:
-    """Returns these match keys' blocks and passes."""
+def passes_and_blocks(transaction: Transaction, keys: Sequence[str], entering: str | None = None) -> list[Registration]:
+    """Returns these match keys' blocks and passes. For a vehicle `entering` a gate, only the passes that hold there."""
     blocks = [Registration(**row._asdict(), blocked=True) for row in run(transaction, _BLOCKED, keys=keys)]
-    return blocks + [Registration(**row._asdict(), visitor_pass=row.id) for row in run(transaction, _PASSES, keys=keys)]
+    rows = run(transaction, _PASSES, keys=keys)
+    valid = (row for row in rows if entering is None or is_among(entering, row.gates))
+    return blocks + [Registration(**row._asdict(), visitor_pass=row.id) for row in valid]
 
 
 def is_part_of_a_blocked_plate(transaction: Transaction, part: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from pydantic import NaiveDatetime
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON, Column, Index
 from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlmodel import Field, SQLModel
 
@@ -246,6 +246,7 @@ class PassRow(PlateColumns, table=True):
     valid_from: NaiveDatetime
     valid_until: NaiveDatetime
     entries_left: int | None = None
+    gates: list[str] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
 
 
 class BlockRow(PlateColumns, table=True):

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel
 
 from gatepost.application import authentication
@@ -76,11 +76,14 @@ def own_access(caller: CurrentCaller) -> Access:
     return Access(name=caller.name, role=caller.role, permissions=held, gates=gates, key=caller.key)
 
 
-@router.put("/account/password", status_code=204)
-def change_own_password(change: PasswordChange, request: Request, caller: CurrentCaller, site: CurrentSite) -> None:
-    """Changes the password of the user who is signed in, and ends their other sessions. A key cannot."""
+async def _only_people(caller: CurrentCaller) -> None:
     if caller.key:
         raise HTTPException(403, "A key has no password. An admin resets a user's with PUT /v1/users/{name}.")
+
+
+@router.put("/account/password", status_code=204, dependencies=[Depends(_only_people)])
+def change_own_password(change: PasswordChange, request: Request, caller: CurrentCaller, site: CurrentSite) -> None:
+    """Changes the password of the user who is signed in, and ends their other sessions. A key cannot."""
     session, address = request.cookies[COOKIE], address_of(request)
     with _turn_to_check():
         authentication.change_own_password(site, caller.name, change.password, change.new_password, session, address)

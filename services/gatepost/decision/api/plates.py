@@ -43,17 +43,18 @@ def issue_pass(site: CurrentSite, new: NewPass, caller: CurrentCaller) -> Visito
         valid_until=moment(new.valid_until, zone, time.max) if new.valid_until else None,
         entries=new.entries,
         by=caller.by,
+        gates=caller.gates,
     )
 
 
 @router.get("/passes", dependencies=needs(Permission.READ_REGISTRY, Permission.ISSUE_PASSES))
-def passes_not_yet_over(site: CurrentSite) -> list[VisitorPass]:
-    return passes.list_passes(site)
+def passes_not_yet_over(site: CurrentSite, caller: CurrentCaller) -> list[VisitorPass]:
+    return passes.list_passes(site, caller.gates)
 
 
 @router.delete("/passes/{pass_id}", status_code=204, dependencies=needs(Permission.ISSUE_PASSES))
 def withdraw_pass(site: CurrentSite, pass_id: UUID, caller: CurrentCaller) -> None:
-    passes.withdraw_pass(site, pass_id, caller.by)
+    passes.withdraw_pass(site, pass_id, caller.by, caller.gates)
 
 
 @router.get("/block-list", dependencies=needs(Permission.READ_REGISTRY))

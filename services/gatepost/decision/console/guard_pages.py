@@ -70,5 +70,5 @@ def on_site_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Re
 
 
 @router.get("/passes", dependencies=needs(Permission.READ_REGISTRY, Permission.ISSUE_PASSES))
-def passes_page(render: Render, site: CurrentSite) -> Response:
-    return render("passes", passes=passes.list_passes(site), groups=list_settings(site, Group))
+def passes_page(render: Render, caller: CurrentCaller, site: CurrentSite) -> Response:
+    return render("passes", passes=passes.list_passes(site, caller.gates), groups=list_settings(site, Group))
