@@ -14,6 +14,7 @@ from support.identity_provider import CLIENT, SECRET, identity_provider
 from support.servers import free_port
 
 from gatepost.application import accounts, authentication
+from gatepost.application.renaming import rename_setting
 from gatepost.application.site import Site
 from gatepost.domain.access import Role
 from gatepost.domain.rules.site import Gate
@@ -96,6 +97,15 @@ def test_groups_that_the_id_token_lacks_are_sought_in_the_user_info(sso, client,
     caplog.set_level("INFO", "httpx2")
     assert "None of your groups" in sign_in(sso, client, "bea").text
     assert re.search(r'/userinfo "HTTP/1.1 200', caplog.text)
+
+
+def test_a_renamed_gate_keeps_its_guards(sso, client):
+    rename_setting(sso.gate.site, Gate, "south", "South Gate", "a test")
+    sign_in(sso, client, "bo", "south-guards")
+    assert access(client) == ("bo", "guard", ["South Gate"])
+    sign_in(sso, client, "bo", "security-leads")
+    assert "south is now South Gate" in client.get("/accounts").text
+    rename_setting(sso.gate.site, Gate, "South Gate", "south", "a test")
 
 
 def test_a_name_takes_over_no_account_of_either_kind(sso, client):

@@ -15,6 +15,7 @@ from support.analyses import EMPTY, analysis
 from support.browsers import PASSWORD, staff_server
 from support.clients import Client
 from support.gatehouse import Gatehouse
+from support.looks import seen
 from support.registries import sync, visit
 
 from gatepost.application.accounts import create_key, set_user
@@ -58,7 +59,7 @@ _ALLOWS = {
         POST /v1/holders, PATCH /v1/holders/*, DELETE /v1/holders/*, POST /v1/holders/*/permits,
         PATCH /v1/issued-permits/*, DELETE /v1/issued-permits/*, POST /v1/imports, GET /v1/imports, GET /v1/imports/*,
         POST /v1/imports/*/undo, POST /v1/import-columns, GET /v1/import-sources""",
-    "read_alarms": "GET /v1/alarms, GET /v1/alarms/history, GET /v1/camera-health",
+    "read_alarms": "GET /alarms, GET /alarms/banner, GET /v1/alarms, GET /v1/alarms/history, GET /v1/camera-health",
     "acknowledge_alarms": "POST /v1/alarms/*/acknowledge",
     "read_reports": """
         GET /charts, GET /report, GET /checklist, GET /v1/statistics, GET /v1/report, GET /v1/checklist""",
@@ -98,9 +99,9 @@ def with_two_gates(gate):
 def traffic_at(gate, camera, name, mark):
     """A shared regular, a regular of its own, a held vehicle and an alarm, with the gate held open."""
     decisions = []
-    for seen in (analysis(), analysis(f"{mark}11ONE"), analysis(permits=()), analysis(f"{mark}22TWO")):
+    for frame in (seen(), analysis(f"{mark}11ONE"), seen(permits=()), analysis(f"{mark}22TWO")):
         gate.send(EMPTY, camera=camera)
-        decisions.append(gate.send(seen, after=60, camera=camera))
+        decisions.append(gate.send(frame, after=60, camera=camera))
         jpeg = encoded(np.zeros((750, 1000, 3), np.uint8), "JPEG")
         store_evidence(gate.site, EvidenceImage(decisions[-1].id, jpeg, camera))
     assert [each.outcome for each in decisions] == ["allow", "allow", "review", "deny"]
@@ -242,7 +243,15 @@ def test_nothing_of_another_gate_is_shown(site):
         return {path for path in paths if re.search("|".join(site.secrets), client.get(path).text)}
 
     paths = readable(site, PEOPLE["limited guard"][2])
-    assert telling(site.people["guard"], paths) >= {"/", "/review", "/on-site", "/v1/decisions.csv", "/v1/alarms"}
+    earlier = f"/v1/decisions/{site.own['decision_id']}/earlier-passages"
+    assert telling(site.people["guard"], paths) >= {
+        earlier,
+        "/",
+        "/review",
+        "/on-site",
+        "/v1/decisions.csv",
+        "/v1/alarms",
+    }
     assert telling(site.people["limited guard"], paths) == set()
     waiting = {name: re.search(r">(\d+)<", site.people[name].get("/waiting").text)[1] for name in site.people}
     assert waiting == {"viewer": "2", "guard": "2", "limited viewer": "1", "limited guard": "1"}

@@ -45,10 +45,10 @@ class IdentityProvider:
             "key": key.as_pem(private=True).decode(),
             "cert": key.as_pem(private=False).decode(),
             "jwks-show": True,
+            "access-token-duration": 3600,
             "auth-type-code-enabled": True,
             "allowed-scope": ["openid"],
             "pkce-allowed": True,
-            "pkce-required": True,
             "pkce-mandatory": True,
             "claims": [{"name": name, "user-property": of, "mandatory": True} for name, of in claims.items()],
         }

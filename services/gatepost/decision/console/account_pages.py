@@ -8,7 +8,7 @@ from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
 from gatepost.decision.permissions import ALL_STAFF
 from gatepost.domain.accounts import SCOPES
-from gatepost.domain.rules.site import Camera, Gate, Name
+from gatepost.domain.rules.site import Camera, Gate, Name, present_name
 from gatepost.web.auth import CurrentCaller
 
 router = page_router()
@@ -26,6 +26,7 @@ def accounts_page(render: Render, site: CurrentSite) -> Response:
         cameras=list_settings(site, Camera),
         scopes=SCOPES,
         groups=groups,
+        present_name=present_name,
     )
 
 
