@@ -11,7 +11,7 @@ from gatepost.domain.plate_keys import match_key
 from gatepost.domain.reasons import Note, Reason
 from gatepost.domain.rules.context import PolicyContext
 from gatepost.domain.rules.plate import match_plate
-from gatepost.domain.rules.policy import held, judge, refuses
+from gatepost.domain.rules.policy import held, judge
 from gatepost.domain.verdict import Outcome, Result, Verdict
 
 CONTRADICTIONS = {Reason.MAKE_MODEL_MISMATCH, Reason.UNLIKE_EARLIER_PASSAGES}
@@ -79,15 +79,9 @@ def _views(evidence: Evidence, contexts: Mapping[str, PolicyContext]) -> list[Ca
     ]
 
 
-def _rank(view: CameraView) -> int:
-    """The lowest decides. An unknown plate that is left to a guard outweighs another camera's allow, as a deny does."""
-    if view.contradicts:
-        return 2
-    return {Outcome.DENY: 0, Outcome.ALLOW: 3}.get(view.verdict.outcome, 1 if refuses(view.verdict.reasons) else 4)
-
-
 def _weighed(views: Sequence[CameraView]) -> tuple[CameraView, Verdict]:
     """The view that decides, and its verdict with the checks that only other cameras could make."""
+    ranks = {Outcome.DENY: 0, Outcome.ALLOW: 2}
     # A camera without colour waives no permit that another, in colour, sees to be missing.
     refused = any(view.verdict.checks.get("permit") is Result.FAILED for view in views)
     lead = min(
@@ -96,7 +90,7 @@ def _weighed(views: Sequence[CameraView]) -> tuple[CameraView, Verdict]:
             for view in reversed(views)
             if view.contradicts or not (refused and Note.PERMIT_WAIVED in view.verdict.notes)
         ),
-        key=lambda view: (_rank(view), len(view.verdict.reasons)),
+        key=lambda view: (1 if view.contradicts else ranks.get(view.verdict.outcome, 3), len(view.verdict.reasons)),
     )
     passed = {name for view in views for name, result in view.verdict.checks.items() if result is Result.PASSED}
     unchecked = [name for name in sorted(passed) if lead.verdict.checks.get(name, Result.NOT_SEEN) is Result.NOT_SEEN]
