@@ -44,8 +44,10 @@ def test_a_change_shows_old_and_new_and_no_secret(console):
         },
     ]
     assert [each for each in ("sesame", secret) if each in repr(trail(console))] == []
+    for gates in (None, []):
+        console.api.patch("/v1/groups/staff", json={"gates": gates}).raise_for_status()
     page = console.as_admin("/audit")
-    for words in ("Set up or changed the gate gate", "Shadow: no → yes", "Barrier password: changed, and kept secret"):
+    for words in ("Gates: all → none", "Shadow: no → yes", "Barrier password: changed, and kept secret"):
         shows(page, words)
     fits_a_phone(page)
 

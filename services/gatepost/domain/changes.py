@@ -31,14 +31,14 @@ def _flat(values: BaseModel | Mapping[str, Any] | None, prefix: str = "") -> dic
     for name, value in dict(values or {}).items():
         if isinstance(value, BaseModel | Mapping):
             flat |= _flat(value, f"{prefix}{name}.")
-        elif value not in _BLANK:
+        else:
             flat[prefix + name] = value
     return flat
 
 
 def differences(old: BaseModel | Mapping[str, Any] | None, new: BaseModel | Mapping[str, Any] | None) -> Changes:
     """The fields in which two settings or records differ. A nested one is named with a dot, as in `barrier.url`."""
-    before, after = _flat(old), _flat(new)
+    before, after = _flat(old), {name: each for name, each in _flat(new).items() if old or each not in _BLANK}
     return {name: (before.get(name), after.get(name)) for name in before | after if before.get(name) != after.get(name)}
 
 

@@ -25,6 +25,8 @@ from gatepost.storage.registrations import contains_key, registered_alike
 from gatepost.storage.samples import IS_PLATE_CROP
 from gatepost.storage.tables import DecisionRow, PictureRow
 
+FEW_HOLDERS = 50
+"""The most names whose decisions a search gathers and sorts. Chosen by judgement."""
 _KEY_COLUMNS = [col(DecisionRow.corrected_plate), col(DecisionRow.registration)]
 _KNOWN_AS = func.coalesce(*_KEY_COLUMNS, "")
 """The key of the plate that a guard or the registry gave a decision's vehicle, or nothing."""
@@ -142,6 +144,14 @@ def is_seen_by(camera: str) -> ColumnElement[bool]:
     return or_(col(DecisionRow.camera) == camera, also_seen)
 
 
+def _is_held_by(transaction: Transaction, part: str) -> ColumnElement[bool]:
+    """A few names are found by their index. With many, reading the newest decisions finds a page sooner."""
+    name = col(DecisionRow.holder_key)
+    has_part = name.contains(caseless(part), autoescape=True)
+    names = transaction.exec(select(name).where(has_part).distinct().limit(FEW_HOLDERS + 1)).all()
+    return name.in_(names) if len(names) <= FEW_HOLDERS else has_part
+
+
 def _condition(transaction: Transaction, field: str, value: str | datetime) -> ColumnElement[bool]:
     """Returns the SQL condition for one filter of a search."""
     if isinstance(value, datetime):
@@ -152,7 +162,7 @@ def _condition(transaction: Transaction, field: str, value: str | datetime) -> C
         case "plate_part":
             return _has_part(value)
         case "holder":
-            return col(DecisionRow.holder_key).contains(caseless(value), autoescape=True)
+            return _is_held_by(transaction, value)
         case "camera":
             return is_seen_by(value)
         case "outcome" | "gate":

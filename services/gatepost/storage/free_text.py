@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, String, cast, select, update
 from gatepost.domain.mentions import without
 from gatepost.domain.names import caseless
 from gatepost.domain.personal_data import Note, Subject
-from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.database import BATCH_ROWS, Transaction, batches
 from gatepost.storage.personal_data import TABLES, AnyRow, Key, Records, has_key, key_of, rows_with
 from gatepost.storage.prepared import run
 from gatepost.storage.registry_plans import index_again
@@ -68,6 +68,8 @@ class Place:
     rewritten: Callable[[Any, Rewrite], Any] = _text
     only: Callable[[Any], ColumnElement[bool]] | None = None
     """Gives the condition for the rows in which it is free text, from the table's columns."""
+    caseless_in: str | None = None
+    """An indexed column that holds it without case, and so has each of a million rows' few texts once."""
 
 
 def _is_about_someone(audit: Any) -> Any:
@@ -77,7 +79,7 @@ def _is_about_someone(audit: Any) -> Any:
 
 PLACES = (
     Place("decision", "answer", "A guard's answer", _answer, lambda c: c.answer["note"].as_string() != ""),
-    Place("decision", "holder", "A passage's holder", _name),
+    Place("decision", "holder", "A passage's holder", _name, caseless_in="holder_key"),
     Place("mark", "note", "A mark on a decision"),
     Place("block", "note", "A block's reason"),
     Place("visitor_pass", "holder", "A visitor pass"),
@@ -95,10 +97,17 @@ Mentioning = dict[Place, dict[Key, list[Note]]]
 """The rows whose free text mentions a subject."""
 
 
-def _rows(transaction: Transaction, place: Place) -> Iterable[AnyRow]:
+def _rows(transaction: Transaction, place: Place, subject: Subject) -> Iterator[AnyRow]:
+    """Yields the rows that may have a mention, each with its key and then its value."""
     table = TABLES[place.table]
     query = select(*table.primary_key, table.c[place.column]).where(table.c[place.column].is_not(None))
-    return run(transaction, query.where(place.only(table.c)) if place.only else query).yield_per(BATCH_ROWS)
+    queries = [query.where(place.only(table.c)) if place.only else query]
+    if place.caseless_in:
+        index = table.c[place.caseless_in]
+        texts = [each for each in run(transaction, select(index).distinct()).scalars() if _notes(place, each, subject)]
+        queries = [query.where(index.in_(batch)) for batch in batches(texts)]
+    for each in queries:
+        yield from run(transaction, each).yield_per(BATCH_ROWS)
 
 
 def _notes(place: Place, value: object, subject: Subject) -> list[Note]:
@@ -120,7 +129,7 @@ def find_mentions(transaction: Transaction, subject: Subject) -> Mentioning:
     return {
         place: {
             key_of(place.table, row): notes
-            for row in _rows(transaction, place)
+            for row in _rows(transaction, place, subject)
             if (notes := _notes(place, row[-1], subject))
         }
         for place in PLACES
@@ -145,8 +154,8 @@ def remove_mentions(transaction: Transaction, mentioning: Mentioning, subject: S
             old = getattr(row, place.column)
             if old and (new := place.rewritten(old, rewrite)) != old:
                 values = {place.column: new}
-                if (place.table, place.column) == ("decision", "holder"):
-                    values["holder_key"] = caseless(new)
+                if place.caseless_in:
+                    values[place.caseless_in] = caseless(new)
                 this = has_key(place.table, [key_of(place.table, row)])
                 run(transaction, update(TABLES[place.table]).where(this).values(values))
     plates, holders = (

@@ -118,8 +118,10 @@ def field(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def value(held: JsonValue) -> str:
+def value(held: JsonValue, name: str = "") -> str:
     match held:
+        case None if name == "gates":
+            return "all"
         case None | "" | []:
             return "none"
         case bool():
@@ -129,7 +131,7 @@ def value(held: JsonValue) -> str:
         case {"x": x, "y": y}:
             return f"({x}, {y})"
         case dict():
-            return ", ".join(f"{field(name).lower()} {value(each)}" for name, each in held.items() if each)
+            return ", ".join(f"{field(key).lower()} {value(each)}" for key, each in held.items() if each)
         case list():
             return ("; " if isinstance(held[0], dict) else ", ").join(map(value, held))
     return str(held)
