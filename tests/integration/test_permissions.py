@@ -64,7 +64,9 @@ _ALLOWS = {
     "read_reports": """
         GET /charts, GET /report, GET /checklist, GET /v1/statistics, GET /v1/report, GET /v1/checklist""",
     "read_audit": "GET /audit, GET /v1/audit",
-    "personal_data": "DELETE /v1/plates/*",
+    "personal_data": """DELETE /v1/plates/*, GET /privacy, POST /v1/decisions/*/erase, GET /v1/plates/*/records,
+        GET /v1/plates/*/export, POST /v1/plates/*/erase, GET /v1/holders/*/records, GET /v1/holders/*/export,
+        POST /v1/holders/*/erase""",
 }
 ALLOWS = {scope: {each.strip() for each in routes.split(",")} for scope, routes in _ALLOWS.items()}
 INCLUDES = {

@@ -22,7 +22,9 @@ router = api_router("personal data", Permission.PERSONAL_DATA)
 class Erasure(BaseModel, extra="forbid"):
     """How far an erasure goes."""
 
-    everyday_too: bool = Field(False, description="Also take it out of notes that seem to use it as an ordinary word.")
+    everyday_too: bool = Field(
+        False, strict=True, description="Also take it out of notes that seem to use it as an ordinary word."
+    )
 
 
 def _plate(plate: PlateText, site: CurrentSite) -> Subject:
