@@ -15,7 +15,7 @@ from gatepost.domain.imports.planning import Listing, needs_force, plan_import
 from gatepost.domain.imports.undoing import plan_undo
 from gatepost.domain.names import name_key
 from gatepost.domain.registry import DEFAULT_SOURCE, Change, PastImport, Plan, source_name
-from gatepost.domain.rules.site import Camera, Group
+from gatepost.domain.rules.site import Camera, Group, groups_by_key
 from gatepost.domain.rules.standing import design_fault
 from gatepost.platform.errors import Conflict, UserError
 from gatepost.storage import imports as store
@@ -103,7 +103,7 @@ def has_exit_camera(transaction: Transaction) -> bool:
 def _warnings(site: Site, transaction: Transaction, listing: Listing) -> list[str]:
     """Names the designs and groups that would send the file's vehicles to a guard."""
     enrolled, now = enrolled_classes(transaction), site.context_loader.wall_clock(site.clock())
-    known = set(map(name_key, all_settings(transaction, Group)))
+    known = groups_by_key(all_settings(transaction, Group))
     designs, groups = Counter[str](), Counter[str](filter(None, (each.get("group") for each in listing.entries)))
     for entry in listing.entries:
         designs.update(filter(None, {entry.get("permit"), *(each["design"] for each in entry.get("permits", ()))}))

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gatepost.application.site import Site
-from gatepost.domain.names import name_key
 from gatepost.domain.rules.context import Registration
-from gatepost.domain.rules.site import Gate, Group
+from gatepost.domain.rules.site import Gate, Group, groups_by_key
 from gatepost.domain.rules.standing import Standing, standing
 from gatepost.domain.rules.validity import governing_by_plate
 from gatepost.storage.database import batches
@@ -24,7 +23,7 @@ def find_standings(site: Site, registrations: Sequence[Registration]) -> dict[st
         base = replace(
             site.context_loader.load(transaction, None, site.clock()),
             gate=Gate(evidence="plate") if by_plate_alone else Gate(),
-            groups={name_key(name): each for name, each in all_settings(transaction, Group).items()},
+            groups=groups_by_key(all_settings(transaction, Group)),
         )
         for batch in batches(registrations):
             keys = [each.match_key for each in batch]
