@@ -167,6 +167,17 @@ def test_passwords_work_while_the_provider_is_down(tmp_path):
         assert httpx.post(f"{url}/sign-in", json={"name": "manager", "password": PASSWORD}).is_success
 
 
+def test_a_session_is_for_https_alone_at_the_consoles_own_address(tmp_path):
+    site = Site(Settings(data=tmp_path, console_address="https://gate.example.org"))
+    accounts.set_user(site, "manager", Role.ADMIN, PASSWORD, "a test")
+    with staff_server(site) as url:
+        for host, secure in (("gate.example.org", True), ("gate", False)):
+            body = {"name": "manager", "password": PASSWORD}
+            assert (
+                "Secure" in httpx.post(f"{url}/sign-in", json=body, headers={"Host": host}).headers["set-cookie"]
+            ) == secure
+
+
 def test_in_a_browser_and_the_next_guard_at_the_desk_is_asked_again(sso, browser):
     sso.provider.set_user("ida", "north-guards")
     with closing(Browsers(browser, sso.url)) as browsers:

@@ -1,7 +1,7 @@
 """What the two ways of signing in share."""
 
 from datetime import timedelta
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from fastapi import Request, Response
 
@@ -19,9 +19,9 @@ def address_of(request: Request) -> str:
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, life: timedelta, path: str = "/") -> None:
-    secure = request.url.scheme == "https" or (request.app.state.site.settings.console_address or "").startswith(
-        f"https://{request.url.netloc}"
-    )
+    # A proxy that is not trusted hides that the browser uses HTTPS, but the console's address may say so.
+    public = urlsplit(request.app.state.site.settings.console_address or "")
+    secure = request.url.scheme == "https" or (public.scheme, public.netloc) == ("https", request.url.netloc)
     response.set_cookie(name, value, int(life.total_seconds()), path=path, httponly=True, samesite="lax", secure=secure)
 
 
