@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from gatepost.application import accounts, attempts, authentication
-from gatepost.application.site_settings import remove_setting
+from gatepost.application.removal import remove_setting
 from gatepost.auth.oidc import person_in
 from gatepost.cli import keys as key_commands
 from gatepost.cli import users as user_commands
