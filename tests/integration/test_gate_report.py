@@ -61,7 +61,7 @@ def test_it_counts_what_gatepost_decided_before_any_guard_did(any_gate, shadow):
     assert (day.admissions.passages, day.holds.passages, day.refusals.passages) == (1, 3, 4)
     assert counts(day.without_a_guard) == (3, 8)
     # Stopped: one without its permit, one expired and one misread whom guards let in, and one that nobody identified.
-    assert counts(day.registered_without_a_guard) == (1, 5) and day.unidentified == 1
+    assert counts(day.registered_without_a_guard) == (1, 5) and day.holds_in_doubt == 1
     assert (day.refusals.guard_allowed, day.holds.guard_allowed, day.holds.guard_denied) == (2, 1, 1)
     assert (day.waiting.vehicles, day.waiting.unanswered, day.waiting.median_seconds) == (3, 1, 20)
     assert day.admissions.wrong.share is day.refusals.wrong.share is None
@@ -138,6 +138,16 @@ def check_all(gate, judgement=RIGHT, draws=4):
     for _ in range(draws):
         for each in draw_sample(gate.site, None, "checker"):
             mark_decision(gate.site, each.decision, judgement, "", "checker")
+
+
+@pytest.mark.parametrize(("judgement", "drivers"), [(RIGHT, 100), (WRONG, 200), (UNSURE, 200)])
+def test_the_sample_says_whether_unanswered_holds_were_registered_drivers(gate, judgement, drivers):
+    store_passages(gate, rng := random.Random(0), 100, pictured=False)
+    store_passages(gate, rng, 100, own_outcome="review", own_reason="make_model_mismatch")
+    assert counts(report(gate).day.registered_without_a_guard) == (100, 200)
+    check_all(gate, judgement, draws=1)
+    passed = report(gate).day.registered_without_a_guard
+    assert counts(passed) == (100, drivers) and passed.estimated and passed.low < 0.85
 
 
 def missing(gate):

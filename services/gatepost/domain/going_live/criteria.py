@@ -43,9 +43,12 @@ def _registered(light: str, figures: Figures) -> Finding:
     passed = figures.registered_without_a_guard
     if passed.share is None:
         return State.ADVICE, f"None has come {light}."
-    said = f"{light.capitalize()}, {passed.in_words} pass with no guard ({passed.count:,} of {passed.of:,})"
+    said = f"{light.capitalize()}, {passed.in_words} pass with no guard ({passed.counts})"
     if passed.share < MIN_REGISTERED_SHARE:
-        return State.MISSING, f"{said}, and {MIN_REGISTERED_SHARE:.0%} must."
+        doubt = (
+            f" Holds that nobody answered ({figures.holds_in_doubt:,}) count against it until a spot check clears them."
+        )
+        return State.MISSING, f"{said}, and {MIN_REGISTERED_SHARE:.0%} must.{doubt if figures.holds_in_doubt else ''}"
     if passed.share < REGISTERED_GOAL:
         return State.ADVICE, f"{said}, which is short of the goal of {REGISTERED_GOAL:.0%}."
     return State.DONE, f"{said}."

@@ -14,6 +14,8 @@ REGISTERED_GOAL = 0.99
 """The share of registered drivers who should pass with no guard. It is Gatepost's own goal."""
 MAX_UNAIDED_SECONDS = 5
 """How long a stopped vehicle may wait for a better frame. After that, staff may have helped. Chosen by judgement."""
+MIN_HOLDS_CHECKED = 10
+"""How many unanswered holds a sample must have before it speaks for the others. Chosen by judgement."""
 UNIDENTIFIED = {
     Reason.MODEL_UNAVAILABLE,
     Reason.PLATE_UNREADABLE,
@@ -53,6 +55,15 @@ class Facts(NamedTuple):
         return self.passed_unaided or (self.decided is Outcome.DENY and self.outcome is Outcome.DENY)
 
     @property
+    def may_be_registered(self) -> bool:
+        return self.registered or (self.reason in UNIDENTIFIED and not self.corrected)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether it was held, may be a registered driver, and no guard has said whether it should pass."""
+        return self.decided is self.outcome is Outcome.REVIEW and self.may_be_registered
+
+    @property
     def is_registered_driver(self) -> bool:
         """Whether it counts as a registered driver who should pass. A doubt counts against Gatepost."""
         wrong = self.judgement is Judgement.WRONG
@@ -61,9 +72,8 @@ class Facts(NamedTuple):
         if self.decided is Outcome.DENY:
             overruled = self.registered and self.outcome is not Outcome.DENY
             return wrong or (overruled and self.judgement is not Judgement.RIGHT)
-        may_be_registered = self.registered or (self.reason in UNIDENTIFIED and not self.corrected)
         rightly_held = self.judgement is Judgement.RIGHT and self.outcome is not Outcome.ALLOW
-        return wrong or (may_be_registered and self.outcome is not Outcome.DENY and not rightly_held)
+        return wrong or (self.may_be_registered and self.outcome is not Outcome.DENY and not rightly_held)
 
 
 class Checked(Frozen):
@@ -103,8 +113,8 @@ class Figures(Frozen):
     """Allowed at once, or denied and not overruled."""
     registered_without_a_guard: Share
     """Of the registered drivers who should pass, those who were allowed at once."""
-    unidentified: int
-    """How many of those drivers were held with no registration found, and may have been strangers."""
+    holds_in_doubt: int
+    """The holds that may be of registered drivers, and that no guard answered."""
     admissions: Checked
     refusals: Checked
     holds: Checked
@@ -148,16 +158,40 @@ def _waiting(counts: Mapping[Facts, int]) -> Waiting:
     return Waiting(vehicles=vehicles, unanswered=unanswered, median_seconds=percentile(50), p90_seconds=percentile(90))
 
 
+def _registered_share(counts: Mapping[Facts, int]) -> Share:
+    """Holds in doubt count against Gatepost, until the sample says how many of them should have passed.
+
+    Otherwise every impostor with a registered plate would count as a driver who was stopped, in shadow mode above all.
+    """
+    drivers = {facts: count for facts, count in counts.items() if facts.is_registered_driver}
+    passed, total = _count(drivers, lambda each: each.passed_unaided), sum(drivers.values())
+    doubts = {facts: count for facts, count in counts.items() if facts.is_in_doubt}
+    needless = share_of(
+        _count(doubts, lambda each: each.sampled and each.is_registered_driver),
+        _count(doubts, lambda each: each.sampled),
+    )
+    most = _count(doubts, lambda each: each.is_registered_driver)
+    least = _count(doubts, lambda each: each.is_registered_driver and each.judgement is not None)
+    if needless.of < MIN_HOLDS_CHECKED or least == most:
+        return share_of(passed, total)
+    likeliest, best, worst = (
+        share_of(passed, total - most + min(max(round((rate or 0) * sum(doubts.values())), least), most))
+        for rate in (needless.share, needless.low, needless.high)
+    )
+    return (
+        likeliest.model_copy(update={"low": worst.low, "high": best.high, "estimated": True}) if passed else likeliest
+    )
+
+
 def figures_of(all_counts: Mapping[Facts, int], night: bool) -> Figures:
     """The figures of the day's or the night's passages, given how many passages have each set of facts."""
     counts = {facts: count for facts, count in all_counts.items() if facts.night == night}
-    drivers = {facts: count for facts, count in counts.items() if facts.is_registered_driver}
     passages = sum(counts.values())
     return Figures(
         passages=passages,
         without_a_guard=share_of(_count(counts, lambda each: each.needed_no_guard), passages),
-        registered_without_a_guard=share_of(_count(drivers, lambda each: each.passed_unaided), sum(drivers.values())),
-        unidentified=_count(drivers, lambda each: not each.registered and each.judgement is not Judgement.WRONG),
+        registered_without_a_guard=_registered_share(counts),
+        holds_in_doubt=_count(counts, lambda each: each.is_in_doubt),
         admissions=_checked(counts, Outcome.ALLOW),
         refusals=_checked(counts, Outcome.DENY),
         holds=_checked(counts, Outcome.REVIEW),

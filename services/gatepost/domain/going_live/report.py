@@ -109,7 +109,7 @@ _OTHER_EVIDENCE: Cells = {
     "Admissions marked by choice: wrong": lambda each: _chosen(each.admissions),
     "Refusals marked by choice: wrong": lambda each: _chosen(each.refusals),
     "Holds marked by choice: wrong": lambda each: _chosen(each.holds),
-    "Unidentified holds, counted as registered drivers": lambda each: _of(each.unidentified, each.holds.passages),
+    "Unanswered holds that may be registered drivers": lambda each: _of(each.holds_in_doubt, each.holds.passages),
 }
 
 

@@ -18,6 +18,8 @@ class Share(Frozen):
     of: int
     unsure: int = 0
     """Further ones that could not be told. They count against in `high`, and in favour in `low`."""
+    estimated: bool = False
+    """Whether `of` was estimated from a sample."""
     share: float | None = None
     low: float | None = None
     high: float | None = None
@@ -27,12 +29,16 @@ class Share(Frozen):
         return "not known" if self.share is None else percent(self.share)
 
     @property
+    def counts(self) -> str:
+        return f"{self.count:,} of {'about ' * self.estimated}{self.of:,}"
+
+    @property
     def basis(self) -> str:
         """What it rests on, and its margin."""
         unsure = f", and {self.unsure:,} that could not be told" if self.unsure else ""
         if self.low is None or self.high is None:
             return f"none counted{unsure}" if unsure else ""
-        return f"{self.count:,} of {self.of:,}{unsure}; between {percent(self.low)} and {percent(self.high)}"
+        return f"{self.counts}{unsure}; between {percent(self.low)} and {percent(self.high)}"
 
 
 def share_of(count: int, of: int, unsure: int = 0) -> Share:
