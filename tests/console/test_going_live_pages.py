@@ -3,6 +3,7 @@
 import random
 from uuid import UUID, uuid4
 
+import numpy as np
 from playwright.sync_api import expect
 from support.analyses import analysis
 from support.browsers import PHONE, fits_a_phone, press, shows
@@ -11,11 +12,14 @@ from support.traffic import store_passages
 
 from gatepost.application.accounts import create_key
 from gatepost.application.going_live.marks import get_marking
+from gatepost.application.pictures import store_evidence
 from gatepost.application.removal import remove_setting
 from gatepost.application.site_settings import get_setting
 from gatepost.domain.access import Role
 from gatepost.domain.going_live.remedies import REMEDIES, remedy_for
+from gatepost.domain.messages import EvidenceImage
 from gatepost.domain.rules.site import Camera, Gate
+from gatepost.vision.picture import encoded
 
 
 def test_a_guard_marks_an_allow_and_changes_the_mark(console, gate):
@@ -35,12 +39,21 @@ def test_a_guard_marks_an_allow_and_changes_the_mark(console, gate):
 
 
 def test_a_sample_is_checked_on_a_phone_and_a_second_tap_marks_nothing(console, gate):
-    drawn = sorted(store_passages(gate, random.Random(0), 3, own_entry={"make": "Audi"}, dark=True))
+    seen = {
+        "verdict": {"outcome": "allow", **analysis().model_dump(mode="json", include={"plate", "windshield", "width"})}
+    }
+    drawn = sorted(store_passages(gate, random.Random(0), 3, own_entry={"make": "Audi"}, dark=True, **seen))
+    for each in drawn:
+        store_evidence(
+            gate.site, EvidenceImage(decision=str(each), jpeg=encoded(np.zeros((750, 1000, 3), np.uint8), "JPEG"))
+        )
     page = console.as_admin("/report", size=PHONE)
     expect(page.get_by_role("row", name="Admissions that were wrong")).to_contain_text("not known none of 3 checked")
     page.get_by_role("link", name="Check a sample").click()
     press(page, "Draw a sample")
-    shows(page, "Audi")
+    expect(page.get_by_role("button", name="Right")).to_be_enabled()
+    expect(page.get_by_text("Audi", exact=True)).to_be_in_viewport()
+    expect(page.get_by_alt_text("enlarged")).to_have_count(2)
     expect(page.get_by_role("button", name="Cannot tell")).to_be_in_viewport(ratio=1)
     page.route(f"**/{drawn[1]}/picture*", lambda route: (page.keyboard.press("w"), route.continue_()))
     press(page, "Wrong")

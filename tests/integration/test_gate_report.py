@@ -83,9 +83,9 @@ def test_unanswered_reviews_do_not_flatter_the_wait(gate):
     rng, held = random.Random(0), {"own_outcome": "review", "own_reason": "permit_missing"}
     store_passages(gate, rng, 4, waited=3, **held)
     store_passages(gate, rng, 6, **held)
-    assert report(gate).lines[-1].day == ("no answer", "9 in 10: no answer; 6 of 10 never answered")
+    assert report(gate).lines[-1].day == ("no answer", "6 of 10 never answered")
     store_passages(gate, rng, 50, waited=200, **held)
-    assert report(gate).lines[-1].day == ("3 min", "9 in 10: 3 min; 6 of 60 never answered")
+    assert report(gate).lines[-1].day == ("3 min", "nine in ten within 3 min; 6 of 60 never answered")
 
 
 def test_free_exits_other_gates_and_old_passages_are_left_out(gate):

@@ -63,7 +63,7 @@ def _admissions(light: str, figures: Figures) -> Finding:
         return State.ADVICE, f"Nobody was admitted {light}."
     if wrong.high is None:
         return State.MISSING, f"{start}, it is not known. Check {min(ADMISSIONS_TO_CHECK, admitted.passages)} of them."
-    said = f"{start}, none of {wrong.of:,} was wrong, so up to {percent(wrong.high)} may be."
+    said = f"{start}, 0 of {wrong.of:,} were wrong, which puts the true share at {percent(wrong.high)} or less."
     if wrong.high <= MAX_WRONG_ADMISSIONS:
         return State.DONE, said
     if looked_at >= admitted.passages:
@@ -86,7 +86,7 @@ def _refusals(light: str, figures: Figures) -> Finding:
             State.ADVICE,
             f"{start}, staff marked {refused.marked_wrong:,} wrong and let in {refused.guard_allowed:,}.",
         )
-    return State.DONE if refused.wrong.of else State.ADVICE, f"{start}, none of {refused.wrong.of:,} was found wrong."
+    return State.DONE if refused.wrong.of else State.ADVICE, f"{start}, 0 of {refused.wrong.of:,} were found wrong."
 
 
 def evidence_steps(report: GateReport, days: int) -> list[Step]:

@@ -73,7 +73,8 @@ def _waits(waiting: Waiting) -> tuple[str, str]:
         "no answer" if each is None else f"{each} s" if each < 120 else f"{round(each / 60):,} min"
         for each in (waiting.median_seconds, waiting.p90_seconds)
     )
-    return median, f"9 in 10: {most}; {waiting.unanswered:,} of {waiting.vehicles:,} never answered"
+    tail = "" if waiting.p90_seconds is None else f"nine in ten within {most}; "
+    return median, f"{tail}{waiting.unanswered:,} of {waiting.vehicles:,} never answered"
 
 
 def _of(count: int, total: int) -> tuple[str, str]:
