@@ -48,7 +48,9 @@ def test_a_sample_is_checked_on_a_phone_and_a_second_tap_marks_nothing(console, 
             gate.site, EvidenceImage(decision=str(each), jpeg=encoded(np.zeros((750, 1000, 3), np.uint8), "JPEG"))
         )
     page = console.as_admin("/report", size=PHONE)
-    expect(page.get_by_role("row", name="Admissions that were wrong")).to_contain_text("not known none of 3 checked")
+    expect(page.get_by_role("row", name="Admissions that were wrong")).to_contain_text(
+        "not known none of 3 spot-checked"
+    )
     page.get_by_role("link", name="Check a sample").click()
     press(page, "Draw a sample")
     expect(page.get_by_role("button", name="Right")).to_be_enabled()
@@ -86,7 +88,12 @@ def test_an_empty_site_leads_its_admin_to_the_checklist(console, gate):
 
 
 def test_every_remedy_leads_to_a_page(console, gate):
-    decision, page = UUID(gate.send(analysis()).id), console.as_admin()
+    for _ in range(2):
+        decision = UUID(gate.send(analysis("ZZ9999"), 300).id)
+    page = console.as_admin("/report", size=PHONE)
+    fits_a_phone(page)
+    page.get_by_role("link", name="register it").click()
+    expect(page.get_by_label("Plate", exact=True)).to_have_value("ZZ9999")
     vehicles = [("AB0123", True, "gate"), ("ZZ9999", False, None)]
     for path in {remedy_for(reason, *each, decision).page for reason in REMEDIES for each in vehicles}:
         assert page.request.get(path).ok, path

@@ -66,6 +66,7 @@ def test_it_counts_what_gatepost_decided_before_any_guard_did(any_gate, shadow):
     assert (day.waiting.vehicles, day.waiting.unanswered, day.waiting.median_seconds) == (3, 1, 20)
     assert day.admissions.wrong.share is day.refusals.wrong.share is None
     assert [line.day[0] for line in report(gate).lines[3:6]] == ["not known"] * 3
+    assert report(gate).lines[4].day[1] == "none of 4 spot-checked; 2 let in by a guard"
 
 
 def test_a_vehicle_that_staff_help_without_answering_has_not_passed_unaided(gate):

@@ -61,9 +61,14 @@ def _share(share: Share) -> tuple[str, str]:
 def _wrong(checked: Checked) -> tuple[str, str]:
     """A sample with no fault in it does not show that there is none, so it is never said to be 0%."""
     wrong = checked.wrong
+    others = {"marked wrong by choice": checked.chosen[Judgement.WRONG], "let in by a guard": checked.guard_allowed}
+    besides = "".join(f"; {count:,} {how}" for how, count in others.items() if count)
     if wrong.high is None:
-        return wrong.in_words, f"none of {checked.passages:,} checked" if checked.passages else "there were none"
-    return wrong.in_words if wrong.count else f"at most {percent(wrong.high)}", wrong.basis
+        return (
+            wrong.in_words,
+            f"none of {checked.passages:,} spot-checked{besides}" if checked.passages else "there were none",
+        )
+    return wrong.in_words if wrong.count else f"at most {percent(wrong.high)}", wrong.basis + besides
 
 
 def _waits(waiting: Waiting) -> tuple[str, str]:
