@@ -6,10 +6,12 @@ from support.registries import BY, edit, listing, preview, standing, stored, syn
 from gatepost.application import holders, imports, registry
 from gatepost.application.blocks import block_plate
 from gatepost.application.erasure import erase_plate
+from gatepost.application.issued_permits import change_permit
 from gatepost.application.registry import Edit
 from gatepost.application.retention import forget_old
 from gatepost.application.spreadsheets.exporting import exported_rows
 from gatepost.application.spreadsheets.sheet import csv_lines
+from gatepost.decision.registry_schemas import listed
 from gatepost.domain.imports.differences import differences, subject, widenings
 from gatepost.platform.errors import Conflict, NotFound, UserError
 from gatepost.storage.tables import AuditRow
@@ -236,3 +238,65 @@ def test_the_list_says_what_the_gate_does(gate):
     for plate, label in zip(stored(gate), [*labels, "By a pass", "Active"], strict=True):
         said = standing(gate, plate)
         assert (said.label, said.outcome, *filter(None, [said.reason])) == (label, *visit(gate, plate))
+
+
+def test_undoing_an_undo_makes_the_import_the_last_that_stands(any_gate):
+    gate = any_gate
+    sync(gate, "plate", "CAR20")
+    number = undone = sync(gate, "plate", "CAR21").number
+    for stands in (False, True, False, True):
+        undone = imports.undo_import(gate.site, undone, BY).number
+        assert ("CAR21" in stored(gate), imports.latest_import(gate.site, None) == number) == (stands, stands)
+
+
+def test_an_undo_gives_a_vehicle_the_name_that_its_holder_has_now(gate):
+    sync(gate, "plate,holder", "CAR20,Unit 1", "CAR21,Unit 1", "CAR22,Unit 1", source="hr")
+    done = sync(gate, "plate,holder", "CAR20,Unit 1", "CAR21,Unit 2", source="hr", replace=True, force=True)
+    for plate, name in (("CAR20", "Flat 1"), ("CAR21", "Flat 2")):
+        holders.change_holder(gate.site, stored(gate)[plate].holder_id, {"name": name}, BY)
+    imports.undo_import(gate.site, done.number, BY)
+    assert [stored(gate)[plate].holder for plate in CARS[:3]] == ["Flat 1"] * 3
+
+
+def test_a_contact_detail_does_not_become_the_holder_of_a_registration(gate):
+    sync(gate, "plate,Phone", "CAR20,0123")
+    assert stored(gate)["CAR20"].holder is None
+    assert [each.plate for each in registry.search_registrations(gate.site, "0123", "", 9)] == ["AB0123", "CAR20"]
+
+
+def test_a_file_leaves_the_terms_of_a_permit_that_it_has_no_column_for(gate):
+    sync(gate, "plate,holder,permit,permit_serial,valid_until,max_on_site", "CAR20,Unit 1,staff,7,2027-06-30,1")
+    (before,) = stored(gate)["CAR20"].permits
+    sync(gate, "plate,holder,permit,permit_serial", "CAR20,Unit 1,staff,7", "CAR21,Unit 1,staff,7")
+    sync(gate, "plate,permit_serial", "CAR20,7")
+    assert stored(gate)["CAR20"].permits == stored(gate)["CAR21"].permits == [before]
+
+
+@pytest.mark.parametrize("designs", [("staff", ""), ("", "staff")])
+def test_a_withdrawn_permit_does_not_come_back_with_or_without_its_design(gate, designs):
+    first, second = (("plate,holder,permit,permit_serial", f"CAR20,Unit 1,{each},7") for each in designs)
+    sync(gate, *first)
+    change_permit(gate.site, stored(gate)["CAR20"].permits[0].key, {"withdrawn": True}, BY)
+    sync(gate, *second)
+    assert visit(gate, "CAR20") == ("deny", "permit_withdrawn")
+
+
+def test_importing_an_export_does_not_admit_a_vehicle_on_its_former_holders_permit(gate):
+    sync(gate, "plate,holder,permit_serial", "CAR20,Unit 1,7")
+    edit(gate, "CAR20", holder="Unit 2")
+    assert sync(gate, *exported(gate)).changes == []
+    assert visit(gate, "CAR20") == ("deny", "permit_withdrawn")
+
+
+def test_a_registration_is_listed_however_many_columns_its_files_gave(gate):
+    for source in ("hr", "students"):
+        sync(gate, ",".join(["plate", *(f"{source} {at}" for at in range(30))]), "CAR20" + ",a" * 30, source=source)
+    assert len(listed(stored(gate)["CAR20"]).extra) == 60
+
+
+def test_a_file_does_not_get_round_a_block_by_spelling_the_plate_with_a_look_alike(gate):
+    edit(gate, "AB0123", status="blocked")
+    assert not preview(gate, "plate", "AB0123", "ABO123").changes[0].new["blocked"]
+    for _ in range(2):
+        sync(gate, "plate,status", "ABO123,active", replace=True)
+        assert visit(gate, "ABO123") == ("deny", "blocked")

@@ -23,7 +23,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_a_file_is_previewed_applied_refused_forced_and_undone(run, tmp_path):
     file, hr = tmp_path / "hr.csv", ("--source", "hr", "--replace")
     file.write_text("plate,Cut-off\nAB12CDE,2099-01-31\nCD34EFG,2020-01-31\n")
-    assert "--map Cut-off=ignore" in run("import", file, *hr, status=1)[1]
+    assert "--map Cut-off=USE" in run("import", file, *hr, status=1)[1]
     expect = re.search(r"--expect (\w+)", run("import", file, *hr, "--map", "Cut-off=valid_until", "--dry-run")[1])[1]
     run("import", file, *hr, "--map", "Cut-off=keep", "--expect", expect, status=1)
     applied, _ = run("import", file, *hr, "--map", "Cut-off=valid_until", "--expect", expect)

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.imports import end_of, entries, plates, read
+from support.imports import end_of, entries, plates, read, xlsx
 
 from gatepost.platform.errors import UserError
 
@@ -43,7 +43,9 @@ def test_a_plate_cell_is_read_as_its_writer_meant_it(text, expected):
     assert plates(f'plate,holder\n"{text}",Unit 1\n') == expected
 
 
-@pytest.mark.parametrize("text", ["AB12CDE, blue", "AB12CDE / Audi A4", "AB12\nCDE", "KA01/AB1234", "123,456", "#REF!"])
+@pytest.mark.parametrize(
+    "text", ["AB12CDE, blue", "AB12CDE / Audi A4", "AB12\nCDE", "KA01/AB1234", "123,456", "#REF!", "4/1/2027"]
+)
 def test_a_cell_that_may_be_one_plate_or_two_is_refused(text):
     with pytest.raises(UserError, match="Row 2: "):
         read(f'plate,holder\n"{text}",Unit 1\n')
@@ -57,6 +59,8 @@ def test_a_cell_that_may_be_one_plate_or_two_is_refused(text):
         *["Page 1 of 1", ",Printed 04/01/2027,", "Last updated 3 Dec,,", "*** End of report ***", "Block B,,"],
         *(f"Unit 2,{each},active" for each in ["Awaiting reg", "TBC - new car", "N/A (no car)", "Not yet known"]),
         *[",Ask the office about changes,", "Total permits issued,,3", "Key:,,blocked = unpaid", ",1,"],
+        *(f",{each}," for each in ["TOTAL 25", "Rows: 1", "(1 rows)", "*** END ***", "4 January 2027"]),
+        *(f"Unit 2,{each},active" for each in ["N/K", "NO CAR YET", "Unassigned", "to be determined"]),
     ],
 )
 def test_a_row_that_lists_no_vehicle_is_skipped_and_named(row):
@@ -67,6 +71,7 @@ def test_a_row_that_lists_no_vehicle_is_skipped_and_named(row):
 
 def test_a_holder_whose_name_sounds_like_a_footer_is_kept():
     assert plates("holder,plate\nTotal Plumbing,123456\nPrinted Matter,ab12 cde\n") == ["123456", "ab12 cde"]
+    assert plates("holder,plate\nTotal,123456\nTotal,1\n") == ["123456"]
 
 
 @pytest.mark.parametrize(
@@ -130,10 +135,26 @@ def test_a_file_cut_anywhere_in_its_last_row_is_refused(header, row):
 
 
 def test_a_whole_last_row_needs_a_line_break_only_if_it_looks_cut():
-    above = "plate,valid_until\nA1,2027-12-31\n"
-    assert entries(above + "B2,\n")[1]["valid_until"] is None
-    assert entries(above + "C3,\nB2,")[2]["valid_until"] is None
-    assert entries(above + "B2,1 May 2027")[1]["valid_until"] == end_of("2027-05-01")
+    above = "plate,valid_until\n" + "".join(f"A{number},2027-12-31\n" for number in range(5))
+    assert entries(above + "B2,\n")[-1]["valid_until"] is None
+    assert entries(above + "C3,\nB2,")[-1]["valid_until"] is None
+    assert entries(above + "B2,1 May 2027")[-1]["valid_until"] == end_of("2027-05-01")
+    assert plates("plate,make\nA1,Ford\nB2,") == ["A1", "B2"]
+
+
+def test_characters_that_no_database_holds_are_left_out():
+    assert entries(xlsx(["plate", "holder"], ["A1", "Unit_x0000_ 1_xD800_"]))[0]["holder"] == "Unit 1"
+
+
+def test_a_heading_may_say_how_its_cells_are_written():
+    assert cell("Banned (Y/N)", "Y")["blocked"]
+    assert cell("Expiry (dd/mm/yyyy)", "25/03/2027")["valid_until"] == end_of("2027-03-25")
+
+
+def test_letters_are_a_status_only_if_all_of_them_could_be():
+    assert read("plate,Zone\nA1,N\nB2,S\n").own_columns == ["Zone"]
+    with pytest.raises(UserError, match="looks like a status"):
+        read("plate,Paid\nA1,N\nB2,Y\n")
 
 
 def test_a_short_row_is_refused_wherever_it_stands():

@@ -69,6 +69,7 @@ def test_a_column_with_no_heading_is_judged_by_its_values():
 def test_columns_that_say_nothing_of_access_are_kept():
     own = {"Unit": "12", "Block": "B", "Floor": "1", "State": "CA", "Notes": "paid", "Bay": "46471", "Colour": "Red"}
     own |= {"Date of birth": "1990-01-01", "Last updated": "2026-12-03", "Electric": "yes", "Department": "Ops"}
+    own |= {"Fee": "0", "Remark": "paid 2026-10-01"}
     found = read(f"plate,{','.join(own)}\nA1,{','.join(own.values())}\nB2{',' * len(own)}\n")
     assert found.own_columns == [*own] == found.ignored_columns
     assert found.entries == [{"plate": "A1", "extra": own}, {"plate": "B2", "extra": {}}]

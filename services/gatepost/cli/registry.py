@@ -92,14 +92,17 @@ def import_file(
             site, content, source=source, replace=replace, order=date_order, mapped=mapped or ()
         )
     except UnclearColumns as error:
-        example = f"{error.doubtful[0]}=ignore" if error.doubtful else "HEADING=plate"
-        raise UserError(f"{error} For example: --map {shlex.quote(example)}") from None
+        example = shlex.quote(f"{error.doubtful[0]}=USE" if error.doubtful else "HEADING=plate")
+        uses = ", with a USE such as valid_until, status, blocked, keep or ignore" * bool(error.doubtful)
+        raise UserError(f"{error} Add --map {example}{uses}.") from None
     if dry_run:
         report = imports.preview_import(site, listing)
     else:
         report = imports.apply_import(site, listing, COMMAND_LINE, force=force, expect=expect)
     if found.own_columns:
         console.print(f"Kept as your own columns, with no effect at a gate: {', '.join(map(repr, found.own_columns))}")
+    if set_aside := [each for each in found.ignored_columns if each not in found.own_columns]:
+        console.print(f"Columns not used: {', '.join(map(repr, set_aside))}")
     for note in [*(f"Row {row} ({text}) is skipped: {why}" for row, text, why in found.skipped), *found.warnings]:
         console.print(note)
     _print_report(report)

@@ -91,6 +91,8 @@ class Listed(Details):
     """How much of the plate a camera can read."""
     weak: bool
     """Whether it is admitted on its plate alone."""
+    extra: dict[str, str | None]
+    """The site's own columns. Several files may together give more than one request can."""
     permits: list[VehiclePermit]
     sources: list[str]
     blocked_by: list[str]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import datetime
-from itertools import chain
+from itertools import chain, cycle
 from typing import Any
 
 from pydantic_core import to_json
@@ -49,8 +49,9 @@ def record_import(
     transaction.flush()
     assert row.id is not None
     run_many(transaction, insert(ImportChangeRow), _change_rows(row.id, chain(plan.vehicles, plan.holders)))
-    if undoes:
-        transaction.get_one(ImportRow, undoes).undone_by = row.id
+    marks = cycle((row.id, None))  # Undoing an undo makes the import before it stand again.
+    while undoes and (earlier := transaction.get(ImportRow, undoes)):
+        earlier.undone_by, undoes = next(marks), earlier.undoes
     return row.id
 
 

@@ -20,7 +20,8 @@ SAMPLES = 3
 VALUES_JUDGED = 200
 """By how many of its different values an unknown column is judged."""
 _LIMIT_HEADING = re.compile(
-    r"expir|valid|until|status|blocked|suspen|revok|terminat|cancel|(black|block|deny) ?list|renew|ablauf|gültig|sperr"
+    r"expir|valid|until|status|blocked|suspen|revok|terminat|cancel|renew|prohibit|ablauf|gültig|sperr"
+    r"|(black|block|deny|hot|stop|watch) ?list|\b(excluded|do not admit|no entry|good to)\b"
     r"|\b(exp|till|thru|ends?|starts?|leaving|leaver|lapsed?|ban|banned|barred|denied|(in|de)?activ(e|ated)"
     r"|enabled|disabled|locked|allowed|authori[sz]ed|approved|stolen|through|due|last day|to date|move out)\b"
     r"|\baccess\s*$"
@@ -31,6 +32,7 @@ _HARMLESS_DATES = re.compile(
 )
 _HARMLESS_FLAGS = re.compile(
     r"\b(ev|electric|hybrid|newsletter|marketing|consent|blue badge|floor|level|count|cars|spaces|children)\b"
+    r"|^(unit|flat|room|bay|fee|cost|price|amount|balance)$"
 )
 _LIMITS = (*DATES, *STATUSES)
 
@@ -121,7 +123,9 @@ def _limit_shown(heading: str, values: dict[str, int]) -> str | None:
         return "a date limit or a status"
     counts = {text: count for text, count in values.items() if not is_nothing(text)}
     dates = sum(count for text, count in counts.items() if looks_like_date(text))
-    statuses = sum(count for text, count in counts.items() if _looks_like_status(text))
+    is_lettered = any(len(text) == 1 and text.isalpha() and says_yes(text) is None for text in counts)  # Zones N and S.
+    judged = [text for text in counts if len(text) > 1 or not is_lettered]
+    statuses = sum(counts[text] for text in judged if _looks_like_status(text))
     half = max(1, sum(counts.values())) / 2
     if dates >= half and not _HARMLESS_DATES.search(words):
         return "a date limit"

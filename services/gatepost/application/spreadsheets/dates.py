@@ -20,7 +20,7 @@ class DateOrder(StrEnum):
 _NUMERIC = re.compile(r"(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _ANY_DATE = re.compile(
-    r"([a-z]{3,9},? )?("
+    r"((mon|tue|wed|thu|fri|sat|sun|from|to|till|until|end|exp)[a-z]*[,.]? )?("
     r"(19|20|99)\d\d([-/.年] ?[01]?\d[-/.月] ?[0-3]?\d日?|-[01]\d)|20[2-9]\d(0[1-9]|1[0-2])[0-3]\d"
     r"|[0-3]?\d[-/.] ?[0-3]?\d[-/.] ?(\d\d|\d{4})|[01]?\d/20\d\d"
     rf"|([0-3]?\d(st|nd|rd|th|\.)?[- ]?)?{_MONTH}([- ][0-3]?\d(st|nd|rd|th)?)?,?[- ]?(\d\d|\d{{4}})"

@@ -1,5 +1,6 @@
 """The fields that a column can fill, and the headings that people give them."""
 
+import re
 from collections.abc import Mapping
 
 from gatepost.application.spreadsheets.words import cached_key, keys
@@ -83,6 +84,7 @@ _USUAL = {
     for field, others in headings.items()
     for key in keys(others)
 }
+_FORMAT_HINT = re.compile(r"\((y/n|yes/no|[dmy]+[-/.][dmy]+[-/.][dmy]+)\)$", re.IGNORECASE)
 
 
 def heading_key(heading: str) -> str:
@@ -105,7 +107,7 @@ class Headings:
         key = heading_key(heading)
         if use := self.mapping.get(heading) or self._by_key.get(key):
             return use, MAPPED
-        return _USUAL.get(key) or _USUAL.get(cached_key(heading))
+        return _USUAL.get(key) or _USUAL.get(cached_key(_FORMAT_HINT.sub("", heading)))
 
     def use_of(self, heading: str) -> str | None:
         return meaning[0] if (meaning := self.meaning(heading)) else None

@@ -19,6 +19,8 @@ HEADER_WITHIN = 50
 NO_VALUE = "#NO VALUE!"
 """Stands for a formula that was saved without its result."""
 _ESCAPED = re.compile(r"^'(?='*\s*[=+\-@])")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+"""A workbook can hold these characters, but a database cannot."""
 
 
 class Merge(NamedTuple):
@@ -48,7 +50,7 @@ class Sheet:
 
     def add(self, number: int, cells: Iterable[tuple[int, str]], hidden: bool = False) -> None:
         """Adds a row, unless it is blank. It loses the apostrophes that an export puts before formulas."""
-        stripped = ((at, text) for at, cell in cells if (text := cell.strip()))
+        stripped = ((at, text) for at, cell in cells if (text := _UNSTORABLE.sub("", cell).strip()))
         if row := {at: _ESCAPED.sub("", text) if text[0] == "'" else text for at, text in stripped}:
             self.rows[number] = row
             self._count(len(row))

@@ -134,7 +134,7 @@ def _read_rows(
         if not any(map(str.isdigit, plate)) and is_other_header(row, known):
             problems[number] = "it is a second header, with other columns; give each table a file of its own"
             continue
-        why = why_no_vehicle(row, plate, limits, number in sheet.spanned)
+        why = why_no_vehicle(number, row, plate, limits, number in sheet.spanned)
         if not why and number == max_number and [*row.values()] == [str(len(listings))]:
             why = TOTAL  # A count of the rows, without a label.
         # A footer need not be as wide as the header, but only its words tell it from a row that was cut off.

@@ -14,7 +14,7 @@ _LIST = re.compile(r"\s*[\n\r,;|、\uff0c\uff1b]\s*|\s+\+\s+")
 _JOINER = re.compile(r"\s*(?:[&\\\uff0f]|(?<!\bN)/|/(?!A\b))\s*|\s+(?:and|or)\s+", re.IGNORECASE)
 """Marks that may part two plates, or two groups of one. The stroke of N/A is neither."""
 _WORD = re.compile(r"\b[A-Z][a-z]{3,}\b|\b[a-z]{4,}\b")
-_DATE = re.compile(r"(19|20)\d\d-[01]\d-[0-3]\d([ T].*)?")
+_DATE = re.compile(r"(19|20)\d\d-[01]\d-[0-3]\d([ T].*)?|[0-3]?\d/[0-3]?\d/(19|20)\d\d")
 
 
 def whole_number(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gatepost.application.spreadsheets.dates import looks_like_date
 from gatepost.application.spreadsheets.grid import NO_VALUE, Row
-from gatepost.application.spreadsheets.plate_cells import LONGEST_PLATE, looks_like_plate
+from gatepost.application.spreadsheets.plate_cells import LONGEST_PLATE, SURE_LENGTH, looks_like_plate
 from gatepost.application.spreadsheets.words import is_error, is_placeholder, says_blocked
 from gatepost.domain.plate_keys import plate_key
 
@@ -17,6 +17,8 @@ _TOTAL = re.compile(
     rf"( ({_COUNTED}|count|for .*))?([\s:=(]+\d*\)?( {_COUNTED})?)?|.+ (sub)?total:?|\d+ {_COUNTED}\b.*|totals?\b.*:.*",
     re.IGNORECASE,
 )
+_LABELLED_OR_FRAMED = re.compile(r".*[^\W\d]{3}: .+|[(\[*].*[)\]*]")
+"""Such as `Rows: 25`, `(25 rows)` or `*** END ***`."""
 _NOTE = re.compile(
     r"\W*(page \d|printed|generated|exported|created|prepared|produced|(last )?updated|as (of|at)\b|end of\b|"
     r"confidential|notes?\b|source\b|report\b|signed\b|key:|legend\b|©|copyright).*|[*#=].*",
@@ -36,7 +38,7 @@ class Skipped(NamedTuple):
     why: str
 
 
-def why_no_vehicle(row: Row, plate: str, limits: Collection[int], spanned: bool) -> str | None:
+def why_no_vehicle(number: int, row: Row, plate: str, limits: Collection[int], spanned: bool) -> str | None:
     """Says why a row lists no vehicle, if it does not. `limits` are the columns of dates, statuses and permits."""
     if plate.isupper() and plate.isalnum() and not plate.isalpha():  # Most rows end here.
         return None
@@ -44,10 +46,11 @@ def why_no_vehicle(row: Row, plate: str, limits: Collection[int], spanned: bool)
         return PLACEHOLDER
     texts = [*dict.fromkeys(row.values())]
     is_alone = len(texts) == 1 and not is_error(texts[0]) and not looks_like_plate(texts[0])
-    if is_alone and (spanned or not plate or _is_prose(plate) or announces_blocks(plate)):
+    if is_alone and (spanned or not plate or _is_remark(plate)):
         return footer_kind(texts[0]) or NOTE
     if plate.isupper() and ":" not in plate and len(plate_key(plate)) <= LONGEST_VANITY_PLATE and plate != NO_VALUE:
-        return TOTAL if plate_key(plate) in ("TOTAL", "TOTALS", "SUBTOTAL") else None
+        is_count = len(texts) == 1 and re.fullmatch(r"TOTAL \d+", plate)
+        return TOTAL if is_count or plate_key(plate) in ("TOTAL", "TOTALS", "SUBTOTAL") else None
     if not plate:
         return footer_kind(texts[0])
     if _EXCUSE.search(plate) and not any(map(str.isdigit, plate)) and not is_error(plate):
@@ -55,7 +58,8 @@ def why_no_vehicle(row: Row, plate: str, limits: Collection[int], spanned: bool)
     if any(at in limits and not _SUM.fullmatch(text) and text != texts[0] for at, text in row.items()):
         return None
     if _SUM.fullmatch(plate):  # It may as well be the plate of a firm that is called Total something.
-        return TOTAL if _TOTAL.fullmatch(texts[0]) else None
+        is_no_count = plate.isdecimal() and len(plate) >= SURE_LENGTH and len(plate) > len(str(number))
+        return TOTAL if _TOTAL.fullmatch(texts[0]) and not is_no_count else None
     return footer_kind(texts[0] if looks_like_date(plate) else plate) if not is_error(plate) else None
 
 
@@ -63,6 +67,13 @@ def footer_kind(text: str) -> str | None:
     """Says whether text is worded as a total or a footer is."""
     is_total = _TOTAL.fullmatch(text) or text.casefold().startswith("total ")
     return TOTAL if is_total else NOTE if _NOTE.fullmatch(text) else None
+
+
+def _is_remark(text: str) -> bool:
+    """Whether the only text of a row, which does not look like a plate, is something else."""
+    is_marked = _LABELLED_OR_FRAMED.fullmatch(text) and not any(map(_is_mixed, text.split()))
+    is_day = " " in text and looks_like_date(text)
+    return bool(is_marked) or is_day or _is_prose(text) or announces_blocks(text)
 
 
 def _is_prose(text: str) -> bool:

@@ -67,8 +67,9 @@ def _permits(vehicles: list[list[Listing]], problems: dict[int, str]) -> dict[tu
             if other_dates or row.get("max_on_site") not in (None, limit):
                 what = "other dates" if other_dates else "another limit on site"
                 problems[number] = f"permit {row['permit_serial']} is also in row {first_number}, with {what}"
-        permit = {"design": first.get("permit"), "serial": first["permit_serial"], "max_on_site": limit}
-        permits[identity] = permit | _envelope([row for _, row in rows])
+        terms = _envelope([row for _, row in rows]) | {"max_on_site": limit}
+        permits[identity] = {"design": first.get("permit"), "serial": first["permit_serial"]}
+        permits[identity] |= {field: value for field, value in terms.items() if field in first}
     return permits
 
 

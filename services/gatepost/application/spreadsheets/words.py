@@ -30,7 +30,8 @@ _NO_LIMIT = keys(
 _NOT_KNOWN = keys(
     "tbc, tba, tbd, to be confirmed, to be advised, to follow, unknown, not known, pending, awaiting, awaited, "
     "missing, no, no car, no vehicle, no plate, no reg, no permit, not issued, not provided, not given, vacant, "
-    "empty, blank, various, new car, hire car, rental car"
+    "empty, blank, various, new car, hire car, rental car, n/k, to be determined, to come, not yet, no car yet, "
+    "no reg yet, unassigned, unregistered, ditto, as above"
 )
 _ERROR = re.compile(r"#(N/A|NV|[A-Z][A-Z/0_ ]+[!?]|GETTING_DATA|#{2,})|Err:\d{3}")
 _DASHES = re.compile(r"[-\u2010-\u2015_./ ]+")

@@ -45,6 +45,11 @@ class HolderBook:
     def __getitem__(self, key: UUID) -> Entry:
         return (self._stored.get(key) or self._added[key]) | self._given.get(key, {})
 
+    def name_of(self, key: UUID) -> str | None:
+        """A holder's name, unless a detail only stands in for it. A phone number must not show as one in verdicts."""
+        holder = self[key]
+        return None if holder["name"] in map(holder.get, _STAND_INS) else str(holder["name"])
+
     def _by_its_reference(self, name: str | None, reference: str | None) -> UUID | None:
         """Two sources may give one number to different people, so another source's counts only with the name."""
         for key in self._by_reference.get(reference or "", ()):

@@ -8,7 +8,7 @@ from functools import cached_property
 from gatepost.domain.holders import IssuedPermit, permit_key
 from gatepost.domain.imports.holders import HolderBook
 from gatepost.domain.names import text_key
-from gatepost.domain.plate_keys import plate_key
+from gatepost.domain.plate_keys import folded, plate_key
 from gatepost.domain.registry import DEFAULT_SOURCE, STAFF, Change, Entry, Kept, Plan, Stored, who
 from gatepost.domain.spellings import ambiguity, grouped_key, grouping, named_by
 from gatepost.platform.errors import UserError
@@ -62,10 +62,20 @@ def plan_import(stored: Stored, listing: Listing) -> Plan:
     """Works out what a listing would do to the stored registrations and holders."""
     plan = Plan(source_size=sum(listing.source in each["sources"] for each in stored.vehicles.values()))
     book, unlisted = HolderBook(stored.holders, listing.source), dict(stored.vehicles)
+    issued = {key_of(each): each for vehicle in stored.vehicles.values() for each in vehicle["permits"]}
+    barred = _blocked_under_other_spellings(stored, listing)
     for change, entry in _paired(unlisted, listing.entries):
         new = _merged(change.latest, entry, listing, book)
+        if change.old is None and (alike := barred.get(folded(plate_key(entry["plate"])))):
+            new |= blocked_by({*new["blocked_by"], STAFF})
+            plan.kept.append(Kept(subject=new["typed_plate"], why=f"It reads as {alike} does, which staff blocked."))
         if "permits" in entry:
-            new["permits"] = _permits(new, entry["permits"], listing, stored.withdrawn)
+            given = [
+                each | {"holder_id": new["holder_id"], "withdrawn": key_of(each) in stored.withdrawn}
+                for each in _given_permits(change.latest, entry, listing, issued)
+            ]
+            permits = {key_of(each): each for each in (*_outlasting(change.latest, listing.source), *given)}
+            new["permits"] = [permits[key] for key in sorted(permits)]
         if entry.get("blocked") is False and new["blocked"]:
             plan.kept.append(Kept(subject=new["typed_plate"], why=f"It stays blocked by {who(new['blocked_by'])}."))
         plan.add(Change(change.old, new, change.keeps_history))
@@ -74,6 +84,16 @@ def plan_import(stored: Stored, listing: Listing) -> Plan:
             _drop(plan, old, listing.source)
     plan.holders = list(book.changes())
     return plan
+
+
+def _blocked_under_other_spellings(stored: Stored, listing: Listing) -> dict[str, str]:
+    """The plates that staff blocked and a file does not list, by how they read. It may now have an O for their 0."""
+    listed = {plate_key(entry["plate"]) for entry in listing.entries}
+    return {
+        folded(plate_key(plate)): each["typed_plate"]
+        for plate, each in stored.vehicles.items()
+        if listing.source != STAFF and STAFF in each["blocked_by"] and plate_key(plate) not in listed
+    }
 
 
 def needs_force(plan: Plan) -> bool:
@@ -129,7 +149,7 @@ def _merged(start: Entry, entry: Entry, listing: Listing, book: HolderBook) -> E
     new = start | {name: entry[name] for name in CELLS if name in entry}
     new["holder_id"] = holder = entry.get("holder_id") or book.resolve(entry, start["holder_id"])
     if holder != start["holder_id"] and "holder" not in entry:
-        new["holder"] = book[holder]["name"] if holder else None
+        new["holder"] = book.name_of(holder) if holder else None
     if source not in start["sources"] and (source != STAFF or not start["sources"]):  # An edit claims no row.
         new["sources"] = sorted([*start["sources"], source])
     if "blocked" in entry:
@@ -146,23 +166,41 @@ def blocked_by(sources: set[str]) -> Entry:
     return {"blocked": bool(sources), "blocked_by": sorted(sources)}
 
 
-def _permits(vehicle: Entry, given: list[Entry], listing: Listing, withdrawn: frozenset[str]) -> list[Entry]:
-    """The given permits take the place of those that this source gave before. What staff did to them stays."""
-    before = {key_of(each): each for each in vehicle["permits"]}
-    permits = {key: each for key, each in before.items() if not _goes_with(each, listing.source)}
-    for permit in given:
-        key = key_of(permit)
-        start = before.get(key) or _BLANK_PERMIT | {"source": listing.source}
-        limit = {"max_on_site": listing.limits[key]} if key in listing.limits else {}
-        permits[key] = start | permit | limit | {"holder_id": vehicle["holder_id"], "withdrawn": key in withdrawn}
-    return [permits[key] for key in sorted(permits)]
+def _given_permits(old: Entry, entry: Entry, listing: Listing, issued: dict[str, Entry]) -> Iterator[Entry]:
+    """A row's permits. What the file does not say stays as it is on this vehicle, or else on another that shares it."""
+    held = {key_of(each): each for each in old["permits"]}
+    for permit in entry["permits"]:
+        limit = {"max_on_site": listing.limits[key_of(permit)]} if key_of(permit) in listing.limits else {}
+        twin = None if key_of(permit) in held else _twin(permit, old["permits"])
+        design = {"design": twin["design"]} if twin and (_is_ended(twin) or "permit" not in entry) else {}
+        key = key_of(permit | design)
+        start = held.get(key) or issued.get(key, _BLANK_PERMIT) | {"source": listing.source, "taken_off": False}
+        yield start | permit | design | limit
+
+
+def _twin(permit: Entry, others: list[Entry]) -> Entry | None:
+    """The same permit, where only one of the two names its design."""
+    alike = (each for each in others if text_key(each["serial"]) == text_key(permit["serial"]))
+    return next((each for each in alike if not (each["design"] and permit["design"])), None)
+
+
+def _is_ended(permit: Entry) -> bool:
+    return bool(permit["taken_off"] or permit["withdrawn"])
+
+
+def _outlasting(vehicle: Entry, source: str) -> list[Entry]:
+    """The permits that stay when a source stops listing them. One that staff ended must keep its vehicle out."""
+    return [
+        each
+        for each in vehicle["permits"]
+        if each["source"] != source or _is_ended(each) or each["holder_id"] != vehicle["holder_id"]
+    ]
 
 
 def _drop(plan: Plan, old: Entry, source: str) -> None:
     """A source no longer lists a registration, which goes unless someone else still wants it."""
     if others := [each for each in old["sources"] if each != source]:
-        permits = [each for each in old["permits"] if not _goes_with(each, source)]
-        plan.vehicles.append(Change(old, old | {"sources": others, "permits": permits}))
+        plan.vehicles.append(Change(old, old | {"sources": others, "permits": _outlasting(old, source)}))
         why = f"It is no longer listed, but it also comes from {who(others)}."
     elif set(old["blocked_by"]) - {source}:  # Removed now and listed again tomorrow, it would have lost its block.
         why = f"It is no longer listed, but stays for as long as it is blocked by {who(old['blocked_by'])}."
@@ -170,8 +208,3 @@ def _drop(plan: Plan, old: Entry, source: str) -> None:
         plan.vehicles.append(Change(old, None))
         return
     plan.kept.append(Kept(subject=old["typed_plate"], why=why))
-
-
-def _goes_with(permit: Entry, source: str) -> bool:
-    """Whether a permit goes when a source stops listing it. One that staff ended must go on keeping its vehicle out."""
-    return permit["source"] == source and not (permit["taken_off"] or permit["withdrawn"])

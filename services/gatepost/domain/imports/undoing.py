@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from gatepost.domain.holders import Holder
 from gatepost.domain.imports.planning import blocked_by
+from gatepost.domain.names import text_key
 from gatepost.domain.plate_keys import plate_key
 from gatepost.domain.registry import BOOKKEEPING, Change, Entry, Kept, Plan, Stored, who
 
@@ -30,7 +32,17 @@ def plan_undo(registry: Stored, done: Plan) -> Plan:
             plan.add(Change(now, new, change.keeps_history))
             alike.add(new["plate"])
     _undo_holders(plan, stored, registry.holders, done.holders)
+    holders = registry.holders | {each.new["id"]: each.new for each in plan.holders if each.new}
+    plan.vehicles = [replace(each, new=each.new and _named(each.new, holders)) for each in plan.vehicles]
     return plan
+
+
+def _named(vehicle: Entry, holders: dict[UUID, Entry]) -> Entry:
+    """A vehicle with the name of its holder, who may have been renamed since the import."""
+    holder, name = holders.get(vehicle["holder_id"]), vehicle["holder"]
+    if holder and name and text_key(name) != text_key(holder["name"]):
+        return vehicle | {"holder": holder["name"]}
+    return vehicle
 
 
 def _take_out(plan: Plan, now: Entry, added: Entry) -> bool:
