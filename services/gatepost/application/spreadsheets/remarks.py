@@ -17,7 +17,7 @@ _TOTAL = re.compile(
     rf"( ({_COUNTED}|count|for .*))?([\s:=(]+\d*\)?( {_COUNTED})?)?|.+ (sub)?total:?|\d+ {_COUNTED}\b.*|totals?\b.*:.*",
     re.IGNORECASE,
 )
-_LABELLED_OR_FRAMED = re.compile(r".*[^\W\d]{3}: .+|[(\[*].*[)\]*]")
+_LABELLED_OR_FRAMED = re.compile(r"[^:]*[^\W\d]{3}: .+|[(\[*].*[)\]*]")
 """Such as `Rows: 25`, `(25 rows)` or `*** END ***`."""
 _NOTE = re.compile(
     r"\W*(page \d|printed|generated|exported|created|prepared|produced|(last )?updated|as (of|at)\b|end of\b|"
