@@ -68,6 +68,7 @@ def test_a_sample_is_checked_on_a_phone_and_a_second_tap_marks_nothing(console, 
     assert [get_marking(gate.site, each).mark.judgement for each in drawn] == ["wrong", "right", "unsure"]
     page.get_by_role("link", name="See the report").click()
     expect(page.get_by_role("row", name="Admissions that were wrong")).to_contain_text("50.0% 1 of 2, and 1 that")
+    expect(page.get_by_role("row", name="In the sample")).to_contain_text(["wrong by manager", "cannot tell"])
     fits_a_phone(page)
 
 

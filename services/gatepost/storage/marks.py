@@ -66,9 +66,10 @@ def due_markings(transaction: Transaction, gates: Collection[str], since: dateti
     return _markings(transaction, query.order_by(MARK.decision))
 
 
-def marked_wrong(transaction: Transaction, gate: str, since: datetime, limit: int) -> list[Marking]:
-    query = _MARKED.where(MARK.judgement == Judgement.WRONG, UNINDEXED_GATE.in_([gate]), DECISION.time >= since)
-    return _markings(transaction, query.order_by(DECISION.time.desc()).limit(limit))
+def not_marked_right(transaction: Transaction, gate: str, since: datetime, limit: int) -> list[Marking]:
+    """Returns the latest decisions that were marked wrong, and then those that could not be told."""
+    query = _MARKED.where(MARK.judgement != Judgement.RIGHT, UNINDEXED_GATE.in_([gate]), DECISION.time >= since)
+    return _markings(transaction, query.order_by(MARK.judgement != Judgement.WRONG, DECISION.time.desc()).limit(limit))
 
 
 def undrawn(transaction: Transaction, gate: str, period: Period, limit: int) -> dict[Stratum, list[UUID]]:

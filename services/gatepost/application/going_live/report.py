@@ -9,14 +9,14 @@ from gatepost.domain.reasons import IN_WORDS
 from gatepost.domain.rules.site import Camera, Gate
 from gatepost.storage.database import Transaction
 from gatepost.storage.gate_counts import Stopped, count_passages, most_stopped
-from gatepost.storage.marks import marked_wrong
+from gatepost.storage.marks import not_marked_right
 from gatepost.storage.registrations import registered_alike
 from gatepost.storage.site_settings import all_settings, find_setting, get_setting
 
 MIN_STOPS = 2
 """How often a vehicle must have been stopped to be listed as a regular. Chosen by judgement."""
 MAX_LISTED = 10
-"""How many regulars, and how many wrong decisions, are listed for a gate. Chosen by judgement."""
+"""How many regulars, and how many doubted decisions, are listed for a gate. Chosen by judgement."""
 
 
 def gate_report(site: Site, days: int, gate: str | None = None) -> Report:
@@ -38,7 +38,7 @@ def _on_gate(transaction: Transaction, name: str, gate: Gate, period: Period) ->
         regulars=[
             _regular(transaction, each) for each in most_stopped(transaction, name, period, MIN_STOPS, MAX_LISTED)
         ],
-        marked_wrong=marked_wrong(transaction, name, period.since, MAX_LISTED),
+        not_marked_right=not_marked_right(transaction, name, period.since, MAX_LISTED),
     )
 
 

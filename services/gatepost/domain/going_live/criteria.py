@@ -66,10 +66,10 @@ def _admissions(light: str, figures: Figures) -> Finding:
     said = f"{start}, 0 of {wrong.of:,} were wrong, which puts the true share at {percent(wrong.high)} or less."
     if wrong.high <= MAX_WRONG_ADMISSIONS:
         return State.DONE, said
+    if looked_at >= admitted.passages and wrong.unsure > wrong.of * MAX_WRONG_ADMISSIONS:
+        return State.MISSING, f"{said} Look again at the {wrong.unsure:,} that could not be told, in the report."
     if looked_at >= admitted.passages:
-        return State.MISSING if wrong.unsure > wrong.of * MAX_WRONG_ADMISSIONS else State.ADVICE, (
-            f"{said} {wrong.unsure:,} could not be told." if wrong.unsure else f"{said} There are no more to check."
-        )
+        return State.ADVICE, f"{said} There are no more to check."
     if wrong.unsure:
         return State.MISSING, f"{said} Check more, as the {wrong.unsure:,} that could not be told may be wrong."
     return State.MISSING, f"{said} Check {min(ADMISSIONS_TO_CHECK, admitted.passages) - looked_at} more."
@@ -91,10 +91,8 @@ def _refusals(light: str, figures: Figures) -> Finding:
 
 def evidence_steps(report: GateReport, days: int) -> list[Step]:
     """Judges the day and the night apart, so that a good day cannot hide a bad night."""
-    figures, sample = (
-        f"/report?{urlencode({'gate': report.gate, 'days': days})}",
-        f"/sample?{urlencode({'gate': report.gate})}",
-    )
+    figures = f"/report?{urlencode({'gate': report.gate, 'days': days})}"
+    sample = f"/sample?{urlencode({'gate': report.gate})}"
     lights = [(light, each) for light, each in report.lights.items() if each.passages]
     unknown = [] if lights else [(State.MISSING, "It is not known until there is traffic.")]
     no_drivers = bool(lights) and not any(

@@ -128,8 +128,8 @@ class GateReport(Frozen):
     night: Figures
     regulars: list[Regular]
     """Those that are stopped most, first."""
-    marked_wrong: list[Marking]
-    """The latest decisions that were marked wrong, in the sample or not."""
+    not_marked_right: list[Marking]
+    """The latest decisions that were marked wrong, in the sample or not, and then those that could not be told."""
 
     @property
     def lights(self) -> dict[str, Figures]:
