@@ -25,9 +25,7 @@ from gatepost.web.bodies import body_within
 router = api_router("imports", Permission.CHANGE_REGISTRY)
 FILE_BODY = file_body("text/csv", "application/octet-stream")
 File = Annotated[bytes, body_within(MAX_BYTES)]
-Mapped = Annotated[
-    list[Text], Query(alias="map", default_factory=list, max_length=MAX_PAGE_ROWS, description="HEADING=USE, repeated")
-]
+Mapped = Annotated[list[Text], Query(alias="map", default_factory=list, description="HEADING=USE, repeated")]
 
 
 def _window(offset: Annotated[int, Query(ge=0)] = 0, limit: Limit = MAX_PAGE_ROWS) -> slice:
