@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from support.browsers import PASSWORD, fits_a_phone, press, shows
 from support.clients import Client
 
-from gatepost.application import accounts, authentication
+from gatepost.application import accounts, authentication, keys
 from gatepost.domain.access import Role
 from gatepost.domain.rules.site import Gate
 
@@ -41,7 +41,7 @@ def test_an_admin_adds_limits_resets_and_removes_a_user(console, gate):
     fits_a_phone(page)
     assert accounts.get_user(gate.site, NAME).gates == ["North Gate"]
 
-    accounts.create_key(gate.site, NAME, Role.GUARD, "a test")
+    keys.create_key(gate.site, NAME, Role.GUARD, "a test")
     page.get_by_role("link", name=f"Manage {NAME}").click()
     page.get_by_label("User's role").select_option("admin")
     expect(page.get_by_label("All gates")).to_be_hidden()
@@ -56,7 +56,7 @@ def test_an_admin_adds_limits_resets_and_removes_a_user(console, gate):
     fits_a_phone(page)
     press(page, "Remove, and revoke these keys")
     shows(page, "The user is removed, and the keys are revoked.")
-    assert [key.name for key in accounts.list_keys(gate.site)] == ["script"]
+    assert [key.name for key in keys.list_keys(gate.site)] == ["script"]
 
 
 def test_an_admin_makes_a_key_that_does_one_thing_and_the_trail_tells_it_from_its_namesake(console, gate):

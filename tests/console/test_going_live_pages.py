@@ -10,8 +10,8 @@ from support.browsers import PHONE, fits_a_phone, press, shows
 from support.clients import Client
 from support.traffic import store_passages
 
-from gatepost.application.accounts import create_key
 from gatepost.application.going_live.marks import get_marking
+from gatepost.application.keys import create_key
 from gatepost.application.pictures import store_evidence
 from gatepost.application.removal import remove_setting
 from gatepost.application.site_settings import get_setting

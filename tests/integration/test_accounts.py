@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from gatepost.application import accounts, attempts, authentication
+from gatepost.application import accounts, attempts, authentication, keys
 from gatepost.application.removal import remove_setting
 from gatepost.auth.oidc import person_in
 from gatepost.cli import keys as key_commands
@@ -74,7 +74,7 @@ def test_a_limit_outlasts_other_changes_and_binds_an_open_session(any_gate):
 def test_whoever_loses_their_last_gate_has_none_even_if_its_name_returns(any_gate):
     any_gate.set(Gate, "North Gate")
     set_user(any_gate, gates=NORTH)
-    key = accounts.create_key(any_gate.site, "intercom", Role.GUARD, "a test", gates=NORTH)
+    key = keys.create_key(any_gate.site, "intercom", Role.GUARD, "a test", gates=NORTH)
     remove_setting(any_gate.site, Gate, "North Gate", "a test")
     any_gate.set(Gate, "North Gate")
     set_user(any_gate, None, NEW)
@@ -95,8 +95,8 @@ def test_whoever_loses_their_last_gate_has_none_even_if_its_name_returns(any_gat
 )
 def test_a_key_that_would_not_do_what_it_says_is_refused(gate, role, scopes, gates, field):
     with pytest.raises(UserError) as refusal:
-        accounts.create_key(gate.site, "program", role, "a test", frozenset(map(Permission, scopes)), gates)
-    assert refusal.value.errors[0].field == field and accounts.list_keys(gate.site) == []
+        keys.create_key(gate.site, "program", role, "a test", frozenset(map(Permission, scopes)), gates)
+    assert refusal.value.errors[0].field == field and keys.list_keys(gate.site) == []
 
 
 def test_changing_ones_password_needs_the_present_one_and_ends_the_other_sessions(gate):

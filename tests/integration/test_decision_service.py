@@ -12,10 +12,10 @@ from sqlalchemy import text
 from sqlmodel import SQLModel, select
 from support.analyses import analysis
 
-from gatepost.application.accounts import create_key
 from gatepost.application.authentication import identify
 from gatepost.application.checks import check_analysis
 from gatepost.application.imports import apply_import
+from gatepost.application.keys import create_key
 from gatepost.application.passages import decide
 from gatepost.application.site import Site
 from gatepost.domain.access import Credentials, Role

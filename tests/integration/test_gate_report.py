@@ -11,12 +11,13 @@ from support.gatehouse import FULL, Gatehouse
 from support.traffic import store_passages
 from typer.testing import CliRunner
 
-from gatepost.application.accounts import create_key, set_user
+from gatepost.application.accounts import set_user
 from gatepost.application.alarms import raise_alarm
 from gatepost.application.gates import open_gate, try_barrier
 from gatepost.application.going_live.checklist import checklist
 from gatepost.application.going_live.marks import draw_sample, mark_decision
 from gatepost.application.going_live.report import gate_report
+from gatepost.application.keys import create_key
 from gatepost.cli import app
 from gatepost.domain.access import Role
 from gatepost.domain.alarms import AlarmKind, Fault

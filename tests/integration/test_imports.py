@@ -79,6 +79,13 @@ def test_replacing_spares_what_staff_entered_or_another_source_sent(any_gate):
     assert "CAR21" not in stored(gate)
 
 
+def test_an_export_that_is_imported_again_leaves_rows_and_blocks_to_their_source(gate):
+    sync(gate, "plate,make,status", "CAR20,VW,blocked", "CAR21,VW,active", source="hr")
+    sync(gate, *(line.replace("VW", "Kia") for line in exported(gate)))
+    sync(gate, "plate,status", "CAR20,active", source="hr", replace=True, force=True)
+    assert [(each.plate, each.make, each.blocked) for each in stored(gate).values()][1:] == [("CAR20", "Kia", False)]
+
+
 def test_removing_over_a_tenth_of_a_source_needs_force(gate):
     sync(gate, "plate", *CARS, source="hr")
     assert preview(gate, "plate", *CARS[2:], source="hr", replace=True).too_many_removed is None

@@ -18,9 +18,10 @@ from support.gatehouse import Gatehouse
 from support.looks import seen
 from support.registries import sync, visit
 
-from gatepost.application.accounts import create_key, set_user
+from gatepost.application.accounts import set_user
 from gatepost.application.alarms import raise_alarm
 from gatepost.application.gates import hold_gate_open
+from gatepost.application.keys import create_key
 from gatepost.application.pictures import store_evidence
 from gatepost.bootstrap.wiring import add_staff
 from gatepost.domain.access import Permission, Role

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.analyses import FAR, analysis, car
 from support.looks import OTHER, seen, visit
 
-from gatepost.application import accounts, gates, guards, renaming, single_sign_on
+from gatepost.application import accounts, gates, guards, keys, renaming, single_sign_on
 from gatepost.application.alarms import raise_alarm
 from gatepost.application.decisions import get_decision, search_decisions
 from gatepost.application.removal import remove_setting
@@ -73,10 +73,10 @@ def test_all_that_names_a_gate_follows_it(any_gate):
 
 def test_guards_keep_a_renamed_gate_also_when_single_sign_on_names_it(gate, monkeypatch):
     monkeypatch.setitem(gate.site.settings.oidc_roles, "desk", GroupAccess(role="guard", gates=["gate"]))
-    accounts.create_key(gate.site, "intercom", Role.GUARD, BY, gates=frozenset({"gate"}))
+    keys.create_key(gate.site, "intercom", Role.GUARD, BY, gates=frozenset({"gate"}))
     rename(gate, Gate, "gate", "North Gate")
     single_sign_on.sign_in(gate.site, Person(subject="1", name="desk@site.example", groups=["desk"]), "127.0.0.1")
-    limited = [*accounts.list_keys(gate.site), *accounts.list_users(gate.site)]
+    limited = [*keys.list_keys(gate.site), *accounts.list_users(gate.site)]
     assert [each.gates for each in limited] == [["North Gate"]] * 2
 
 

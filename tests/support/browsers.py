@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-from gatepost.application.accounts import create_key, set_user
+from gatepost.application.accounts import set_user
 from gatepost.application.embedded import EmbeddedDecisionClient
+from gatepost.application.keys import create_key
 from gatepost.bootstrap.wiring import add_staff
 from gatepost.domain.access import Role
 from gatepost.web.app import create_app

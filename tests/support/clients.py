@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import httpx
 
-from gatepost.application.accounts import create_key
+from gatepost.application.keys import create_key
 from gatepost.application.site import Site
 from gatepost.domain.access import Role
 from gatepost.domain.audit import COMMAND_LINE

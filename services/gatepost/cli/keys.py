@@ -27,7 +27,7 @@ def create(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
-    from gatepost.application.accounts import create_key
+    from gatepost.application.keys import create_key
 
     limit = frozenset(gates) if gates else None
     print(create_key(open_site(data), name, role, COMMAND_LINE, frozenset(scopes or ()), limit))
@@ -38,7 +38,7 @@ def digest(
     camera: Annotated[str, typer.Argument(help="The user name is this, or the word camera.")], data: Data = DEFAULT_DATA
 ) -> None:
     """Print a new password for a camera that signs in with HTTP Digest. A key does not work there."""
-    from gatepost.application.accounts import create_digest_password
+    from gatepost.application.keys import create_digest_password
 
     print(create_digest_password(open_site(data), camera, COMMAND_LINE))
 
@@ -57,9 +57,9 @@ def print_keys(keys: list[Key]) -> None:
 @app.command("list")
 def list_keys(data: Data = DEFAULT_DATA) -> None:
     """Show the keys that exist."""
-    from gatepost.application import accounts
+    from gatepost.application import keys
 
-    print_keys(accounts.list_keys(open_site(data)))
+    print_keys(keys.list_keys(open_site(data)))
 
 
 @app.command()
@@ -67,7 +67,7 @@ def revoke(
     wanted: Annotated[str, typer.Argument(metavar="ID", help="From `gatepost keys list`.")], data: Data = DEFAULT_DATA
 ) -> None:
     """Stop a key from working, at once."""
-    from gatepost.application.accounts import revoke_key
+    from gatepost.application.keys import revoke_key
 
     revoke_key(open_site(data), wanted, COMMAND_LINE)
     print(f"Revoked {wanted}.")

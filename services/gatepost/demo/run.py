@@ -11,8 +11,9 @@ from pathlib import Path
 
 import httpx
 
-from gatepost.application.accounts import create_key, set_user
+from gatepost.application.accounts import set_user
 from gatepost.application.imports import apply_import, read_listing
+from gatepost.application.keys import create_key
 from gatepost.application.site import Site
 from gatepost.bootstrap.wiring import embedded_app, open_head_trainer
 from gatepost.demo.site import DESIGN, VISITS, write_site_files

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from gatepost.application import accounts
+from gatepost.application import accounts, keys
 from gatepost.application.alarms import list_open_alarms
 from gatepost.application.going_live.period import night_in_words, place_of
 from gatepost.application.going_live.report import gate_report
@@ -118,7 +118,7 @@ def _shadow(gate: Gate) -> Step:
 def _cameras(site: Site, name: str, gate: Gate, cameras: dict[str, Camera]) -> Iterator[Step]:
     if not cameras:
         yield _step("camera", "Add a camera", "/cameras", "", "No camera watches this gate.")
-    with_key = {key.name for key in accounts.list_keys(site) if key.role is Role.CAMERA}
+    with_key = {key.name for key in keys.list_keys(site) if key.role is Role.CAMERA}
     for health in (each for each in camera_health(site, frozenset({name})) if each.camera in cameras):
         camera, page = health.camera, f"/cameras/{quote(health.camera, safe='')}"
         missing = CAMERA_FAULTS.get(health.status, "") if camera in with_key else "It has no key yet."

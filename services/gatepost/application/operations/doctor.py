@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from redis import Redis, RedisError
 
-from gatepost.application import accounts, reports, site_settings
+from gatepost.application import accounts, keys, reports, site_settings
 from gatepost.application.alarms import list_open_alarms
 from gatepost.application.retention import DISK_RESERVE_BYTES
 from gatepost.application.site import Site
@@ -160,7 +160,7 @@ def unusable_names(site: Site) -> tuple[list[str], list[str]]:
 
 def _gates(site: Site) -> Iterator[Finding]:
     """Looks for cameras that cannot send, gates that cannot open, and a console that nobody can sign in to."""
-    with_key = {key.name for key in accounts.list_keys(site) if key.role is Role.CAMERA}
+    with_key = {key.name for key in keys.list_keys(site) if key.role is Role.CAMERA}
     if not (cameras := reports.camera_health(site)):
         yield Finding("warning", "cameras", "There is none. Run `gatepost keys create NAME --role camera`.")
     for each in cameras:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from uuid import UUID
 
+from gatepost.application.spreadsheets.entries import MAX_TEXT_LENGTH
 from gatepost.domain.holders import Holder
 from gatepost.domain.imports.differences import as_cell
 from gatepost.domain.imports.holders import DETAILS
+from gatepost.domain.registry import DEFAULT_SOURCE, STAFF
 from gatepost.domain.rules.context import Registration
 from gatepost.domain.rules.issued_permits import is_void
 
@@ -41,10 +43,12 @@ def exported_rows(registrations: Sequence[Registration], holders: Mapping[UUID, 
     }
     permits = ["permit_serial", "max_on_site"] if any(each.permits for each in registrations) else []
     extra = list(dict.fromkeys(name for each in registrations for name in each.extra))
-    columns = [*COLUMNS, *details, *permits]
+    sources = ["gatepost_sources"] * any({*each.sources} - {DEFAULT_SOURCE, STAFF} for each in registrations)
+    columns = [*COLUMNS, *details, *permits, *sources]
     yield [*columns, *extra]
     for each in registrations:
         own, holder = as_cells(each), holders.get(each.holder_id) if each.holder_id else None
         own |= {column: getattr(holder, name, None) for column, name in details.items()}
+        own["gatepost_sources"] = ", ".join(each.sources)[:MAX_TEXT_LENGTH]
         for permit in _permit_rows(each, own):
             yield [*map((own | permit).get, columns), *map(each.extra.get, extra)]

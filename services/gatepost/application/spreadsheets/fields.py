@@ -25,6 +25,7 @@ FIELDS = {
     "status": "Status, in words such as active or blocked",
     "blocked": "Blocked (yes keeps the vehicle out)",
     "active": "Active (no keeps the vehicle out)",
+    "gatepost_sources": "The sources that an export of this site gave",
 }
 """Each field, with its label."""
 KEEP, IGNORE = "keep", "ignore"

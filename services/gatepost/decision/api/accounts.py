@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from gatepost.application import accounts
+from gatepost.application import accounts, keys
 from gatepost.decision.context import CurrentSite, api_router
 from gatepost.decision.fields import Text
 from gatepost.domain.access import Gates, Permission, Role
@@ -81,7 +81,7 @@ def remove_user(name: Name, caller: CurrentCaller, site: CurrentSite, revoke_key
 
 @router.get("/keys")
 def list_keys(site: CurrentSite) -> list[Key]:
-    return accounts.list_keys(site)
+    return keys.list_keys(site)
 
 
 @router.post("/keys", status_code=201)
@@ -89,11 +89,11 @@ def create_key(new: NewKey, caller: CurrentCaller, site: CurrentSite) -> Secret:
     """Creates a key. When a program asks, a camera's first key creates the camera. The console adds it first."""
     by, create = caller.by, caller.key is not None
     if new.for_digest and new.role is Role.CAMERA:
-        return Secret(secret=accounts.create_digest_password(site, new.name, by, create_camera=create))
+        return Secret(secret=keys.create_digest_password(site, new.name, by, create_camera=create))
     scopes, gates = frozenset(new.scopes), _limit(new.gates)
-    return Secret(secret=accounts.create_key(site, new.name, new.role, by, scopes, gates, create_camera=create))
+    return Secret(secret=keys.create_key(site, new.name, new.role, by, scopes, gates, create_camera=create))
 
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(key_id: str, caller: CurrentCaller, site: CurrentSite) -> None:
-    accounts.revoke_key(site, key_id, caller.by)
+    keys.revoke_key(site, key_id, caller.by)

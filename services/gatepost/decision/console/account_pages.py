@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from gatepost.application import accounts
+from gatepost.application import accounts, keys
 from gatepost.application.site_settings import list_settings
 from gatepost.decision.console.rendering import Render, page_router
 from gatepost.decision.context import CurrentSite
@@ -21,7 +21,7 @@ def accounts_page(render: Render, site: CurrentSite) -> Response:
     return render(
         "accounts",
         users=accounts.list_users(site),
-        keys=accounts.list_keys(site),
+        keys=keys.list_keys(site),
         gates=gates,
         cameras=list_settings(site, Camera),
         scopes=SCOPES,

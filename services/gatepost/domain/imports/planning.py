@@ -150,9 +150,11 @@ def _merged(start: Entry, entry: Entry, listing: Listing, book: HolderBook) -> E
     new["holder_id"] = holder = entry.get("holder_id") or book.resolve(entry, start["holder_id"])
     if holder != start["holder_id"] and "holder" not in entry:
         new["holder"] = book.name_of(holder) if holder else None
-    if source not in start["sources"] and (source != STAFF or not start["sources"]):  # An edit claims no row.
+    # Neither a form nor an export that comes back claims a row, or that row's own source could no longer remove it.
+    is_exported = bool(entry.get("gatepost_sources"))
+    if not start["sources"] or not (source in start["sources"] or source == STAFF or is_exported):
         new["sources"] = sorted([*start["sources"], source])
-    if "blocked" in entry:
+    if "blocked" in entry and not (is_exported and entry["blocked"] == start["blocked"]):
         others = set(start["blocked_by"]) - {source}
         new |= blocked_by(others | {source} if entry["blocked"] else set() if source == STAFF else others)
     if listing.own_columns:
