@@ -114,6 +114,8 @@ def test_plates_show_as_typed_and_a_guard_picks_one_of_two_that_read_the_same(co
     press(page, "Preview")
     shows(page, "No camera can match these plates")
     press(page, "Import")
+    page.wait_for_url("/import/*")
+    page.goto("/registrations")
     expect(page.get_by_role("row", name="京A12345")).to_contain_text("Needs a permit or make")
     page.get_by_role("row", name="京A12345").get_by_role("link", name="Edit").click()
     press(page, "Delete the registration")

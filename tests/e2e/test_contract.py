@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from support.clients import new_key
+from support.clients import as_replied, new_key
 from support.deployments import Deployment
 from support.servers import free_port, gatepost_server
 from support.topology import SECRETS, compose
@@ -70,9 +70,9 @@ def test_a_frame_is_judged_and_can_be_queried(deployment, frames, story, outcome
         [reason] * bool(reason),
     )
     for admin in deployment.admins:
-        assert admin.get(f"/v1/decisions/{decision['id']}").json() == decision
+        assert as_replied(admin.get(f"/v1/decisions/{decision['id']}").json()) == decision
         found = admin.get("/v1/decisions", params={"camera": camera.name, "plate": decision["plate"]["text"]})
-        assert found.json() == {"items": [decision], "next": None}
+        assert [*map(as_replied, found.json()["items"])] == [decision] and found.json()["next"] is None
         assert admin.get(f"/v1/decisions/{decision['id']}/picture").headers["content-type"] == "image/jpeg"
 
 

@@ -8,7 +8,7 @@ import httpx
 import numpy as np
 import pytest
 from PIL import Image
-from support.clients import Client, assert_problem, new_key
+from support.clients import Client, as_replied, assert_problem, new_key
 from support.pictures import half, saved, turned
 from support.servers import gatepost
 
@@ -30,8 +30,8 @@ def resident(frames):
 def test_a_frame_gets_its_verdict_and_can_be_looked_up(camera, guard, frames, story):
     decision = camera.send_frame(frames[story])
     assert (decision["outcome"], decision["reasons"], decision["plate"]["text"]) == STORIES[story]
-    assert guard.get(f"/v1/decisions/{decision['id']}").json() == decision
-    assert guard.decisions(limit=1)["items"] == [decision]
+    assert as_replied(guard.get(f"/v1/decisions/{decision['id']}").json()) == decision
+    assert [*map(as_replied, guard.decisions(limit=1)["items"])] == [decision]
 
 
 def test_an_empty_lane_is_none_and_has_no_id(camera, frames):
@@ -147,12 +147,12 @@ def test_decisions_are_filtered_and_paged_newest_first(embedded, guard, frames):
         sent = [camera.send_frame(frames[story]) for story in STORIES][::-1]
 
     def found(**filters):
-        return guard.decisions(camera="paged", **filters)["items"]
+        return [*map(as_replied, guard.decisions(camera="paged", **filters)["items"])]
 
     pages = [guard.decisions(camera="paged", limit=2, plate="", cursor="")]
     while pages[-1]["next"]:
         pages.append(guard.decisions(camera="paged", limit=2, cursor=pages[-1]["next"]))
-    assert [page["items"] for page in pages] == [sent[:2], sent[2:4], sent[4:]]
+    assert [[*map(as_replied, page["items"])] for page in pages] == [sent[:2], sent[2:4], sent[4:]]
     assert found(plate="kx21 mrt") == sent[4:]
     assert found(outcome="deny") == sent[:2]
     assert found(since=sent[3]["time"], until=sent[1]["time"]) == sent[1:4]

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 import redis
-from support.clients import Client, new_key
+from support.clients import Client, as_replied, new_key
 from support.databases import new_database
 from support.servers import certificates, free_port, gatepost, gatepost_server, triton_server, wait_until
 
@@ -145,5 +145,6 @@ def test_a_real_photo_is_allowed_and_can_be_queried(stack, cache, shared):
     )
     decision = stack.camera.send_frame(site / "frames" / arrival["file"])
     assert (decision["outcome"], set(decision["checks"].values())) == ("allow", {"passed"})
-    assert stack.guard.decisions(plate=arrival["plate"]) == {"items": [decision], "next": None}
+    (stored,) = stack.guard.decisions(plate=arrival["plate"])["items"]
+    assert as_replied(stored) == decision and stored["holder"] == "Unit 1"
     assert redis.from_url(cache.url).keys(f"*{arrival['plate']}*")

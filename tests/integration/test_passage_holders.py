@@ -67,7 +67,7 @@ def test_cameras_and_webhooks_are_not_told_the_holder(gate):
     gate.set(Webhook, "office", url="http://receiver.invalid")
     gate.register("AB0123", holder="Unit 1", **FULL)
     assert drive(gate).holder is None
-    assert [json.loads(row.body)["data"]["holder"] for row in gate.stored(DeliveryRow)] == [None]
+    assert ["holder" in json.loads(row.body)["data"] for row in gate.stored(DeliveryRow)] == [False]
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,11 @@ def new_key(name, role, data, env=None):
         return create_key(site, name, Role(role), COMMAND_LINE)
 
 
+def as_replied(decision):
+    """A stored decision, without what only staff are told."""
+    return {name: value for name, value in decision.items() if name not in ("holder", "holder_id")}
+
+
 def assert_problem(response, status):
     assert response.status_code == status, response.text
     assert response.headers["content-type"] == "application/problem+json"

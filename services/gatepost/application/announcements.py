@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from gatepost.domain.alarms import Alarm, AlarmKind
+from gatepost.domain.decision import STAFF_ONLY
 from gatepost.domain.outbox import Delivery, Receiver
 from gatepost.domain.records import DecisionRecord
 from gatepost.domain.rules.site import Channel, ChannelEvent, Event, Webhook
@@ -40,8 +41,8 @@ def announce(
     """Queues a message for each webhook that wants this event."""
     for name, webhook in all_settings(transaction, Webhook).items():
         if event in webhook.events and not _is_about(subject, receiver := Receiver("webhook", name)):
-            shown = subject.as_decision().without_holder() if isinstance(subject, DecisionRecord) else subject
-            data = shown if isinstance(shown, dict) else shown.model_dump(mode="json")
+            shown = subject.as_decision() if isinstance(subject, DecisionRecord) else subject
+            data = shown if isinstance(shown, dict) else shown.model_dump(mode="json", exclude=STAFF_ONLY)
             add_delivery(transaction, Delivery(receiver, message_body(event, data, now), due=now))
 
 

@@ -14,6 +14,7 @@ import typer
 
 from gatepost.application.spreadsheets.dates import DateOrder, parse_instant
 from gatepost.cli.options import DEFAULT_DATA, Data, print_table, results, site_settings
+from gatepost.domain.decision import STAFF_ONLY
 from gatepost.platform.errors import UserError
 from gatepost.platform.progress import console, track
 
@@ -63,7 +64,7 @@ def replay(
                         unreadable, line = unreadable + 1, json.dumps({"error": str(reply)})
                         console.print(f"Error: {reply}", style="red")
                     else:
-                        judged, line = judged + 1, reply.model_dump_json()
+                        judged, line = judged + 1, reply.model_dump_json(exclude=STAFF_ONLY)
                         passages.update([reply.id] if reply.id else [])
                     if as_json:
                         print(line, flush=True)

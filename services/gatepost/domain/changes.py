@@ -28,7 +28,7 @@ class FieldChange(Frozen):
 
 def _flat(values: BaseModel | Mapping[str, Any] | None, prefix: str = "") -> dict[str, object]:
     flat: dict[str, object] = {}
-    for name, value in dict(values or {}).items():
+    for name, value in values.items() if isinstance(values, Mapping) else values or ():
         if isinstance(value, BaseModel | Mapping):
             flat |= _flat(value, f"{prefix}{name}.")
         else:

@@ -8,6 +8,9 @@ from uuid import UUID
 from gatepost.domain.frozen import Frozen
 from gatepost.domain.verdict import Outcome, Verdict
 
+STAFF_ONLY = {"holder", "holder_id"}
+"""The fields of a decision that cameras and webhooks do not get. A null would say that there is no holder."""
+
 
 class BarrierState(StrEnum):
     """What became of the command to open the barrier."""
@@ -57,7 +60,7 @@ class Decision(Verdict):
     holder_id: UUID | None = None
 
     def without_holder(self) -> Self:
-        return self.model_copy(update={"holder": None, "holder_id": None})
+        return self.model_copy(update=dict.fromkeys(STAFF_ONLY))
 
     @property
     def shown_plate(self) -> str | None:

@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from gatepost.domain.access import MODE_HEADER, Role
-from gatepost.domain.decision import Decision
+from gatepost.domain.decision import STAFF_ONLY, Decision
 from gatepost.domain.rules.site import Name
 from gatepost.gateway.dialects import parse_dahua, parse_upload
 from gatepost.gateway.intake import Intake
@@ -18,7 +18,7 @@ def gateway_routes(intake: Intake) -> APIRouter:
     """The router for cameras, each of which must sign in with its own key."""
     router = APIRouter(dependencies=[only(Role.CAMERA)], tags=[CAMERAS], responses=PROBLEMS)
 
-    @router.post("/v1/cameras/{camera}/frames")
+    @router.post("/v1/cameras/{camera}/frames", response_model_exclude=STAFF_ONLY)
     async def judge_frame(camera: Name, caller: CurrentCaller, request: Request, response: Response) -> Decision:
         """Judges a frame. The body is a picture, raw or in a multipart form, or a Hikvision event."""
         if camera not in {caller.name, *request.state.former_names}:
