@@ -79,6 +79,7 @@ def test_guards_teach_a_running_site_a_faded_permit_but_not_a_stranger(site):
             guard.put(f"/v1/decisions/{decision['id']}/stickers/0", json={"design": DESIGN}).raise_for_status()
         assert guard.put(f"/v1/decisions/{held[0]['id']}/stickers/0", json={"design": "none such"}).status_code == 404
         wait_until(lambda: comes(stranger, 6)["models"]["site_heads"] != held[0]["models"]["site_heads"])
+        rng.seed(5)  # How many arrivals the wait took must not choose the next ones.
         assert sum(bool(comes(faded, at)["permit"]) for at in range(5)) >= 4
         assert [comes(art, 7)["permit"] for art in (stranger, permit("300", GREEN))] == [None, None]
 

@@ -44,6 +44,15 @@ from gatepost.decision.console import (
 from gatepost.decision.context import api_router
 from gatepost.decision.permissions import ALL_STAFF, authorise
 
+API = (
+    *(decisions, stickers, looks, live, gates, plates, alarms, going_live),
+    *(registry, holders, imports, permits, models, site_routes),
+    *(accounts, own_account, audit, personal_data),
+)
+PAGES = (
+    *(guard_pages, search_page, alarm_pages, going_live_pages),
+    *(registry_pages, manager_pages, account_pages, audit_page, privacy_page),
+)
 description = api_router("documentation")
 
 
@@ -60,21 +69,7 @@ def add_staff_routes(app: FastAPI, site: Site, job_runner: JobRunner) -> None:
         from gatepost.auth.oidc import Provider  # Authlib is slow to import.
 
         app.state.provider = Provider(site.settings)
-    api = (decisions, stickers, looks, live, gates, plates, registry, permits, models, site_routes, accounts)
-    pages = (account_pages, audit_page, privacy_page, guard_pages, search_page, manager_pages, going_live_pages)
-    for module in (
-        *api,
-        own_account,
-        holders,
-        imports,
-        registry_pages,
-        alarms,
-        alarm_pages,
-        audit,
-        personal_data,
-        going_live,
-        *pages,
-    ):
+    for module in (*API, *PAGES):
         app.include_router(module.router, dependencies=[Depends(authorise)])
     app.include_router(description, dependencies=[Depends(authorise)])
     # All that is open to someone who has not signed in.

@@ -80,11 +80,12 @@ document.addEventListener("problem", async (event) => {
   const { target: form, detail: problem } = event;
   if (form.id !== "answer" || problem.status !== 409) return;
   event.preventDefault();
-  say(form, `Nothing was done. ${problem.message}`, "notice bad");
+  settle();
   await refresh().catch(() => {}); // live.js says so when the page is out of date.
   if (!form.isConnected) return;
   seen = shown;
   settle();
+  say(form, `Nothing was done. ${problem.message}`, "notice bad"); // Only now, when the next answer will count.
   scrollTo(0, 0);
 });
 
