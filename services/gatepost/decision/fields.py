@@ -8,7 +8,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Query
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validator
 
 from gatepost.domain.plate_keys import typed_plate
 from gatepost.platform.errors import NotFound
@@ -58,7 +58,7 @@ MomentText = Annotated[
 PlateText = Annotated[str, Field(examples=["AB12CDE"]), AfterValidator(typed_plate)]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 Was = Annotated[
-    dict[Text, Text | int | list[Text] | None],
+    dict[Text, Text | StrictInt | list[Text] | None],
     Field(description="Fields as you last saw them. To change one that is no longer so gives 409."),
 ]
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StringConstraints
 
 from gatepost.application import holders, issued_permits
 from gatepost.decision.context import CurrentSite, api_router
@@ -41,8 +41,8 @@ class Terms(BaseModel, extra="forbid"):
 
     valid_from: Text | None = None
     valid_until: Text | None = None
-    max_on_site: Annotated[int, Field(ge=1, le=MAX_PAGE_ROWS)] | None = None
-    extend_registrations: bool = False
+    max_on_site: Annotated[StrictInt, Field(ge=1, le=MAX_PAGE_ROWS)] | None = None
+    extend_registrations: StrictBool = False
     """Whether a registration that ends before the permit does is to end with it."""
 
 
@@ -58,7 +58,7 @@ class PermitChange(Terms):
     """What to change of a permit. A vehicle that `plates` leaves out is taken off it."""
 
     plates: Plates | None = None
-    withdrawn: bool = False
+    withdrawn: StrictBool = False
     was: Was = {}
 
 
