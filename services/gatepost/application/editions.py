@@ -64,7 +64,7 @@ def list_outdated(site: Site, name: str) -> list[Holder]:
 
     Blocked and expired registrations need no new permit, and are left out.
     """
-    design, now = get_design(site, name), site.clock().astimezone(site.settings.time_zone).replace(tzinfo=None)
+    design, now = get_design(site, name), site.context_loader.wall_clock(site.clock())
     with site.transaction() as transaction:
         registry, sightings = find_registrations(transaction), last_sightings(transaction, design.name)
     holders = []

@@ -9,6 +9,7 @@ from gatepost.domain.analysis import PlateRead
 from gatepost.domain.plate_keys import folded, match_key
 from gatepost.domain.rules.context import PolicyContext, Registration
 from gatepost.domain.rules.enrolled import EnrolledClasses
+from gatepost.domain.rules.issued_permits import limited_permits
 from gatepost.domain.rules.plate import (
     MAY_BE_REGISTERED,
     density,
@@ -96,7 +97,7 @@ class PolicyContextLoader:
         registry = self.governing_entries(transaction, keys, now, entering)
         groups = all_settings(transaction, Group) if any(entry.group for entry in registry.values()) else {}
         on_site = plates_on_site(transaction, keys)
-        limited = {each.key for entry in registry.values() for each in entry.permits if each.max_on_site}
+        limited = limited_permits(registry.values())
         fits, part = probabilities(plate, registry), telling_part(plate)
         may_be_unknown = plate.is_sure and sum(fits.values()) < MAY_BE_REGISTERED
         return PolicyContext(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gatepost.application.site import Site
 from gatepost.domain.rules.context import Registration
+from gatepost.domain.rules.issued_permits import limited_permits
 from gatepost.domain.rules.site import Gate, Group, groups_by_key
 from gatepost.domain.rules.standing import Standing, standing
 from gatepost.domain.rules.validity import governing_by_plate
@@ -32,8 +33,7 @@ def find_standings(site: Site, registrations: Sequence[Registration]) -> dict[st
                 alike[each.match_key][each.plate] = each
             for each in passes_and_blocks(transaction, keys):
                 others[each.match_key].append(each)
-            limited = {permit.key for each in batch for permit in each.permits if permit.max_on_site}
-            context = replace(base, on_site_by_permit=on_site_by_permit(transaction, limited))
+            context = replace(base, on_site_by_permit=on_site_by_permit(transaction, limited_permits(batch)))
             for each in batch:
                 registry = governing_by_plate(alike[each.match_key], others[each.match_key], base.wall_clock)
                 standings[each.plate] = standing(each, replace(context, registry=registry))

@@ -13,7 +13,7 @@ from gatepost.domain.names import caseless, name_key
 from gatepost.domain.passages.passage import Passage
 from gatepost.domain.rules.site import KIND_OF, KINDS, Camera, Channel, Gate, Group, Setting, Webhook
 from gatepost.storage.alarm_tables import AlarmRow
-from gatepost.storage.database import BATCH_ROWS, Transaction
+from gatepost.storage.database import BATCH_ROWS, Transaction, batches
 from gatepost.storage.decisions import is_seen_by
 from gatepost.storage.passages import save_passage
 from gatepost.storage.prepared import run
@@ -98,8 +98,8 @@ def _rename_in_decisions(transaction: Transaction, job: RenamingRow, rows: Seque
     """Updates by id alone. Given the old name too, SQLite would walk through all of that name's decisions."""
     column = "gate" if KINDS[job.kind] is Gate else "camera"
     named = [row.id for row in rows if getattr(row, column) == job.old]
-    for start in range(0, len(named), BATCH_ROWS):
-        batch = update(DecisionRow).where(col(DecisionRow.id).in_(named[start : start + BATCH_ROWS]))
+    for ids in batches(named):
+        batch = update(DecisionRow).where(col(DecisionRow.id).in_(ids))
         run(transaction, batch.values({column: job.new, **_UNCHANGED}))
     for row in rows:
         if column == "camera" and job.old in row.other_cameras:

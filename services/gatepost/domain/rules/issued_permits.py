@@ -1,5 +1,6 @@
 """The rules for a vehicle to which permits have been issued. From the first one's start, it needs one that is valid."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from gatepost.domain.holders import IssuedPermit
@@ -41,6 +42,11 @@ def in_force(registration: Registration, wall_clock: datetime) -> Registration:
         for each in valid_permits(registration, wall_clock)
     ]
     return ways[0].model_copy(update={"alternatives": ways[1:]}) if ways else registration
+
+
+def limited_permits(registrations: Iterable[Registration]) -> set[str]:
+    """The keys of their permits whose vehicles on site must be counted."""
+    return {permit.key for each in registrations for permit in each.permits if permit.max_on_site}
 
 
 def check_places(registration: Registration, context: PolicyContext) -> Check | None:
